@@ -1,0 +1,1 @@
+"""Short-text clustering that learns from its own clusters."""

@@ -1,0 +1,1 @@
+"""The clusterers, behind one interface."""

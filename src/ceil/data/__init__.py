@@ -1,0 +1,1 @@
+"""Users' files, benchmark formats and the Parquet tables between stages."""

@@ -1,0 +1,21 @@
+"""What counts as a word, for label words, the lexical view and keywords alike."""
+
+import unicodedata
+
+import regex
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_RUN = regex.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#)?", regex.V1)
+
+
+def split_words(text: str) -> list[str]:
+    """Lower-case words in order. Scripts without spaces give overlapping character pairs."""
+    words: list[str] = []
+    for run in _RUN.finditer(unicodedata.normalize("NFC", text).lower()):
+        if run[1]:
+            characters = regex.findall(r"\X", run[1])
+            words += map("".join, zip(characters, characters[1:] or [""], strict=False))
+        else:
+            words.append(run[0])
+    return words

@@ -1,0 +1,1 @@
+"""From texts to vectors: templates, the frozen encoder, and its tunable part."""

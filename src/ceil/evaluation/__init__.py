@@ -1,0 +1,1 @@
+"""Scores against true labels. Nothing else in the library sees them."""
