@@ -1,0 +1,87 @@
+"""CSV, TSV, and files of one text a line."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+
+from ceil.data.readers import limits
+from ceil.data.readers.dialect import Dialect, find_dialect, has_literal_quotes
+from ceil.data.readers.grid import Grid, NumberedRow, check_widths, find_grid, to_table
+from ceil.data.readers.names import is_text_name
+from ceil.errors import CeilError
+
+_BATCH_ROWS = 20_000
+_EXCEL_HINT = re.compile(r'"?sep=([^\w\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_FIRST_LINE = re.compile(r'\s*"?([^"\r\n]{0,100})')
+_NO_DELIMITER = "\ud800"  # decoded text never holds half a surrogate pair
+
+
+def read_delimited(text: str, name: str, notes: list[str], *, expect_table: bool) -> pa.Table:
+    """Every cell as typed. `expect_table` says that the suffix promises a table."""
+    _refuse_many_lines(text, name)
+    with _cell_limit():
+        if hint := _EXCEL_HINT.match(text):
+            text = text[hint.end() :]
+        dialect = Dialect(hint[1]) if hint else find_dialect(text, expect_table=expect_table)
+        first_line = _FIRST_LINE.findall(text[:1000])[0]
+        if dialect:
+            grid = find_grid(_rows(text, dialect, name), name, notes)
+            grid = check_widths(grid, name, notes, ends_abruptly=not text.endswith(("\n", "\r")))
+        elif expect_table or is_text_name(first_line):
+            dialect = Dialect(_NO_DELIMITER, quoted=not has_literal_quotes(text))
+            grid = find_grid(_rows(text, dialect, name), name, notes)
+        else:
+            grid = Grid([], _lines(text, name))
+        return to_table(grid, name, _BATCH_ROWS)
+
+
+def _refuse_many_lines(text: str, name: str) -> None:
+    """Spare the parse where counting is enough. Quotes and empty rows make lines outnumber rows."""
+    lines = text.count("\n")
+    if lines > limits.MAX_ROWS and '"' not in text and not re.search(r"\n[\s,;|]*\n", text):
+        limits.check_rows(lines - 1, name)
+
+
+@contextmanager
+def _cell_limit() -> Iterator[None]:
+    before = csv.field_size_limit(limits.MAX_CELL_CHARACTERS)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
+def _rows(text: str, dialect: Dialect, name: str) -> Iterator[NumberedRow]:
+    """Each row with the line on which it starts."""
+    reader = dialect.reader(text, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        place = f"{name}, line {line}"
+        if "field limit" in str(error):
+            raise limits.cell_too_long(place) from None
+        if "end of data" in str(error):
+            raise CeilError(
+                f"{place}: a quote is never closed. "
+                "Close it, or export the file again if it was cut off."
+            ) from None
+        raise CeilError(
+            f"{place}: a quote is not closed where its cell ends. "
+            'Close it, and write a quote inside a quoted text twice ("").'
+        ) from None
+
+
+def _lines(text: str, name: str) -> Iterator[NumberedRow]:
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        line = line.removesuffix("\n")
+        if len(line) > limits.MAX_CELL_CHARACTERS:
+            raise limits.cell_too_long(f"{name}, line {number}")
+        if line.strip():
+            yield number, (line,)
