@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
@@ -19,6 +20,8 @@ _SAMPLE = 300
 _LISTED = 40
 # Links, addresses, codes and slugs: many letters, but nothing that a person would call a word.
 _CODE = re.compile(r"(?<!\S)(?=\S*[\d@_/])[!-~]+(?!\S)")
+# Terminal colours, the padding of fixed-width exports, and byte-order marks of joined files.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\ufeff]")
 
 
 def find_column(user_table: UserTable, wanted: str) -> str:
@@ -61,9 +64,18 @@ def text_column(user_table: UserTable, wanted: str | None, option: str = "--text
 
 
 def column_texts(user_table: UserTable, column: str) -> list[str | None]:
-    """One entry a row: the cell as text, or None where it is missing or blank."""
+    """One entry a row: the cell as text, or None where it is missing or blank.
+
+    What a reader cannot see is evened out, so that texts that look the same are the same.
+    """
     cells = user_table.table.column(find_column(user_table, column)).to_pylist()
-    return [text if text.strip() else None for text in map(as_text, cells)]
+    return [_tidy(as_text(cell)) or None for cell in cells]
+
+
+def _tidy(text: str) -> str:
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", text.strip())
 
 
 @dataclass(frozen=True)

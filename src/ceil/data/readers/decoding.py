@@ -3,6 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
+from itertools import islice
 
 from ceil.errors import CeilError
 
@@ -26,10 +27,9 @@ _SAMPLE = 2**18
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
-# What other code pages look like when they are read as Windows-1252.
-_NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f]{4,}|[a-z][À-ÖØ-ÞŽŠŒŸ]|[a-z][³¹¿±¶¼¾¥£ˆ‡ì][a-z]|[ðýþ\ufffd]"
-)
+# What a wrong code page leaves: capitals and signs inside words, and bytes that it lacks.
+_GARBLED = re.compile(r"[a-z][ÀÃÕÒÓŽ](?![A-Z])|[a-z][³¹¿±¶¼¾¥ˆ‡][a-z]|\ufffd")
+_RARELY_WESTERN = re.compile(r"[^\x00-\x7f]{4,}|ì[a-z]|[ðýþ]")
 
 
 def decode(data: bytes, name: str, notes: list[str]) -> str:
@@ -48,7 +48,10 @@ def decode(data: bytes, name: str, notes: list[str]) -> str:
 
 
 def _guessed(name: str, encoding: str) -> str:
-    return f"{name} is not UTF-8, so it was read as {encoding}. If letters look wrong, save it as UTF-8."
+    return (
+        f"{name} is not UTF-8, so it was read as {encoding}. "
+        "If letters look wrong, save it as UTF-8."
+    )
 
 
 def _unmarked_utf16(sample: bytes) -> str | None:
@@ -112,15 +115,22 @@ def _mend(text: str, name: str, notes: list[str]) -> str:
 
 
 def _legacy_encoding(data: bytes) -> str:
-    """Windows-1252 unless it reads badly: detectors cannot tell it from its kin on a few accents."""
-    sample = b"\n".join(re.findall(rb"(?m)^[^\n\x80-\xff]*[\x80-\xff].*", data)[:2000])
+    """Windows-1252 unless it reads badly: detectors confuse its kin on a few accents."""
+    lines = re.finditer(rb"(?m)^[^\n\x80-\xff]*[\x80-\xff].*", data)
+    sample = b"\n".join(line[0] for line in islice(lines, 2000))
     western = sample.decode("cp1252", "replace")
-    odd = sum(map(len, _NOT_WESTERN.findall(western)))
-    if odd <= len(_BEYOND_ASCII.findall(western)) / 10:
+    tolerated = len(_BEYOND_ASCII.findall(western)) / 10
+    candidates = [
+        encoding
+        for encoding in _LEGACY
+        if len(_GARBLED.findall(sample.decode(encoding, "replace"))) <= tolerated
+    ]
+    looks_western = sum(map(len, _RARELY_WESTERN.findall(western))) <= tolerated
+    if not candidates or ("cp1252" in candidates and looks_western):
         return "cp1252"
 
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample, cp_isolation=list(_LEGACY), preemptive_behaviour=False).best()
+    best = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
     possible = best.could_be_from_charset if best else []
-    return next((encoding for encoding in _LEGACY if encoding in possible), "cp1252")
+    return next((encoding for encoding in candidates if encoding in possible), candidates[0])

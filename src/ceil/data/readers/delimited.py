@@ -1,15 +1,15 @@
 """CSV, TSV, and files of one text a line."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 
 import pyarrow as pa
 
 from ceil.data.readers import limits
-from ceil.data.readers.dialect import Dialect, find_dialect, has_literal_quotes
+from ceil.data.readers.dialect import Dialect, find_dialect, has_literal_quotes, split_lines
 from ceil.data.readers.grid import Grid, NumberedRow, check_widths, find_grid, to_table
 from ceil.data.readers.names import is_text_name
 from ceil.errors import CeilError
@@ -22,11 +22,11 @@ _NO_DELIMITER = "\ud800"  # decoded text never holds half a surrogate pair
 
 def read_delimited(text: str, name: str, notes: list[str], *, expect_table: bool) -> pa.Table:
     """Every cell as typed. `expect_table` says that the suffix promises a table."""
-    _refuse_many_lines(text, name)
     with _cell_limit():
         if hint := _EXCEL_HINT.match(text):
             text = text[hint.end() :]
         dialect = Dialect(hint[1]) if hint else find_dialect(text, expect_table=expect_table)
+        _refuse_many_rows(text, dialect or Dialect(_NO_DELIMITER, quoted=expect_table), name)
         first_line = _FIRST_LINE.findall(text[:1000])[0]
         if dialect:
             grid = find_grid(_rows(text, dialect, name), name, notes)
@@ -39,11 +39,12 @@ def read_delimited(text: str, name: str, notes: list[str], *, expect_table: bool
         return to_table(grid, name, _BATCH_ROWS)
 
 
-def _refuse_many_lines(text: str, name: str) -> None:
-    """Spare the parse where counting is enough. Quotes and empty rows make lines outnumber rows."""
-    lines = text.count("\n")
-    if lines > limits.MAX_ROWS and '"' not in text and not re.search(r"\n[\s,;|]*\n", text):
-        limits.check_rows(lines - 1, name)
+def _refuse_many_rows(text: str, dialect: Dialect, name: str) -> None:
+    """Counting rows is several times quicker than building a table only to refuse it."""
+    if text.count("\n") > limits.MAX_ROWS:
+        with suppress(csv.Error):  # reading the rows reports it, with its line
+            rows = islice(filter(any, dialect.reader(text, strict=False)), 1, limits.MAX_ROWS + 2)
+            limits.check_rows(sum(1 for _ in rows), name)
 
 
 @contextmanager
@@ -79,8 +80,8 @@ def _rows(text: str, dialect: Dialect, name: str) -> Iterator[NumberedRow]:
 
 
 def _lines(text: str, name: str) -> Iterator[NumberedRow]:
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        line = line.removesuffix("\n")
+    for number, line in enumerate(split_lines(text), 1):
+        line = line.rstrip("\r\n")
         if len(line) > limits.MAX_CELL_CHARACTERS:
             raise limits.cell_too_long(f"{name}, line {number}")
         if line.strip():

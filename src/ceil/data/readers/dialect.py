@@ -4,12 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ceil.data.readers.grid import SAMPLE_ROWS
 from ceil.data.readers.header import MAX_TITLE_ROWS, is_label, named_header
 from ceil.data.readers.names import is_text_name
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _DELIMITERS = "\t;,|"
 _SAMPLE = 2**18
@@ -23,14 +28,23 @@ class Dialect:
     quoted: bool = True
     padded: bool = False  # a space follows every delimiter
 
-    def reader(self, text: str, *, strict: bool) -> "csv.Reader":
+    def reader(self, text: str, *, strict: bool) -> "Reader":
         return csv.reader(
-            io.StringIO(text, newline=""),
+            split_lines(text),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             skipinitialspace=self.padded,
             strict=strict,
         )
+
+
+def split_lines(text: str) -> Iterator[str]:
+    """Lines with their ends, a block at a time: StringIO holds four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _SAMPLE) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="")
+        start = end
 
 
 def has_literal_quotes(text: str) -> bool:
@@ -85,10 +99,11 @@ def _score(
     if titles > min(MAX_TITLE_ROWS, len(body) - 1):
         return None
     is_header = all(map(is_label, first))
-    if is_punctuation:
-        listed = len(used[0]) == 1 and is_text_name(used[0][0])
-        numbered = len(body) > 1 and all(row[0].strip().isdigit() for row in body[1:])
-        fits = share == 1 and not listed and (numbered or (expect_table and is_header))
+    numbered = len(body) > 1 and all(row[0].strip().isdigit() for row in body[1:])
+    if titles == 1 and len(used[0]) == 1 and is_text_name(used[0][0]):
+        fits = is_header and numbered and share == 1  # else the first line heads a single column
+    elif is_punctuation:
+        fits = share == 1 and (numbered or (expect_table and is_header))
     else:
         fits = share >= 0.8 or (expect_table and is_header and not titles)
     return (False, share) if fits else None

@@ -45,12 +45,20 @@ def _parse(data: bytes, suffix: str, name: str, notes: list[str]) -> pa.Table:
     for signature, kind in _UNREAD.items():
         if re.match(signature, data):
             raise CeilError(f"{name} is {kind}. Save the texts as CSV, JSON, xlsx or Parquet.")
-    text = decode(data, name, notes)
+    text = _unfenced(decode(data, name, notes))
     expect_lines = suffix in (".jsonl", ".ndjson")
     if suffix == ".json" or expect_lines or looks_like_json(text):
         return read_json(text, name, notes, expect_lines=expect_lines)
     expect_table = suffix in (".csv", ".tsv", ".tab", ".xls", ".xlsx")
     return read_delimited(text, name, notes, expect_table=expect_table)
+
+
+def _unfenced(text: str) -> str:
+    """Drop the Markdown fence round a table pasted from a chat. Lines keep their numbers."""
+    opening = re.match(r"\s*```\w*(?=[\r\n])", text)
+    if opening and text.rstrip().endswith("\n```"):
+        return text[opening.end() :].rstrip().removesuffix("```")
+    return text
 
 
 def _check_cells(table: pa.Table, name: str) -> None:

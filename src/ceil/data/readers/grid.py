@@ -9,7 +9,7 @@ import pyarrow as pa
 from ceil.data.readers import limits
 from ceil.data.readers.cells import as_text, to_column
 from ceil.data.readers.header import find_start
-from ceil.data.readers.names import distinct_names
+from ceil.data.readers.names import distinct_names, is_usual_name
 from ceil.errors import CeilError
 
 NumberedRow = tuple[int, Sequence[object]]
@@ -40,6 +40,8 @@ def find_grid(rows: Iterable[NumberedRow], name: str, notes: list[str]) -> Grid:
         notes.append(f"{name} seems to have no header, so line {head[start][0]} was read as data.")
         return Grid([], _data(chain(head[start:], rows), None, name, notes))
     header = [cell.strip() for cell in texts[start]]
+    if len(header) == 1 and not is_usual_name(header[0]):
+        notes.append(f"{name}: line {head[start][0]} ({header[0]!r}) was read as the header.")
     repeated = head[start][1] if sum(map(bool, header)) > 1 else None
     return Grid(header, _data(chain(head[start + 1 :], rows), repeated, name, notes))
 

@@ -100,10 +100,14 @@ def _is_title(rows: Sequence[Row], index: int, usual: int) -> bool:
         return False
     if len(cells) < usual and len(cells) <= max(1, usual / 3):
         return True
-    if index + 1 < len(rows) and not _filled(rows[index + 1]):
-        below = [other for other in rows[index + 1 :] if _filled(other)]
-        return len(below) > 1 and (len(cells) < usual or _header_votes(below[0], below[1:])[0])
-    return False
+    below = [other for other in rows[index + 1 :] if _filled(other)]
+    if len(below) < 2:
+        return False
+    header_follows, data_follows = _header_votes(below[0], below[1:])
+    if not _filled(rows[index + 1]):
+        return len(cells) < usual or (header_follows and not data_follows)
+    # The upper row of a header in two rows, which names groups of columns.
+    return header_follows and not data_follows and len(cells) < len(_filled(below[0]))
 
 
 def _header_votes(first: Row, below: Sequence[Row]) -> tuple[bool, bool]:
@@ -115,9 +119,14 @@ def _header_votes(first: Row, below: Sequence[Row]) -> tuple[bool, bool]:
         if not shapes or not cell.strip():
             continue
         shape = re.sub(r"\d+", "0", cell.strip())
-        header |= "0" not in shape and all("0" in s and len(s.split()) < 4 for s in shapes)
+        header |= "0" not in shape and all(map(_is_number_like, shapes))
         data |= shape in shapes
     return header, data
+
+
+def _is_number_like(shape: str) -> bool:
+    """A number, a code or a date, given with each run of digits as one zero."""
+    return "0" in shape and len(shape.split()) < 3 + shape.count("0")
 
 
 def _is_header(first: Row, below: Sequence[Row]) -> bool:
@@ -125,7 +134,11 @@ def _is_header(first: Row, below: Sequence[Row]) -> bool:
     cells = _filled(first)
     if header or cells == [str(number) for number in range(len(cells))]:
         return True
-    return not data and all(map(is_label, cells))
+    # A survey's header asks whole questions.
+    return not data and (
+        any(map(is_usual_name, cells))
+        or all(is_label(cell) or cell.rstrip().endswith("?") for cell in cells)
+    )
 
 
 def _start_of_list(cells: list[str]) -> tuple[int, bool]:
@@ -134,7 +147,7 @@ def _start_of_list(cells: list[str]) -> tuple[int, bool]:
         if is_text_name(cell) and cells.count(cell) == 1:
             return index, True
     first, rest = cells[0].strip(), cells[1:]
-    if is_text_name(first):
+    if is_usual_name(first):
         return 0, True
     if not rest or not is_label(first):
         return 0, False

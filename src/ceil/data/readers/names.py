@@ -13,6 +13,7 @@ _TEXT_NAME = re.compile(
 )
 _OTHER_NAME = re.compile(
     r"id|ticket|label|category|class|cluster|date|time|timestamp|name|status|rating|score"
+    r"|user|username|author|email"
 )
 
 
