@@ -1,0 +1,95 @@
+"""Which languages the texts are in, and so which words say nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import Stemmer
+import stopwordsiso
+from bm25s import stopwords
+from scipy import sparse
+
+# The Stopwords ISO lists cover 58 languages, but hold words such as "order", "bill" and "cuenta"
+# that may be just what a cluster is about. Where there is a list of grammar words alone, only
+# those are barred, and the rest of the long list merely counts for less.
+_GRAMMAR = {
+    "da": stopwords.STOPWORDS_DANISH,
+    "de": stopwords.STOPWORDS_GERMAN,
+    "en": (
+        *stopwords.STOPWORDS_EN_PLUS,
+        *("also", "cannot", "cant", "could", "dont", "hello", "hi", "im", "may", "might", "must"),
+        *("please", "still", "thank", "thanks", "via", "without", "would", "yet"),
+    ),
+    "es": stopwords.STOPWORDS_SPANISH,
+    "fr": stopwords.STOPWORDS_FRENCH,
+    "it": stopwords.STOPWORDS_ITALIAN,
+    "nl": stopwords.STOPWORDS_DUTCH,
+    "no": stopwords.STOPWORDS_NORWEGIAN,
+    "pt": stopwords.STOPWORDS_PORTUGUESE,
+    "ru": stopwords.STOPWORDS_RUSSIAN,
+    "sv": stopwords.STOPWORDS_SWEDISH,
+    "tr": stopwords.STOPWORDS_TURKISH,
+}
+_UNSPACED_LANGUAGES = ("ja", "th", "zh")
+
+
+@dataclass(frozen=True)
+class Language:
+    """The word lists of the languages found in a set of texts."""
+
+    code: str
+    stop: frozenset[str]
+    vague: frozenset[str]
+
+    def is_stop(self, word: str) -> bool:
+        """Whether a word is only grammar, as are "I've" and "qu'il"."""
+        return word in self.stop or all(
+            part in self.stop for part in word.replace("’", "'").split("'")
+        )
+
+    def stems(self, words: Sequence[str]) -> list[str]:
+        """One form for a word, its plural and its other inflections."""
+        try:
+            stemmer = Stemmer.Stemmer(self.code, 0)
+        except KeyError:
+            return list(words)
+        return stemmer.stemWords([word.replace("’", "'") for word in words])
+
+
+def detect_language(vocabulary: Sequence[str], presence: sparse.csr_array) -> Language:
+    """Find languages by their stop words, from which words each text has (texts × words)."""
+    others = stopwordsiso.langs() - {*_GRAMMAR, *_UNSPACED_LANGUAGES}
+    codes = sorted(_GRAMMAR, key=lambda code: code != "en") + sorted(others)
+    index = {word: column for column, word in enumerate(vocabulary) if word.isalpha()}
+    listed = np.zeros((len(vocabulary), len(codes)), dtype=np.int8)
+    for column, code in enumerate(codes):
+        listed[[index[word] for word in _stop_words(code) if word in index], column] = 1
+    hits = presence @ listed
+    n_texts = len(hits)
+
+    # Related languages share stop words, so a further one must win texts that no other explains.
+    totals = hits.sum(axis=0)
+    found = [int(totals.argmax()) if totals.max() >= 0.1 * n_texts else 0]
+    while True:
+        wins = (hits >= hits[:, found].max(axis=1, keepdims=True) + 2).sum(axis=0)
+        if wins.max() < max(3, 0.01 * n_texts):
+            break
+        found.append(int(wins.argmax()))
+    spoken = [codes[column] for column in found]
+    return Language(
+        code=spoken[0],
+        stop=frozenset().union(*map(_stop_words, spoken)),
+        vague=frozenset(stopwordsiso.stopwords(spoken)),
+    )
+
+
+@cache
+def unspaced_stop_words() -> tuple[str, ...]:
+    """Chinese, Japanese and Thai stop words too long to be often part of another word."""
+    return tuple(sorted(w for w in stopwordsiso.stopwords(_UNSPACED_LANGUAGES) if len(w) > 1))
+
+
+@cache
+def _stop_words(code: str) -> frozenset[str]:
+    return frozenset(_GRAMMAR.get(code) or stopwordsiso.stopwords(code))

@@ -1,0 +1,165 @@
+"""All the texts as one array of tokens, so that phrases can be counted without a Python loop."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from ceil.data.words import split_words
+from ceil.naming.language import detect_language
+
+UNSPACED = regex.compile(
+    r"([[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]+)",
+    regex.V1,
+)
+# One written character, with the Thai and Lao vowels that cannot stand apart from it.
+_CHARACTER = regex.compile(r"[เ-ไເ-ໄ]?\X[ะาๆະາ]*")
+_UNSPACED_GRAMMAR = regex.compile(r"[\p{Hiragana}的了吗嗎呢吧啊呀我你您他她们們是在和很也都这這那]")
+_HYPHENS = frozenset({"-", "‐", "."})
+_JOINERS = _HYPHENS | {"", " ", "  ", "\xa0", "/", "_", "&", " & ", " ."}
+# "Top up", "log out" and "sign in" are not whole without their particle.
+_PARTICLES = frozenset({"up", "out", "off"})
+_TAKES_IN = regex.compile(r"(?:sign|log|check|opt)(?:s|g?ed|g?ing)?")
+# What follows these would say the opposite on its own: "sin gluten" is not about "gluten".
+_WITHOUT = frozenset({"sans", "sem", "senza", "sin", "ohne", "uden", "utan", "zonder", "без"})
+_LONGEST_TEXT = 1000
+_LONGEST_WORD = 30
+_MOST_SKIPPED = 2
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Words, or single characters of scripts without spaces. Each array has one item a token.
+
+    Stop words and numbers are left out, so "activate my card" and "activated the card" are the
+    same two tokens.
+    """
+
+    sources: list[str]
+    text: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    stem: np.ndarray
+    """Equal for inflections of one word."""
+    continues: np.ndarray
+    """Whether a phrase may run from the token before into this one."""
+    skipped: np.ndarray
+    """The number of stop words since the token before."""
+    content: np.ndarray
+    """False for a stop word kept as part of a compound: "e-mail", "top up"."""
+    opens: np.ndarray
+    """Whether a phrase may start here."""
+    closes: np.ndarray
+    """Whether a phrase may end here."""
+    vague: np.ndarray
+    unspaced: np.ndarray
+    proper: np.ndarray
+    """Whether its capital marks a proper noun."""
+    sentence_case: np.ndarray
+    """Whether its capital only marks the start of a sentence."""
+
+    def spelling(self, first: np.ndarray, length: int) -> str:
+        """The commonest way of writing the phrases that begin at tokens `first`."""
+        written = []
+        for token in first.tolist():
+            source = self.sources[self.text[token]]
+            phrase = source[self.start[token] : self.end[token + length - 1]]
+            if self.sentence_case[token] and phrase[0] != "İ":
+                phrase = phrase[0].lower() + phrase[1:]
+            written.append(phrase)
+        times = Counter(map(str.lower, written))
+        commonest = min(times, key=lambda phrase: (-times[phrase], len(phrase)))
+        cased = Counter(phrase for phrase in written if phrase.lower() == commonest)
+        # Many people skip capitals, so "Apple Pay" needs little over a third of the votes.
+        best = max(cased, key=lambda phrase: cased[phrase] * (1 if phrase.islower() else 1.9))
+        return " ".join(best.split())
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    """Split texts, and mark what each token may do in a phrase."""
+    sources = [unicodedata.normalize("NFC", text[:_LONGEST_TEXT]) for text in texts]
+    vocabulary, (text, start, end, words, *flags) = _scan(sources)
+    joined, hyphened, capital = (flag.astype(bool) for flag in flags)
+    shape = len(texts), len(vocabulary)
+    presence = sparse.csr_array((np.ones(len(words), np.int16), (text, words)), shape=shape).sign()
+    language = detect_language(vocabulary, presence)
+    stems: dict[str, int] = {}
+    stem = np.array([stems.setdefault(s, len(stems)) for s in language.stems(vocabulary)], np.int64)
+
+    def each_token(by_word: list[bool]) -> np.ndarray:
+        return np.array(by_word, dtype=bool)[words]
+
+    unspaced = each_token([bool(UNSPACED.match(word)) for word in vocabulary])
+    grammar = each_token([bool(_UNSPACED_GRAMMAR.match(word)) for word in vocabulary])
+    lettered = each_token([any(map(str.isalpha, word)) for word in vocabulary])
+    stop = each_token([language.is_stop(word) for word in vocabulary])
+    particle = each_token([language.code == "en" and word in _PARTICLES for word in vocabulary])
+    takes_in = each_token([bool(_TAKES_IN.fullmatch(word)) for word in vocabulary])
+    particle |= each_token([word == "in" for word in vocabulary]) & np.roll(takes_in, 1)
+    vague = each_token([word in language.vague or len(word) == 1 for word in vocabulary])
+    content = lettered & ~stop & ~grammar
+    opens = content | (stop & np.roll(hyphened & content, -1))
+    opens &= ~(joined & np.roll(stop & each_token([word in _WITHOUT for word in vocabulary]), 1))
+    closes = content | (((stop & hyphened) | (particle & joined)) & np.roll(content, 1))
+
+    # Capitals inside a sentence mark proper nouns, unless titles or German put them everywhere.
+    inside = joined & content
+    capitals = np.bincount(words[inside], capital[inside], len(vocabulary))
+    usually = (capitals > 0.6 * np.bincount(words[inside], minlength=len(vocabulary)))[words]
+    telling = language.code != "de" and capitals.sum() < 0.6 * inside.sum()
+
+    # A phrase stays in one kind of script, and a space in Thai or Chinese ends a clause.
+    joined_up = joined & lettered & ~grammar & (unspaced == np.roll(unspaced, 1))
+    joined_up &= ~each_token([language.code == "en" and word == "i" for word in vocabulary])
+    joined_up &= ~unspaced | (start == np.roll(end, 1))
+    kept = np.flatnonzero(opens | closes)
+    clause = np.cumsum(~joined_up)[kept]
+    skipped = np.diff(kept, prepend=-1) - 1
+    return Tokens(
+        sources=sources,
+        text=text[kept],
+        start=start[kept],
+        end=end[kept],
+        stem=np.unique(stem[words[kept]], return_inverse=True)[1],
+        continues=(np.diff(clause, prepend=-1) == 0) & (skipped <= _MOST_SKIPPED),
+        skipped=skipped,
+        content=content[kept],
+        opens=opens[kept],
+        closes=closes[kept],
+        vague=(vague & ~unspaced)[kept],
+        unspaced=unspaced[kept],
+        proper=((usually | (capital & inside)) & telling)[kept],
+        sentence_case=(capital & ~joined & ~usually & (language.code != "de"))[kept],
+    )
+
+
+def lower(text: str) -> str:
+    """Lower case of the same length: "İ" alone would become two characters."""
+    return text.replace("İ", "i").lower()
+
+
+def _scan(sources: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The vocabulary, and rows of: text, start, end, word, joined, hyphened, capitalised."""
+    index: dict[str, int] = {}
+    rows: list[int] = []
+    for number, source in enumerate(sources):
+        lowered, end = lower(source), 0
+        for word in _split(lowered):
+            start = lowered.find(word, end)
+            if start < 0 or len(word) > _LONGEST_WORD:
+                continue
+            gap = lowered[end:start] if end else None
+            end = start + len(word)
+            capital = source[start].isupper() and source[start + 1 : end].islower()
+            column = index.setdefault(word, len(index))
+            rows += number, start, end, column, gap in _JOINERS, gap in _HYPHENS, capital
+    return list(index), np.array(rows, dtype=np.int64).reshape(-1, 7).T
+
+
+def _split(text: str) -> Iterator[str]:
+    for position, piece in enumerate([text] if text.isascii() else UNSPACED.split(text)):
+        yield from _CHARACTER.findall(piece) if position % 2 else split_words(piece)
