@@ -1,0 +1,51 @@
+"""How many clusters the texts fall into."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ceil.clustering.graph.lexicon import learn_words
+from ceil.clustering.graph.merge import apply_merges, diffuse_pieces, merge_order
+from ceil.clustering.graph.network import Network, build_network
+from ceil.clustering.graph.partition import entropy, membership
+from ceil.clustering.graph.pieces import cut_pieces
+from ceil.settings.graph import GraphSettings
+
+_MOST_PIECES = 800
+_DIFFUSION_STEPS = 3
+_SIZE_POWER = 0.7
+_PRICE_OF_A_NAT = 0.11
+
+
+def choose_k(texts: Sequence[str], vectors: np.ndarray, settings: GraphSettings, seed: int) -> int:
+    """The K, from 2 to 400, that explains most while cutting few edges. 1 below four texts."""
+    if len(texts) < 4:
+        return 1
+    # A guess of 2√n clusters only serves to give small inputs fewer neighbours.
+    guess = int(2 * np.sqrt(len(texts)))
+    network = build_network(vectors, learn_words(texts)[1], guess, settings)
+    n_pieces = min(_MOST_PIECES, len(texts) // 2)
+    candidates = np.unique(np.geomspace(2, min(n_pieces, _MOST_PIECES // 2), 60).round())
+    rng = np.random.default_rng(seed)
+    merits = [
+        _merits(network, cut_pieces(network.smoothed, n_pieces, rng), candidates.astype(int))
+        for _ in range(settings.readouts)
+    ]
+    return int(candidates[np.mean(merits, axis=0).argmax()])
+
+
+def _merits(network: Network, pieces: np.ndarray, candidates: np.ndarray) -> list[float]:
+    """At each K: variance explained × (edge weight inside clusters)² − price × size entropy."""
+    sizes, members = np.bincount(pieces), membership(pieces)
+    centroids = diffuse_pieces(network.vectors, network.edges, pieces, _DIFFUSION_STEPS)
+    pairs = merge_order(centroids, sizes, _SIZE_POWER, 2)
+    links = (members.T @ network.edges @ members).tocoo()
+    sums = members.T @ network.smoothed
+    merits = []
+    for k in candidates:
+        clusters = apply_merges(pairs[: len(sizes) - k], len(sizes))
+        groups = membership(clusters).T
+        explained = (np.square(groups @ sums).sum(axis=1) / (groups @ sizes)).sum() / len(pieces)
+        inside = links.data[clusters[links.row] == clusters[links.col]].sum() / links.data.sum()
+        merits.append(explained * inside**2 - _PRICE_OF_A_NAT * entropy(clusters[pieces]))
+    return merits

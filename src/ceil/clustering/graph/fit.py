@@ -1,0 +1,83 @@
+"""Fit GRAPH to texts, and assign new texts to its clusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ceil.clustering.graph.classifier import classify, fit_classifier
+from ceil.clustering.graph.lexicon import count_words, learn_words
+from ceil.clustering.graph.network import Network, build_network
+from ceil.clustering.graph.pieces import cut_pieces
+from ceil.clustering.graph.readout import choose_rung, read_out
+from ceil.clustering.graph.refine import harden, settle
+from ceil.clustering.graph.support import agreement, staying_chance
+from ceil.errors import CeilError
+from ceil.neighbours import unit
+from ceil.settings.graph import GraphSettings
+
+#: Above this K, tables of pieces × pieces and texts × clusters would near n × n.
+_MOST_MERGED = 1000
+
+
+@dataclass(frozen=True)
+class GraphFit:
+    #: From 0 to K − 1, each used.
+    labels: np.ndarray
+    #: From 0 to 1; higher is more likely right.
+    confidence: np.ndarray
+    #: The smoothed unit vectors that were clustered.
+    vectors: np.ndarray
+    #: What `assign_graph` needs.
+    state: dict[str, np.ndarray]
+
+
+def fit_graph(
+    texts: Sequence[str], vectors: np.ndarray, n_clusters: int, settings: GraphSettings, seed: int
+) -> GraphFit:
+    """Exactly `n_clusters` clusters of distinct `texts`, given their unit `vectors`."""
+    if not 1 <= n_clusters <= len(texts):
+        raise CeilError(
+            f"Cannot make {n_clusters} clusters of {len(texts)} distinct texts. "
+            "Ask for at least 1, and for no more clusters than there are texts."
+        )
+    vectors = np.asarray(vectors, np.float32)
+    vocabulary, counts = learn_words(texts)
+    words = counts.sign()
+    if n_clusters == 1:
+        labels, support, smoothed = np.zeros(len(texts), np.int64), np.ones(len(texts)), vectors
+    else:
+        network = build_network(vectors, counts, n_clusters, settings)
+        labels, voters = _partition(network, words, n_clusters, settings, seed)
+        support = agreement(labels, voters) * staying_chance(labels, network.walk)
+        smoothed = network.smoothed
+    state = fit_classifier(vectors, words, labels)
+    state["vocabulary"] = vocabulary
+    state["support"] = (np.bincount(labels, support) / np.bincount(labels)).astype(np.float32)
+    confidence = support * classify(state, vectors, words, labels)[1]
+    return GraphFit(labels, confidence.astype(np.float32), unit(smoothed), state)
+
+
+def _partition(
+    network: Network, words: sparse.csr_array, n_clusters: int, settings: GraphSettings, seed: int
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The labels, and every partition that was considered on the way."""
+    rng = np.random.default_rng(seed)
+    if n_clusters > min(_MOST_MERGED, len(network.vectors) // 2):
+        labels = cut_pieces(network.smoothed, n_clusters, rng)
+        return labels, [labels]
+    rungs = read_out(network, n_clusters, settings, rng)
+    shares = settle(
+        network, words, rungs[0], choose_rung(rungs, network.smoothed, settings), settings
+    )
+    return harden(shares), [voter for rung in rungs for voter in rung.voters]
+
+
+def assign_graph(
+    state: dict[str, np.ndarray], texts: Sequence[str], vectors: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels and confidence for new texts. Each text's result depends on that text alone."""
+    words = count_words(texts, state["vocabulary"]).sign()
+    labels, sureness = classify(state, np.asarray(vectors, np.float32), words)
+    return labels, state["support"][labels] * sureness

@@ -1,0 +1,58 @@
+"""Agglomerate pieces under a linkage that runs from Ward's to the centroids' distance."""
+
+import numpy as np
+from scipy import sparse
+
+from ceil.clustering.graph.partition import membership
+from ceil.neighbours import unit
+
+
+def diffuse_pieces(
+    vectors: np.ndarray, edges: sparse.csr_array, pieces: np.ndarray, steps: int
+) -> np.ndarray:
+    """Each piece's unit centroid, after `steps` of a random walk between the pieces.
+
+    Pieces that many edges join come close, however far apart their own centroids lie.
+    """
+    members = membership(pieces)
+    links = (members.T @ edges @ members).toarray()
+    walk = links / links.sum(axis=1, keepdims=True)
+    centroids = unit(members.T @ vectors)
+    for _ in range(steps):
+        centroids = walk @ centroids
+    return unit(centroids)
+
+
+def merge_order(
+    centroids: np.ndarray, sizes: np.ndarray, size_power: float, n_clusters: int
+) -> np.ndarray:
+    """The pairs (kept, absorbed) that merge pieces down to `n_clusters`, cheapest first.
+
+    Groups of a and b texts cost (ab / (a + b)) ** size_power × their means' squared distance.
+    Power 1 is Ward's linkage, which evens sizes out; at 0, sizes count for nothing.
+    """
+    sizes = sizes.astype(np.float64)
+    squares = np.square(centroids, dtype=np.float64).sum(axis=1)
+    distances = np.maximum(squares[:, None] + squares - 2 * (centroids @ centroids.T), 0)
+    np.fill_diagonal(distances, np.inf)
+    costs = (distances / (1 / sizes[:, None] + 1 / sizes) ** size_power).astype(np.float32)
+    pairs = np.empty((len(sizes) - n_clusters, 2), np.int64)
+    for pair in pairs:
+        kept, absorbed = pair[:] = divmod(int(costs.argmin()), len(sizes))
+        share = sizes[kept] / (sizes[kept] + sizes[absorbed])
+        # Lance and Williams' update; infinite distances mark itself and absorbed pieces.
+        merged = share * distances[kept] + (1 - share) * distances[absorbed]
+        merged -= share * (1 - share) * distances[kept, absorbed]
+        sizes[kept] += sizes[absorbed]
+        distances[kept] = distances[:, kept] = merged
+        costs[kept] = costs[:, kept] = merged / (1 / sizes[kept] + 1 / sizes) ** size_power
+        distances[:, absorbed] = costs[absorbed] = costs[:, absorbed] = np.inf
+    return pairs
+
+
+def apply_merges(pairs: np.ndarray, n_pieces: int) -> np.ndarray:
+    """Each piece's cluster, numbered from 0, after the merges in `pairs`."""
+    clusters = np.arange(n_pieces)
+    for kept, absorbed in pairs[::-1]:
+        clusters[absorbed] = clusters[kept]
+    return np.unique_inverse(clusters).inverse_indices
