@@ -1,0 +1,37 @@
+PYTHON ?= python3
+CORES ?= 2
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test test-full lint reference
+
+install: $(INSTALLED)
+
+$(INSTALLED): envs/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+demo: install
+	$(BIN)/snakemake --cores $(CORES) --quiet rules host --configfile config/presets/demo.yaml
+	@$(BIN)/python -c "import pandas; \
+	table = pandas.read_csv('results/demo/table3.csv'); \
+	print(table[['method', 'average_acc', 'average_nmi']].to_string(index=False))"
+
+test: install
+	$(BIN)/pytest -m "not slow"
+
+test-full: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/snakemake --lint
+
+# Rewrites docs/config.md's tables and the schema from the settings' dataclasses.
+reference: install
+	$(BIN)/python docs/reference.py

@@ -1,0 +1,40 @@
+"""The CEIL grid: datasets × methods × variants × seeds × iterations. See docs/workflow.md."""
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+from ceil.errors import CeilError
+from ceil.grid.plan import Plan
+
+min_version("9.0")
+
+# The workflow also runs from an installed package, so its own files are found beside it.
+HERE = Path(workflow.basedir)
+
+
+configfile: HERE / "config" / "datasets.yaml"
+configfile: HERE / "config" / "config.yaml"
+
+
+try:
+    plan = Plan(config)
+except CeilError as error:
+    raise WorkflowError(f"Bad config. {error}") from None
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/embed.smk"
+include: "workflow/rules/cluster.smk"
+include: "workflow/rules/filter.smk"
+include: "workflow/rules/aggregate.smk"
+include: "workflow/rules/verbalize.smk"
+include: "workflow/rules/classify.smk"
+include: "workflow/rules/evaluate.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.table3.output,

@@ -1,0 +1,15 @@
+# The default preset: one configuration for all datasets, on a CPU.
+# Every stage runs on its defaults. docs/config.md lists them, and how to override one.
+results: results
+datasets:
+  - agnews
+  - stackoverflow
+  - biomedical
+  - searchsnippets
+  - tweet
+  - googlenews_ts
+  - googlenews_s
+  - googlenews_t
+  - mercadona
+methods: [KMEANS, GMM, GMM_CEIL, SCCL, SCCL_CEIL, CDCC, CDCC_CEIL, GRAPH, GRAPH_CEIL]
+seeds: [0, 1, 2]

@@ -1,0 +1,119 @@
+# The paper's equations and its Table 2, literally. Meant for GPUs: add `--config gpus=1`.
+# Where the paper is silent (steps, views, length), values follow SCCL's released code, but for
+# the classifier's steps, which are ours.
+results: results/paper
+seeds: [0, 1, 2, 3, 4]
+methods: [KMEANS, GMM, GMM_CEIL, SCCL, SCCL_CEIL, CDCC, CDCC_CEIL]
+
+encoder:
+  model: sentence-transformers/distilbert-base-nli-stsb-mean-tokens
+  max_length: 32
+  depth: all
+  vector: mask
+  normalize: false
+
+gmm: {floor: 1.0e-6, tolerance: 1.0e-3}
+
+sccl:
+  <<: &contrastive
+    steps: 1000
+    head_rate: 100
+    views: dropout
+    clean_pass: true
+    temperature: 0.5
+    neighbours: 0
+    cluster_weight: 1
+    alpha: 1
+    restarts: 10
+  projection: 128
+  contrast_weight: 10
+  reduction: mean
+
+cdcc:
+  <<: *contrastive
+  projection: 0
+  contrast_weight: 1
+  reduction: sum
+  category_weight: 1
+  theta: 0.7
+
+filter: {method: search, mode: above}
+aggregate: {method: centroids, centred: false}
+verbalize: {unit: tokens}
+classify: {loss: vocabulary, steps: 300}
+
+# Table 2. Our copy of it has no row names: they are inferred from Table 3's column order.
+# mercadona takes MX's numbers, and a template that has an [X].
+per_dataset:
+  agnews:
+    encoder: {template: "[X] This topic is about [MASK] ."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 100}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
+    filter: {beta: 0.93}
+    aggregate: {delta: 1}
+    verbalize: {n_words: 15}
+    classify: {learning_rate: 1.0e-5, batch_size: 64}
+  stackoverflow:
+    encoder: {template: "[X] [MASK] ."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 400}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 400}
+    filter: {beta: 0.6}
+    aggregate: {delta: 1}
+    verbalize: {n_words: 24}
+    classify: {learning_rate: 1.0e-5, batch_size: 300}
+  biomedical:
+    encoder: {template: "[MASK] [X]."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 100}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
+    filter: {beta: 0.6}
+    aggregate: {delta: 1}
+    verbalize: {n_words: 20}
+    classify: {learning_rate: 1.0e-5, batch_size: 64}
+  searchsnippets:
+    encoder: {template: "[X] is [MASK]."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 100}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
+    filter: {beta: 0.6}
+    aggregate: {delta: 1}
+    verbalize: {n_words: 25}
+    classify: {learning_rate: 1.0e-5, batch_size: 64}
+  tweet:
+    encoder: {template: "[MASK] [X]."}
+    sccl: {learning_rate: 5.0e-6, batch_size: 100}
+    cdcc: {learning_rate: 5.0e-6, batch_size: 100}
+    filter: {beta: 0.8}
+    aggregate: {delta: 0.98}
+    verbalize: {n_words: 9}
+    classify: {learning_rate: 5.0e-6, batch_size: 64}
+  googlenews_ts:
+    encoder: {template: "[X] This topic is about [MASK] ."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 100}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
+    filter: {beta: 0.76}
+    aggregate: {delta: 0.99}
+    verbalize: {n_words: 39}
+    classify: {learning_rate: 1.0e-5, batch_size: 64}
+  googlenews_s:
+    encoder: {template: "Category : [MASK] [X]"}
+    sccl: {learning_rate: 5.0e-6, batch_size: 400}
+    cdcc: {learning_rate: 5.0e-6, batch_size: 400}
+    filter: {beta: 0.78}
+    aggregate: {delta: 0.98}
+    verbalize: {n_words: 35}
+    classify: {learning_rate: 5.0e-6, batch_size: 300}
+  googlenews_t:
+    encoder: {template: "[MASK] [X]."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 100}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
+    filter: {beta: 0.8}
+    aggregate: {delta: 0.95}
+    verbalize: {n_words: 10}
+    classify: {learning_rate: 1.0e-5, batch_size: 64}
+  mercadona:
+    encoder: {template: "[X] [MASK] ."}
+    sccl: {learning_rate: 1.0e-5, batch_size: 100}
+    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
+    filter: {beta: 0.6}
+    aggregate: {delta: 0.95}
+    verbalize: {n_words: 10}
+    classify: {learning_rate: 1.0e-5, batch_size: 64}

@@ -1,0 +1,26 @@
+"""CDCC, the paper's clusterer: SCCL with a loss that pushes clusters apart."""
+
+from torch import Tensor
+
+from ceil.clustering import sccl
+from ceil.clustering.interface import Clustering, Task
+from ceil.clustering.kmeans import assign
+from ceil.clustering.losses import category_loss
+from ceil.settings.stages import CDCCSettings
+
+__all__ = ["assign", "cluster", "objective"]
+
+
+def cluster(task: Task, settings: CDCCSettings) -> Clustering:
+    return sccl.tune_and_cluster(task, settings, objective(settings), "cdcc")
+
+
+def objective(settings: CDCCSettings) -> sccl.Objective:
+    """Eq. 7."""
+    shared = sccl.objective(settings)
+
+    def loss(vectors: Tensor, first: Tensor, second: Tensor, soft: Tensor) -> Tensor:
+        category = category_loss(vectors, soft, settings.theta, settings.theta_quantile)
+        return shared(vectors, first, second, soft) + settings.category_weight * category
+
+    return loss

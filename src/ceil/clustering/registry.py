@@ -1,0 +1,46 @@
+"""The methods, under the paper's names."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from ceil.clustering.interface import Clusterer
+
+
+@dataclass(frozen=True)
+class Method:
+    #: The module in `ceil.clustering`, and the section of the settings that it reads.
+    clusterer: str
+    #: Whether the clusterer tunes the encoder, and so gains from a GPU.
+    trains: bool = False
+    #: Classification updates by default; 0 for a method with no loop.
+    iterations: int = 0
+    #: Whether texts go into the template.
+    prompted: bool = False
+    #: Whether an iteration is kept only if the clusterer's label-free `score` rises.
+    gated: bool = False
+
+    @property
+    def module(self) -> str:
+        return f"ceil.clustering.{self.clusterer}"
+
+    def load(self) -> "Clusterer":
+        return cast("Clusterer", import_module(self.module))
+
+
+#: In the order of Table 3's rows.
+METHODS = {
+    "KMEANS": Method("kmeans"),
+    "GMM": Method("gmm"),
+    "GMM_CEIL": Method("gmm", iterations=8, prompted=True),
+    "SCCL": Method("sccl", trains=True),
+    "SCCL_CEIL": Method("sccl", trains=True, iterations=5, prompted=True),
+    "CDCC": Method("cdcc", trains=True),
+    "CDCC_CEIL": Method("cdcc", trains=True, iterations=5, prompted=True),
+    "GRAPH": Method("graph"),
+    "GRAPH_CEIL": Method("graph", iterations=5, prompted=True, gated=True),
+}
+
+#: The module whose `choose_n_clusters` serves every method.
+CHOOSES_K = "ceil.clustering.graph"

@@ -1,0 +1,74 @@
+"""One iteration's clustering, for any method, with the gate that GRAPH_CEIL puts on it."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ceil.clustering.interface import Clustering, Task
+from ceil.clustering.registry import CHOOSES_K, Method
+from ceil.encoding.state import EncoderState
+from ceil.encoding.store import Arrays
+from ceil.errors import CeilError
+from ceil.runtime import derive_seed, fixed_threads
+
+
+@dataclass(frozen=True)
+class Step:
+    """The clusters that stand after an iteration, and the weights that gave them."""
+
+    clustering: Clustering
+    weights: Arrays
+    #: False where the gate let an earlier iteration's clusters pass through. The loop then ends.
+    accepted: bool = True
+    #: The label-free score of this iteration's own clusters, where the method has a gate.
+    score: float | None = None
+
+
+def cluster_step(
+    method: Method,
+    settings: Any,
+    encoder: EncoderState,
+    vectors: np.ndarray,
+    n_clusters: int | None,
+    seed: int,
+    previous: Step | None,
+) -> Step:
+    """Cluster `vectors`. With no `n_clusters`, iteration 0 chooses it and the others keep it."""
+    if previous and not previous.accepted:
+        return replace(previous, score=None)
+    clusterer: Any = method.load()
+    seeded = derive_seed(seed, encoder.iteration, "cluster")
+    if n_clusters is None and previous:
+        n_clusters = int(previous.clustering.labels.max()) + 1
+    elif n_clusters is None:
+        chooser = import_module(CHOOSES_K)
+        with fixed_threads(encoder.compute.threads):
+            n_clusters = chooser.choose_n_clusters(encoder.texts, vectors, seeded)
+    check_enough_texts(len(encoder.texts), n_clusters)
+
+    task = Task(encoder.texts, vectors, encoder, n_clusters, seeded)
+    with fixed_threads(encoder.compute.threads):
+        found = clusterer.cluster(task, settings)
+        if len(np.unique(found.labels)) != n_clusters:
+            raise CeilError(
+                f"{method.clusterer} collapsed to {len(np.unique(found.labels))} of {n_clusters} "
+                "clusters. Ask for fewer clusters, or choose another method."
+            )
+        step = Step(found, found.weights or encoder.weights)
+        if not method.gated:
+            return step
+        score = clusterer.score(task, found.labels, settings)
+    if previous and previous.score is not None and score <= previous.score:
+        return replace(previous, accepted=False, score=score)
+    return replace(step, score=score)
+
+
+def check_enough_texts(n_distinct: int, n_clusters: int) -> None:
+    if n_distinct < n_clusters:
+        raise CeilError(
+            f"{n_clusters} clusters need at least {n_clusters} distinct texts, but there "
+            f"{'is' if n_distinct == 1 else 'are'} only {n_distinct}. "
+            "Ask for fewer clusters, or give more texts."
+        )

@@ -1,0 +1,62 @@
+"""One post-norm transformer layer, the kind that all supported families share."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ceil.errors import CeilError
+
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "gelu": functional.gelu,
+    "gelu_new": partial(functional.gelu, approximate="tanh"),
+    "relu": functional.relu,
+}
+
+
+def activation_named(name: str) -> Callable[[Tensor], Tensor]:
+    if name not in _ACTIVATIONS:
+        raise CeilError(
+            f"The model's activation is {name}. Choose a model with one of: "
+            f"{', '.join(_ACTIVATIONS)}."
+        )
+    return _ACTIVATIONS[name]
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, inner: int, heads: int, epsilon: float, activation: str) -> None:
+        super().__init__()
+        self.heads = heads
+        self.activation = activation_named(activation)
+        self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
+        self.expand, self.contract = nn.Linear(width, inner), nn.Linear(inner, width)
+        self.mix_norm, self.norm = nn.LayerNorm(width, epsilon), nn.LayerNorm(width, epsilon)
+
+    def every_token(self, states: Tensor, bias: Tensor) -> Tensor:
+        """The usual pass. States: texts × tokens × width; bias: texts × heads × tokens × tokens."""
+        query, key, value = (
+            project(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for project in (self.query, self.key, self.value)
+        )
+        read = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
+        return self._finish(states, read.transpose(1, 2).flatten(2))
+
+    def one_token(self, token: Tensor, states: Tensor, bias: Tensor) -> Tensor:
+        """One token (texts × width) attends to `states`. Bias: texts × heads × tokens.
+
+        With one query a head, q·(Kx) = (Kᵀq)·x and Σ a(Vx) = V(Σ ax), so the states are never
+        projected. The key's bias shifts a head's scores alike, and drops out of the softmax.
+        """
+        keys = self.key.weight.unflatten(0, (self.heads, -1))
+        values = self.value.weight.unflatten(0, (self.heads, -1))
+        query = self.query(token).unflatten(-1, (self.heads, -1)) * keys.shape[1] ** -0.5
+        probe = torch.einsum("bhe,hed->bhd", query, keys)
+        attention = (probe @ states.transpose(1, 2) + bias).softmax(dim=-1)
+        read = torch.einsum("bhd,hed->bhe", attention @ states, values)
+        return self._finish(token, read.flatten(1) + self.value.bias)
+
+    def _finish(self, before: Tensor, read: Tensor) -> Tensor:
+        mixed = self.mix_norm(before + self.mix(read))
+        return self.norm(mixed + self.contract(self.activation(self.expand(mixed))))

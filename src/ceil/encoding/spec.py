@@ -1,0 +1,55 @@
+"""Everything that decides a frozen encoding, apart from the texts."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from ceil.encoding.template import PLAIN
+from ceil.settings.stages import EncoderSettings
+
+
+@dataclass(frozen=True)
+class EncodingSpec:
+    model: str
+    revision: str
+    template: str
+    max_length: int
+    depth: Literal["stream", "top", "all"]
+    layers: int
+
+    @classmethod
+    def of(cls, settings: EncoderSettings, *, prompted: bool, english: bool) -> "EncodingSpec":
+        model = settings.model if english else settings.multilingual_model
+        return cls(
+            model=model,
+            revision=_folder_revision(Path(model)) if Path(model).is_dir() else settings.revision,
+            template=settings.template if prompted else PLAIN,
+            max_length=settings.max_length,
+            depth=settings.depth,
+            layers=0 if settings.depth == "all" else settings.layers,
+        )
+
+    def key(self, *more: object) -> str:
+        """A folder name: the model's, and a hash of the spec and of `more`."""
+        digest = hashlib.sha256(json.dumps([asdict(self), *more]).encode()).hexdigest()
+        return f"{re.sub(r'[^A-Za-z0-9_.-]', '_', Path(self.model).name)}-{digest[:12]}"
+
+
+def _folder_revision(folder: Path) -> str:
+    """A stand-in for a commit, from each file's size and from its start, middle and end.
+
+    Every job computes it, so it cannot read whole models; any retraining changes these parts.
+    """
+    digest, piece = hashlib.sha256(), 1 << 16
+    for path in sorted(folder.iterdir()):
+        if path.is_file() and path.suffix in {".json", ".txt", ".model", ".safetensors", ".bin"}:
+            size = path.stat().st_size
+            digest.update(f"{path.name}/{size}".encode())
+            with path.open("rb") as file:
+                for start in (0, size // 2, max(0, size - piece)):
+                    file.seek(start)
+                    digest.update(file.read(piece))
+    return digest.hexdigest()[:16]

@@ -1,0 +1,81 @@
+"""What a valid workflow config is."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from annotated_types import Ge, MinLen
+
+from ceil.clustering.registry import METHODS
+from ceil.errors import CeilError
+from ceil.settings import Settings
+from ceil.settings.dataset import Dataset
+from ceil.settings.parsing import check_choice, parse
+
+#: What may name a dataset or a variant, since names become folders.
+NAME = r"[A-Za-z0-9][A-Za-z0-9_.=-]*"
+BASE = "base"
+#: The `path` of the bundled dataset.
+EXAMPLE = "example"
+
+Whole = Annotated[int, Ge(0)]
+Overrides = dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Settings):
+    #: The folder that everything is written to.
+    results: str
+    #: The datasets to run, by their names in `catalog`.
+    datasets: Annotated[list[str], MinLen(1)]
+    #: The rows of the table.
+    methods: Annotated[list[str], MinLen(1)]
+    #: Each method runs once for each seed.
+    seeds: Annotated[list[Whole], MinLen(1)]
+    #: Classification updates of every CEIL row, or of some by name; empty for each row's own.
+    iterations: Whole | dict[str, Whole] | None = None
+    #: GPUs that each job that runs the encoder asks for.
+    gpus: Whole = 0
+    #: Every dataset that can be run, by name.
+    catalog: dict[str, Dataset]
+    #: Settings for one dataset alone, by its name.
+    per_dataset: dict[str, Overrides] = field(default_factory=dict)
+    #: Named sets of settings. Each runs beside `base`, and is scored in `scores.parquet`.
+    variants: dict[str, Overrides] = field(default_factory=dict)
+
+
+def parse_config(values: Mapping[str, Any]) -> Config:
+    config = parse(Config, values)
+    for key, names in {"catalog": config.catalog, "variants": config.variants}.items():
+        for name in names:
+            if not re.fullmatch(NAME, name) or name == BASE:
+                raise CeilError(
+                    f"{key}: {name!r} cannot be a name. Use letters, digits and _ . = -, "
+                    f"and not {BASE!r}."
+                )
+    for key, listed in {"datasets": config.datasets, "per_dataset": config.per_dataset}.items():
+        for name in listed:
+            check_choice(key, name, config.catalog, "dataset")
+    for name in config.methods:
+        check_choice("methods", name, METHODS, "method")
+    if isinstance(config.iterations, dict):
+        looping = [name for name, method in METHODS.items() if method.iterations]
+        for name in config.iterations:
+            check_choice("iterations", name, looping, "CEIL method")
+    for key in ("datasets", "methods", "seeds"):
+        if len(set(items := getattr(config, key))) < len(items):
+            raise CeilError(f"{key}: {items} names something twice. Name each once.")
+    for name in config.datasets:
+        _check_source(name, config.catalog[name])
+    return config
+
+
+def _check_source(name: str, dataset: Dataset) -> None:
+    if (dataset.path is None) == (dataset.url is None):
+        raise CeilError(f"catalog.{name}: give either a `path` or a `url`.")
+    if dataset.url and not dataset.sha256:
+        raise CeilError(f"catalog.{name}: a `url` needs the file's `sha256`.")
+    if dataset.path not in {None, EXAMPLE} and not Path(str(dataset.path)).is_file():
+        raise CeilError(f"catalog.{name}.path: there is no file {dataset.path} in {Path.cwd()}.")

@@ -1,0 +1,27 @@
+"""An iteration's clusters and weights, to and from its two files."""
+
+from ceil.clustering.interface import Clustering
+from ceil.clustering.step import Step
+from ceil.data.tables import FilePath, TextTables, read_about, read_weights, write_weights
+
+
+def write_step(
+    tables: TextTables, step: Step, clusters: FilePath, weights: FilePath, seconds: float
+) -> None:
+    found = step.clustering
+    columns = {"cluster": found.labels, "confidence": found.confidence, "vector": found.vectors}
+    own = found.vectors is not None
+    about = {"accepted": step.accepted, "score": step.score, "own_vectors": own}
+    tables.write(clusters, columns, seconds=seconds, **about)
+    write_weights(weights, step.weights, accepted=step.accepted)
+
+
+def read_step(tables: TextTables, clusters: FilePath, weights: FilePath) -> Step:
+    about = read_about(clusters)
+    found = Clustering(
+        tables.read(clusters, "cluster"),
+        tables.read(clusters, "confidence"),
+        state={},
+        vectors=tables.read(clusters, "vector") if about["own_vectors"] else None,
+    )
+    return Step(found, read_weights(weights), about["accepted"], about["score"])

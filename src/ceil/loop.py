@@ -1,0 +1,63 @@
+"""The whole loop in memory, stage for stage as the workflow runs it on files."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ceil.clustering.registry import Method
+from ceil.clustering.step import Step, cluster_step
+from ceil.encoding.state import EncoderState
+from ceil.encoding.store import Encodings
+from ceil.runtime import derive_seed, fixed_threads
+from ceil.settings import Settings
+from ceil.supervision.aggregate import aggregate_clusters
+from ceil.supervision.filter import filter_clusters
+from ceil.supervision.verbalize import verbalize
+
+
+@dataclass(frozen=True)
+class Iteration:
+    number: int
+    step: Step
+    #: The training classes (−1: left out) of the update that led here; None at iteration 0.
+    classes: np.ndarray | None
+    seconds: float
+
+
+def run_loop(
+    texts: Sequence[str],
+    encodings: Encodings,
+    method: Method,
+    settings: Settings,
+    n_clusters: int | None,
+    iterations: int,
+    seed: int,
+) -> Iterator[Iteration]:
+    """Iteration 0, then up to `iterations` more. It ends after one that the gate rejects."""
+    vector, normalize = settings.encoder.vector, settings.encoder.normalize
+    encoder = EncoderState(texts, encodings, {}, 0, vector, normalize, settings.compute)
+    own = getattr(settings, method.clusterer)
+    step, classes, started = None, None, time.perf_counter()
+    for number in range(iterations + 1):
+        vectors = encoder.embed()
+        step = cluster_step(method, own, encoder, vectors, n_clusters, seed, step)
+        yield Iteration(number, step, classes, time.perf_counter() - started)
+        if number == iterations or not step.accepted:
+            return
+
+        from ceil.supervision.classify import classify
+
+        started = time.perf_counter()
+        labels = step.clustering.labels
+        if step.clustering.vectors is not None:
+            vectors = step.clustering.vectors
+        with fixed_threads(settings.compute.threads):
+            kept = filter_clusters(vectors, labels, settings.filter)
+            classes = aggregate_clusters(vectors, labels, kept, settings.aggregate)
+            words = verbalize(texts, classes, encodings.vocabulary, settings.verbalize)
+            encoder = replace(encoder, weights=step.weights)
+            seeded = derive_seed(seed, number, "classify")
+            weights = classify(encoder, classes, words, settings.classify, seeded)
+        encoder = replace(encoder, weights=weights, iteration=number + 1)

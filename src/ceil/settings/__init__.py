@@ -1,0 +1,32 @@
+"""The settings of every stage, under the names that configs use."""
+
+from dataclasses import dataclass, field
+
+from ceil.settings.graph import GraphSettings
+from ceil.settings.stages import (
+    AggregateSettings,
+    CDCCSettings,
+    ClassifySettings,
+    ComputeSettings,
+    EncoderSettings,
+    FilterSettings,
+    GMMSettings,
+    KMeansSettings,
+    SCCLSettings,
+    VerbalizeSettings,
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    compute: ComputeSettings = field(default_factory=ComputeSettings)
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    kmeans: KMeansSettings = field(default_factory=KMeansSettings)
+    gmm: GMMSettings = field(default_factory=GMMSettings)
+    sccl: SCCLSettings = field(default_factory=SCCLSettings)
+    cdcc: CDCCSettings = field(default_factory=CDCCSettings)
+    graph: GraphSettings = field(default_factory=GraphSettings)
+    filter: FilterSettings = field(default_factory=FilterSettings)
+    aggregate: AggregateSettings = field(default_factory=AggregateSettings)
+    verbalize: VerbalizeSettings = field(default_factory=VerbalizeSettings)
+    classify: ClassifySettings = field(default_factory=ClassifySettings)

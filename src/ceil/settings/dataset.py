@@ -1,0 +1,42 @@
+"""One entry of the catalog of datasets."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ceil.settings.stages import Count
+
+
+@dataclass(frozen=True)
+class Dataset:
+    #: A file of your own, relative to the working folder; or `example`, for the bundled one.
+    path: str | None = None
+    #: Or a file to download. It needs `sha256`.
+    url: str | None = None
+    #: The download's checksum.
+    sha256: str | None = None
+    #: The download's name in a `CEIL_DATA` folder; by default the URL's last part.
+    file: str | None = None
+    #: Any `table` that `ceil cluster` reads; `label<TAB>text` lines (`rakib`); or `clinc` JSON.
+    format: Literal["table", "rakib", "clinc"] = "table"
+    #: The column of texts, where it is not obvious.
+    text: str | None = None
+    #: The column of true labels. A `table` without one runs unscored.
+    label: str | None = None
+    #: K, the number of clusters; empty to have it chosen from the texts.
+    k: Count | None = None
+    #: Anything but `en` takes the multilingual encoder.
+    language: str = "en"
+    #: Keep each distinct text once, and only if all its rows have the same label.
+    unambiguous: bool = False
+    #: Take only this many rows, by the hash of their text.
+    sample: Count | None = None
+    #: Count towards Table 3's average.
+    averaged: bool = True
+
+    @property
+    def labelled(self) -> bool:
+        return self.format != "table" or self.label is not None
+
+    @property
+    def file_name(self) -> str:
+        return self.file or str(self.url).partition("?")[0].rpartition("/")[2]

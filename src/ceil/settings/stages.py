@@ -1,0 +1,157 @@
+"""One frozen dataclass per stage. Every default is written here, and only here."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Gt, Le, Lt
+
+Count = Annotated[int, Ge(1)]
+Positive = Annotated[float, Gt(0)]
+Weight = Annotated[float, Ge(0)]
+Share = Annotated[float, Ge(0), Le(1)]
+Rate = Annotated[float, Ge(0), Lt(1)]
+Cosine = Annotated[float, Ge(-1), Le(1)]
+
+
+@dataclass(frozen=True)
+class ComputeSettings:
+    #: Where the encoder runs. `auto` takes CUDA, then MPS, then the CPU.
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    #: CPU threads a job. Floating-point sums depend on it.
+    threads: Count = 1
+    #: Run the encoder in bfloat16 on CUDA devices that support it.
+    mixed_precision: bool = True
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    #: The encoder for English texts: a Hugging Face name or a folder.
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    #: The encoder for every other language.
+    multilingual_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    #: A commit, tag or branch of the model.
+    revision: str = "main"
+    #: The prompt of the paper's CEIL rows, with one `[X]` and one `[MASK]`.
+    template: str = "[X] [MASK] ."
+    #: Tokens a text, with the template. Longer texts are cut.
+    max_length: Annotated[int, Ge(4)] = 128
+    #: What is tuned: one token's path through the top layers, the top layers, or every layer.
+    depth: Literal["stream", "top", "all"] = "stream"
+    #: How many top layers `stream` and `top` tune.
+    layers: Count = 1
+    #: `residual`: frozen mean + (tuned token − initial token). `mask`: the mean, then the token.
+    vector: Literal["residual", "mask"] = "residual"
+    #: Scale vectors to length 1.
+    normalize: bool = True
+
+
+@dataclass(frozen=True)
+class KMeansSettings:
+    #: Starts; the one with the least inertia wins.
+    restarts: Count = 10
+
+
+@dataclass(frozen=True)
+class GMMSettings:
+    #: The form of each component's covariance.
+    covariance: Literal["diag", "spherical"] = "diag"
+    #: Added to every variance, as a share of the vectors' mean variance.
+    floor: Positive = 0.1
+    #: EM stops when a round adds less than this to the mean log-likelihood.
+    tolerance: Positive = 0.05
+    #: Starts, each from k-means; the likeliest wins.
+    restarts: Count = 1
+
+
+@dataclass(frozen=True)
+class SCCLSettings:
+    #: Gradient steps an iteration.
+    steps: Count = 60
+    #: Texts a step, M.
+    batch_size: Annotated[int, Ge(2)] = 128
+    #: Adam's rate for the encoder.
+    learning_rate: Positive = 1e-4
+    #: The rate of the centres and the projection head, as a multiple of the encoder's.
+    head_rate: Positive = 10.0
+    #: Views by `dropout` (of tokens, on cached states) or by changing `words` (every layer only).
+    views: Literal["dropout", "words"] = "dropout"
+    #: The share of tokens or words that a view drops or changes.
+    noise: Rate = 0.2
+    #: Take the second view from one of this many nearest neighbours; 0 for the text itself.
+    neighbours: Annotated[int, Ge(0)] = 10
+    #: Compute Eq. 3 to 6 on a third pass over the unchanged texts, rather than on the first view.
+    clean_pass: bool = False
+    #: τ of Eq. 1.
+    temperature: Positive = 0.5
+    #: Width of an MLP head before Eq. 1; 0 for none.
+    projection: Annotated[int, Ge(0)] = 0
+    #: The weight of Eq. 2.
+    contrast_weight: Weight = 1.0
+    #: λ, the weight of Eq. 5.
+    cluster_weight: Weight = 1.0
+    #: Eq. 5 as a `sum` over the batch, as printed, or as a `mean`.
+    reduction: Literal["sum", "mean"] = "mean"
+    #: α of Eq. 3.
+    alpha: Positive = 1.0
+    #: Starts of the k-means runs that place the centres and read the clusters out.
+    restarts: Count = 1
+
+
+@dataclass(frozen=True)
+class CDCCSettings(SCCLSettings):
+    #: The weight of Eq. 6.
+    category_weight: Weight = 1.0
+    #: θ of Eq. 6; empty for each batch's `theta_quantile` of the cosines to the cluster means.
+    theta: Cosine | None = None
+    #: The share of a batch that θ leaves out, where `theta` is empty.
+    theta_quantile: Rate = 0.25
+
+
+@dataclass(frozen=True)
+class FilterSettings:
+    #: Keep texts whose `neighbours` agree, those that the paper's `search` finds, or all (`none`).
+    method: Literal["neighbours", "search", "none"] = "neighbours"
+    #: How many nearest neighbours vote.
+    neighbours: Count = 10
+    #: The share of them that must lie in the text's cluster.
+    agreement: Share = 0.7
+    #: The share of its best texts that a cluster keeps in any case.
+    least: Share = 0.25
+    #: β of the search; empty for each cluster's `beta_quantile` of its own cosines.
+    beta: Cosine | None = None
+    #: The quantile that stands in for β.
+    beta_quantile: Share = 0.5
+    #: Keep in-degrees `above` the mode, as printed, or `at_least` the mode.
+    mode: Literal["above", "at_least"] = "at_least"
+
+
+@dataclass(frozen=True)
+class AggregateSettings:
+    #: Merge clusters by their `centroids`, or merge `none`.
+    method: Literal["centroids", "none"] = "centroids"
+    #: Take the mean vector away first, so that δ does not depend on the encoder's scale.
+    centred: bool = True
+    #: δ: clusters merge above this cosine.
+    delta: Cosine = 0.7
+
+
+@dataclass(frozen=True)
+class VerbalizeSettings:
+    #: n, the label words a class.
+    n_words: Count = 10
+    #: Whole `words`, or single vocabulary `tokens`.
+    unit: Literal["words", "tokens"] = "words"
+
+
+@dataclass(frozen=True)
+class ClassifySettings:
+    #: Cross-entropy over `classes` on mean word scores, or Eq. 8 over the whole `vocabulary`.
+    loss: Literal["classes", "vocabulary"] = "classes"
+    #: Gradient steps an iteration.
+    steps: Count = 100
+    #: Texts a step.
+    batch_size: Count = 128
+    #: Adam's rate.
+    learning_rate: Positive = 5e-4
+    #: The share of tokens dropped from cached states while training.
+    noise: Rate = 0.2

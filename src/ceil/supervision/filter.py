@@ -1,0 +1,72 @@
+"""Data filtering: which texts are sure enough of their cluster to teach the classifier."""
+
+import numpy as np
+
+from ceil.neighbours import nearest_neighbours, row_blocks, unit
+from ceil.settings.stages import FilterSettings
+
+#: The most texts whose pairs estimate a cluster's quantile of cosines.
+_QUANTILE_SAMPLE = 1000
+
+
+def filter_clusters(
+    vectors: np.ndarray, labels: np.ndarray, settings: FilterSettings
+) -> np.ndarray:
+    """Whether each text is kept. Every cluster keeps at least one."""
+    kept = np.ones(len(labels), dtype=bool)
+    if settings.method == "none":
+        return kept
+    vectors = unit(vectors)
+    if settings.method == "neighbours":
+        agreement = neighbour_agreement(vectors, labels, settings.neighbours)
+    for cluster in np.unique(labels):
+        members = np.flatnonzero(labels == cluster)
+        if settings.method == "search":
+            kept[members] = graph_search(vectors[members], settings)
+        else:
+            shares = agreement[members]
+            kept[members] = shares >= min(
+                settings.agreement, np.quantile(shares, 1 - settings.least)
+            )
+    return kept
+
+
+def neighbour_agreement(vectors: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """The share of each text's k nearest neighbours that lie in its cluster."""
+    neighbours, _ = nearest_neighbours(vectors, k)
+    return (labels[neighbours] == labels[:, None]).mean(axis=1)
+
+
+def graph_search(vectors: np.ndarray, settings: FilterSettings) -> np.ndarray:
+    """The paper's filter (section 3.3) on one cluster's unit vectors.
+
+    Texts with a cosine above β are adjacent. Arrows run from the best-connected text, and from
+    each of its neighbours, to all of their neighbours. A text that is reached stays if more
+    arrows point at it than at most others: its in-degree is above (or at least) the mode.
+    """
+    if len(vectors) == 1:
+        return np.ones(1, dtype=bool)
+    beta = settings.beta
+    if beta is None:
+        sample = vectors[:_QUANTILE_SAMPLE]  # Texts come in hash order, so any run is a sample.
+        cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
+        beta = float(np.quantile(cosines, settings.beta_quantile))
+
+    centre = _arrows_from(np.arange(len(vectors)), vectors, beta).argmax()
+    reached = _arrows_from(np.array([centre]), vectors, beta) > 0
+    reached[centre] = True
+    in_degree = _arrows_from(np.flatnonzero(reached), vectors, beta)
+    reached |= in_degree > 0
+    mode = np.bincount(in_degree[reached]).argmax()  # The smallest of equal modes.
+    at_least, above = reached & (in_degree >= mode), reached & (in_degree > mode)
+    return above if settings.mode == "above" and above.any() else at_least
+
+
+def _arrows_from(sources: np.ndarray, vectors: np.ndarray, beta: float) -> np.ndarray:
+    """How many of `sources` each text is adjacent to."""
+    counts = np.zeros(len(vectors), dtype=np.int64)
+    for block in row_blocks(len(sources), len(vectors)):
+        adjacent = vectors[sources[block]] @ vectors.T > beta
+        adjacent[np.arange(len(adjacent)), sources[block]] = False
+        counts += adjacent.sum(axis=0)
+    return counts

@@ -1,0 +1,21 @@
+rule aggregate:
+    input:
+        texts=texts,
+        embeddings=current("embed"),
+        clusters=current("cluster"),
+        filtered=current("filter"),
+    output:
+        plan.pattern("aggregate"),
+    log:
+        f"{RUN_LOGS}/aggregate.log",
+    conda:
+        "../../envs/ceil.yaml"
+    threads: run_threads
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    params:
+        settings=stage_settings("aggregate"),
+        code=code_of("aggregate"),
+    script:
+        "../scripts/aggregate.py"

@@ -1,0 +1,23 @@
+rule classify:
+    input:
+        texts=texts,
+        encoded=encoded,
+        weights=current("weights"),
+        aggregated=current("aggregate"),
+        verbalizer=current("verbalize"),
+    output:
+        plan.pattern("classify"),
+    log:
+        f"{RUN_LOGS}/classify.log",
+    params:
+        settings=stage_settings("classify"),
+        code=code_of("classify"),
+    conda:
+        "../../envs/ceil.yaml"
+    threads: run_threads
+    resources:
+        mem_mb=by_depth(3000, 16000),
+        runtime=by_depth(30, 360),
+        gpu=gpus(),
+    script:
+        "../scripts/classify.py"

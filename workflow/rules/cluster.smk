@@ -1,0 +1,25 @@
+rule cluster:
+    input:
+        texts=texts,
+        encoded=encoded,
+        embeddings=current("embed"),
+        weights=previous("classify"),
+        last_clusters=previous("cluster", only=looks_back),
+        last_weights=previous("weights", only=looks_back),
+    output:
+        clusters=plan.pattern("cluster"),
+        weights=plan.pattern("weights"),
+    log:
+        f"{RUN_LOGS}/cluster.log",
+    params:
+        settings=stage_settings("cluster"),
+        code=cluster_code,
+    conda:
+        "../../envs/ceil.yaml"
+    threads: run_threads
+    resources:
+        mem_mb=by_depth(3000, 24000),
+        runtime=by_depth(30, 720),
+        gpu=gpus(lambda run: METHODS[run.method].trains),
+    script:
+        "../scripts/cluster.py"

@@ -1,0 +1,43 @@
+rule encode:
+    """Run the frozen encoder once, for all methods and seeds."""
+    input:
+        texts=texts,
+    output:
+        directory(f"{RESULTS}/encoded/{{dataset}}/{{key}}"),
+    log:
+        f"{RESULTS}/logs/encoded/{{dataset}}/{{key}}.log",
+    params:
+        settings=lambda w: plan.encoding_by_key(w.dataset, w.key),
+        code=code_of("encode"),
+    conda:
+        "../../envs/ceil.yaml"
+    threads: lambda w: plan.encoding_by_key(w.dataset, w.key)["compute"]["threads"]
+    resources:
+        mem_mb=4000,
+        runtime=60,
+        gpu=lambda w: GPUS or None,
+    script:
+        "../scripts/encode.py"
+
+
+rule embed:
+    input:
+        texts=texts,
+        encoded=encoded,
+        weights=previous("classify"),
+    output:
+        plan.pattern("embed"),
+    log:
+        f"{RUN_LOGS}/embed.log",
+    params:
+        settings=stage_settings("embed"),
+        code=code_of("embed"),
+    conda:
+        "../../envs/ceil.yaml"
+    threads: run_threads
+    resources:
+        mem_mb=by_depth(2000, 4000),
+        runtime=by_depth(10, 60),
+        gpu=gpus(lambda run: run.iteration > 0),
+    script:
+        "../scripts/embed.py"

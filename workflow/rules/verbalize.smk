@@ -1,0 +1,20 @@
+rule verbalize:
+    input:
+        texts=texts,
+        encoded=encoded,
+        aggregated=current("aggregate"),
+    output:
+        plan.pattern("verbalize"),
+    log:
+        f"{RUN_LOGS}/verbalize.log",
+    params:
+        settings=stage_settings("verbalize"),
+        code=code_of("verbalize"),
+    conda:
+        "../../envs/ceil.yaml"
+    threads: 1
+    resources:
+        mem_mb=1500,
+        runtime=10,
+    script:
+        "../scripts/verbalize.py"

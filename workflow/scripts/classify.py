@@ -1,0 +1,22 @@
+from ceil.data.tables import TextTables, read_about, read_table, write_weights
+from ceil.grid.encoder import job_encoder
+from ceil.grid.job import job
+from ceil.runtime import derive_seed
+from ceil.settings.stages import ClassifySettings
+from ceil.supervision.classify import classify
+from ceil.supervision.verbalize import LabelWord
+
+with job(snakemake) as clock:
+    files = snakemake.input
+    tables = TextTables(files.texts)
+    encoder = job_encoder(snakemake, tables.texts)
+    weights = encoder.weights
+    if read_about(files.weights)["accepted"]:
+        weights = classify(
+            encoder,
+            tables.read(files.aggregated, "cluster"),
+            [LabelWord(**row) for row in read_table(files.verbalizer).to_pylist()],
+            ClassifySettings(**snakemake.params.settings["own"]),
+            derive_seed(int(snakemake.wildcards.seed), encoder.iteration, "classify"),
+        )
+    write_weights(snakemake.output[0], weights, seconds=clock())

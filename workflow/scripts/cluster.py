@@ -1,0 +1,22 @@
+from ceil.clustering.registry import METHODS
+from ceil.clustering.step import cluster_step
+from ceil.data.tables import TextTables
+from ceil.grid.encoder import job_encoder
+from ceil.grid.job import job
+from ceil.grid.steps import read_step, write_step
+from ceil.settings import Settings
+
+with job(snakemake) as clock:
+    files, settings = snakemake.input, snakemake.params.settings
+    method = METHODS[snakemake.wildcards.method]
+    tables = TextTables(files.texts)
+    step = cluster_step(
+        method,
+        type(getattr(Settings(), method.clusterer))(**settings["own"]),
+        job_encoder(snakemake, tables.texts),
+        tables.read(files.embeddings, "vector"),
+        settings["k"],
+        int(snakemake.wildcards.seed),
+        read_step(tables, files.last_clusters, files.last_weights) if files.last_clusters else None,
+    )
+    write_step(tables, step, snakemake.output.clusters, snakemake.output.weights, clock())

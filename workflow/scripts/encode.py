@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from ceil.data.tables import TextTables
+from ceil.encoding.frozen import encode
+from ceil.encoding.spec import EncodingSpec
+from ceil.grid.job import job
+from ceil.settings.stages import ComputeSettings
+
+with job(snakemake):
+    settings = snakemake.params.settings
+    spec, compute = EncodingSpec(**settings["spec"]), ComputeSettings(**settings["compute"])
+    texts = TextTables(snakemake.input.texts).texts
+    encode(texts, spec, compute, Path(snakemake.output[0])).warn_if_cut()

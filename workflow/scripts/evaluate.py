@@ -1,0 +1,14 @@
+from ceil.data.tables import read_about, read_table, write_table
+from ceil.evaluation.scores import score_row
+from ceil.grid.job import job
+
+with job(snakemake):
+    files, run = snakemake.input, dict(snakemake.wildcards.items())
+    row = score_row(
+        read_table(files.clusters, ["id", "cluster"]),
+        read_table(files.truth) if files.truth else None,
+        **run | {"seed": int(run["seed"]), "iteration": int(run["iteration"])},
+        accepted=read_about(files.clusters)["accepted"],
+        seconds=sum(read_about(path)["seconds"] for path in [*files.timed, files.clusters]),
+    )
+    write_table(snakemake.output[0], row)

@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from ceil.data.datasets import load_dataset
+from ceil.data.tables import write_table
+from ceil.grid.job import job
+from ceil.settings.dataset import Dataset
+
+with job(snakemake):
+    table = load_dataset(Path(snakemake.input.source), Dataset(**snakemake.params.settings))
+    write_table(snakemake.output[0], table.select(["id", snakemake.params.column]))

@@ -1,0 +1,10 @@
+import pyarrow as pa
+
+from ceil.data.tables import read_table, write_table
+from ceil.grid.job import job
+
+with job(snakemake):
+    scores = pa.concat_tables(map(read_table, snakemake.input))
+    variants = pa.array(snakemake.params.settings["variants"])
+    scores = scores.set_column(scores.column_names.index("variant"), "variant", variants)
+    write_table(snakemake.output[0], scores)
