@@ -18,11 +18,11 @@ class GraphSettings:
     #: Times that each vector is averaged with its neighbours; 0 clusters the plain vectors.
     smoothing: int = 5
     #: Independent read-outs that vote on the partition.
-    readouts: int = 4
+    readouts: int = 6
     #: How much uneven sizes in the data favour uneven read-outs; 0 always merges as Ward does.
-    skew: float = 2.5
+    skew: float = 3.0
     #: How much a read-out gains when its voters agree; 0 ignores their agreement.
-    stability: float = 0.25
+    stability: float = 0.02
     #: Rounds of reclassifying texts by vector, words and neighbours; 0 keeps the vote's labels.
     refinements: int = 8
     #: Try clusters of equal size where the data's sizes are nearly equal.

@@ -11,10 +11,11 @@ from ceil.clustering.graph.partition import entropy, membership
 from ceil.clustering.graph.pieces import cut_pieces
 from ceil.settings.graph import GraphSettings
 
+_CUTS = 3
 _MOST_PIECES = 800
 _DIFFUSION_STEPS = 3
 _SIZE_POWER = 0.7
-_PRICE_OF_A_NAT = 0.11
+_PRICE_OF_A_NAT = 0.125
 
 
 def choose_k(texts: Sequence[str], vectors: np.ndarray, settings: GraphSettings, seed: int) -> int:
@@ -29,13 +30,13 @@ def choose_k(texts: Sequence[str], vectors: np.ndarray, settings: GraphSettings,
     rng = np.random.default_rng(seed)
     merits = [
         _merits(network, cut_pieces(network.smoothed, n_pieces, rng), candidates.astype(int))
-        for _ in range(settings.readouts)
+        for _ in range(_CUTS)
     ]
     return int(candidates[np.mean(merits, axis=0).argmax()])
 
 
 def _merits(network: Network, pieces: np.ndarray, candidates: np.ndarray) -> list[float]:
-    """At each K: variance explained × (edge weight inside clusters)² − price × size entropy."""
+    """At each K: variance explained × (edge share inside clusters)^1.5 − price × size entropy."""
     sizes, members = np.bincount(pieces), membership(pieces)
     centroids = diffuse_pieces(network.vectors, network.edges, pieces, _DIFFUSION_STEPS)
     pairs = merge_order(centroids, sizes, _SIZE_POWER, 2)
@@ -47,5 +48,5 @@ def _merits(network: Network, pieces: np.ndarray, candidates: np.ndarray) -> lis
         groups = membership(clusters).T
         explained = (np.square(groups @ sums).sum(axis=1) / (groups @ sizes)).sum() / len(pieces)
         inside = links.data[clusters[links.row] == clusters[links.col]].sum() / links.data.sum()
-        merits.append(explained * inside**2 - _PRICE_OF_A_NAT * entropy(clusters[pieces]))
+        merits.append(explained * inside**1.5 - _PRICE_OF_A_NAT * entropy(clusters[pieces]))
     return merits

@@ -68,9 +68,8 @@ def _partition(
         labels = cut_pieces(network.smoothed, n_clusters, rng)
         return labels, [labels]
     rungs = read_out(network, n_clusters, settings, rng)
-    shares = settle(
-        network, words, rungs[0], choose_rung(rungs, network.smoothed, settings), settings
-    )
+    chosen = choose_rung(rungs, network.smoothed, settings)
+    shares = settle(network, words, chosen.labels, rungs[len(rungs) // 2].labels, settings)
     return harden(shares), [voter for rung in rungs for voter in rung.voters]
 
 

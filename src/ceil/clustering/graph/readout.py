@@ -20,14 +20,16 @@ from ceil.settings.graph import GraphSettings
 
 #: Steps of diffusion and the linkage's size power, from even clusters to skewed ones.
 LADDER = ((2, 1.0), (3, 0.6), (15, 0.3))
-_VOTE_ROUNDS = 3
+_VOTE_ROUNDS = 2
+#: Dissent much below this share is noise, and earns a rung nothing more.
+_LEAST_DISSENT = 0.01
 
 
 @dataclass(frozen=True)
 class Rung:
     labels: np.ndarray
-    #: The mean share of texts on which a voter agrees with `labels`.
-    stability: float
+    #: The mean share of texts on which a voter differs from `labels`.
+    dissent: float
     #: The partitions that voted.
     voters: list[np.ndarray]
 
@@ -52,13 +54,13 @@ def read_out(
             pairs = merge_order(centroids, np.bincount(pieces), size_power, n_clusters)
             partitions.append(apply_merges(pairs, n_pieces)[pieces])
         labels = vote(partitions, n_clusters)
-        stability = np.mean([matched_share(labels, other) for other in partitions])
-        rungs.append(Rung(labels, float(stability), partitions))
+        dissent = 1 - np.mean([matched_share(labels, other) for other in partitions])
+        rungs.append(Rung(labels, float(dissent), partitions))
     return rungs
 
 
 def choose_rung(rungs: list[Rung], smoothed: np.ndarray, settings: GraphSettings) -> Rung:
-    """The rung of highest cohesion + stability − size entropy, each with its weight.
+    """The rung of highest cohesion − log dissent − size entropy, each with its weight.
 
     The first rung pulls towards equal sizes, so what unevenness it leaves is the data's own.
     The more there is, the more cohesion a rung may give up for each nat that it saves.
@@ -68,7 +70,7 @@ def choose_rung(rungs: list[Rung], smoothed: np.ndarray, settings: GraphSettings
         rungs,
         key=lambda rung: (
             cohesion(smoothed, rung.labels)
-            + settings.stability * rung.stability
+            - settings.stability * np.log(rung.dissent + _LEAST_DISSENT)
             - price * entropy(rung.labels)
         ),
     )

@@ -6,7 +6,6 @@ from scipy.special import softmax
 
 from ceil.clustering.graph.network import Network
 from ceil.clustering.graph.partition import fill_empty, membership, unevenness
-from ceil.clustering.graph.readout import Rung
 from ceil.settings.graph import GraphSettings
 
 #: A vector's dimensions are far from independent: they count as this many.
@@ -17,28 +16,34 @@ WORD_EVIDENCE = 2.5
 PSEUDO_COUNT = 0.1
 #: The log odds that unanimous neighbours add.
 _NEIGHBOUR_EVIDENCE = 4.0
+#: Softens memberships while sizes are held equal, so that whole groups of texts can move.
+_HELD_TEMPERATURE = 3.0
 _SINKHORN_STEPS = 10
 
 
 def settle(
-    network: Network, words: sparse.csr_array, even: Rung, chosen: Rung, settings: GraphSettings
+    network: Network,
+    words: sparse.csr_array,
+    chosen: np.ndarray,
+    even: np.ndarray,
+    settings: GraphSettings,
 ) -> np.ndarray:
-    """Refined memberships (texts × clusters), by way of equal sizes if they are nearly so.
+    """Memberships (texts × clusters) refined from `chosen`, or from `even` if sizes look equal.
 
     EM from the read-out lets a cluster with vague borders keep its neighbours' texts. Holding the
     sizes equal for a while frees them, but only suits classes that are about equal.
     """
     rounds = settings.refinements
-    shares = refine(network, words, membership(chosen.labels).toarray(), rounds)
+    shares = refine(network, words, membership(chosen).toarray(), rounds)
     if rounds and settings.balance and _could_be_even(harden(shares)):
-        held = refine(network, words, membership(even.labels).toarray(), 3 * rounds, True)
+        held = refine(network, words, membership(even).toarray(), 3 * rounds, True)
         shares = refine(network, words, held, rounds)
     return shares
 
 
 def _could_be_even(labels: np.ndarray) -> bool:
     # Wrong splits and merges make equal classes look uneven, the more so the more there are.
-    return bool(unevenness(labels) < min(0.018 * np.sqrt(labels.max() + 1), 0.2))
+    return bool(unevenness(labels) < min(0.0135 * (labels.max() + 1) ** 0.6, 0.22))
 
 
 def refine(
@@ -53,7 +58,7 @@ def refine(
         odds = vector_evidence(network.vectors, shares) + word_evidence(words, shares)
         odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares)
         if equal_sizes:
-            shares = equalise(softmax(odds, axis=1))
+            shares = equalise(softmax(odds / _HELD_TEMPERATURE, axis=1))
         else:
             shares = softmax(odds + np.log(shares.sum(axis=0) + 1e-3), axis=1)
         # Denormal numbers would make the next round's products many times slower.

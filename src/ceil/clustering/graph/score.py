@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ceil.clustering.graph.lexicon import learn_words
-from ceil.clustering.graph.partition import cohesion
+from ceil.clustering.graph.partition import cohesion, unevenness
 from ceil.clustering.graph.views import join_views
 from ceil.settings.graph import GraphSettings
+
+#: Past this unevenness the credit grows only linearly, or a collapse would score best.
+_KNEE = 0.4
 
 
 def partition_score(
@@ -17,5 +20,13 @@ def partition_score(
     settings: GraphSettings,
     seed: int,
 ) -> float:
-    """Higher is better. Comparable between partitions of the same texts into the same K."""
-    return cohesion(join_views(frozen_vectors, learn_words(texts)[1], settings), labels)
+    """Cohesion in the frozen joined views, plus a credit for uneven sizes. Higher is better.
+
+    Cohesion alone always prefers splitting a large class to keeping a small one. The credit's
+    slope is the squared unevenness, so it vanishes for even sizes. Scores compare between
+    partitions of the same texts into the same K, and do not depend on `seed`.
+    """
+    uneven = unevenness(labels)
+    bent = min(uneven, _KNEE)
+    credit = bent**3 / 3 + bent**2 * (uneven - bent)
+    return cohesion(join_views(frozen_vectors, learn_words(texts)[1], settings), labels) + credit
