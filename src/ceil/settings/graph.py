@@ -20,9 +20,9 @@ class GraphSettings:
     #: Independent read-outs that vote on the partition.
     readouts: int = 6
     #: How much uneven sizes in the data favour uneven read-outs; 0 always merges as Ward does.
-    skew: float = 3.0
+    skew: float = 3.5
     #: How much a read-out gains when its voters agree; 0 ignores their agreement.
-    stability: float = 0.02
+    stability: float = 0.5
     #: Rounds of reclassifying texts by vector, words and neighbours; 0 keeps the vote's labels.
     refinements: int = 8
     #: Try clusters of equal size where the data's sizes are nearly equal.

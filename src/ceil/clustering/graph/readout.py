@@ -21,8 +21,6 @@ from ceil.settings.graph import GraphSettings
 #: Steps of diffusion and the linkage's size power, from even clusters to skewed ones.
 LADDER = ((2, 1.0), (3, 0.6), (15, 0.3))
 _VOTE_ROUNDS = 2
-#: Dissent much below this share is noise, and earns a rung nothing more.
-_LEAST_DISSENT = 0.01
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def read_out(
 
 
 def choose_rung(rungs: list[Rung], smoothed: np.ndarray, settings: GraphSettings) -> Rung:
-    """The rung of highest cohesion − log dissent − size entropy, each with its weight.
+    """The rung of highest cohesion − dissent − size entropy, each with its weight.
 
     The first rung pulls towards equal sizes, so what unevenness it leaves is the data's own.
     The more there is, the more cohesion a rung may give up for each nat that it saves.
@@ -70,7 +68,7 @@ def choose_rung(rungs: list[Rung], smoothed: np.ndarray, settings: GraphSettings
         rungs,
         key=lambda rung: (
             cohesion(smoothed, rung.labels)
-            - settings.stability * np.log(rung.dissent + _LEAST_DISSENT)
+            - settings.stability * rung.dissent
             - price * entropy(rung.labels)
         ),
     )
