@@ -17,6 +17,7 @@ gmm: {floor: 1.0e-6, tolerance: 1.0e-3}
 sccl:
   <<: &contrastive
     steps: 1000
+    passes: 1000
     head_rate: 100
     views: dropout
     clean_pass: true
@@ -38,9 +39,9 @@ cdcc:
   theta: 0.7
 
 filter: {method: search, mode: above}
-aggregate: {method: centroids, centred: false}
+aggregate: {method: delta}
 verbalize: {unit: tokens}
-classify: {loss: vocabulary, steps: 300}
+classify: {loss: vocabulary, steps: 300, passes: 300}
 
 # Table 2. Our copy of it has no row names: they are inferred from Table 3's column order.
 # mercadona takes MX's numbers, and a template that has an [X].

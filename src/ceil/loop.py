@@ -1,13 +1,14 @@
 """The whole loop in memory, stage for stage as the workflow runs it on files."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ceil.clustering.registry import Method
 from ceil.clustering.step import Step, cluster_step
+from ceil.data.corpus import Corpus
 from ceil.encoding.state import EncoderState
 from ceil.encoding.store import Encodings
 from ceil.runtime import derive_seed, fixed_threads
@@ -27,7 +28,7 @@ class Iteration:
 
 
 def run_loop(
-    texts: Sequence[str],
+    corpus: Corpus,
     encodings: Encodings,
     method: Method,
     settings: Settings,
@@ -36,13 +37,14 @@ def run_loop(
     seed: int,
 ) -> Iterator[Iteration]:
     """Iteration 0, then up to `iterations` more. It ends after one that the gate rejects."""
+    texts, counts = corpus.texts, corpus.counts
     vector, normalize = settings.encoder.vector, settings.encoder.normalize
     encoder = EncoderState(texts, encodings, {}, 0, vector, normalize, settings.compute)
     own = getattr(settings, method.clusterer)
     step, classes, started = None, None, time.perf_counter()
     for number in range(iterations + 1):
         vectors = encoder.embed()
-        step = cluster_step(method, own, encoder, vectors, n_clusters, seed, step)
+        step = cluster_step(method, own, encoder, vectors, counts, n_clusters, seed, step)
         yield Iteration(number, step, classes, time.perf_counter() - started)
         if number == iterations or not step.accepted:
             return

@@ -43,6 +43,12 @@ def nearest_neighbours(
     return indices, cosines
 
 
+def relative_gaps(cosines: np.ndarray) -> np.ndarray:
+    """How far each neighbour lies behind the nearest; 1 for a typical text's last neighbour."""
+    gaps = cosines[:, :1] - cosines
+    return gaps / max(float(gaps[:, -1].mean()), 1e-6)
+
+
 def _largest(values: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Columns and values of each row's k largest entries; the lower column wins a tie."""
     n_rows, n_columns = values.shape

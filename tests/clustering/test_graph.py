@@ -7,7 +7,9 @@ import pytest
 from safetensors.numpy import load, save
 from sklearn.metrics import adjusted_rand_score
 
-from ceil.clustering.graph import assign_graph, choose_k, fit_graph, partition_score
+from ceil.clustering.graph.count import choose_k
+from ceil.clustering.graph.fit import assign_graph, fit_graph
+from ceil.clustering.graph.score import partition_score
 from ceil.errors import CeilError
 from ceil.neighbours import unit
 from ceil.settings.graph import GraphSettings
@@ -63,7 +65,7 @@ def test_every_cluster_is_used(n_texts, k, alike):
     assert set(labels) <= set(range(k))
     assert np.isfinite(confidence).all()
     assert 1 <= choose_k(texts, vectors, SETTINGS, 0) <= n_texts
-    assert np.isfinite(partition_score(texts, vectors, fit.labels, SETTINGS, 0))
+    assert np.isfinite(partition_score(texts, vectors, fit.labels, SETTINGS))
 
 
 @pytest.mark.parametrize("k", [0, 7])
@@ -147,7 +149,7 @@ def test_the_chosen_k_is_near_the_planted_one(sizes):
 def test_the_score_falls_as_more_texts_are_misplaced():
     texts, vectors, truth = topics([40] * 4)
     scores = [
-        partition_score(texts, vectors, (truth + (np.arange(160) < wrong)) % 4, SETTINGS, 0)
+        partition_score(texts, vectors, (truth + (np.arange(160) < wrong)) % 4, SETTINGS)
         for wrong in (0, 4, 16, 64)
     ]
     assert (np.diff(scores) < 0).all()

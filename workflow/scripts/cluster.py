@@ -15,6 +15,7 @@ with job(snakemake) as clock:
         type(getattr(Settings(), method.clusterer))(**settings["own"]),
         job_encoder(snakemake, tables.texts),
         tables.read(files.embeddings, "vector"),
+        tables.counts,
         settings["k"],
         int(snakemake.wildcards.seed),
         read_step(tables, files.last_clusters, files.last_weights) if files.last_clusters else None,

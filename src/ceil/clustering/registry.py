@@ -39,8 +39,10 @@ METHODS = {
     "CDCC": Method("cdcc", trains=True),
     "CDCC_CEIL": Method("cdcc", trains=True, iterations=5, prompted=True),
     "GRAPH": Method("graph"),
-    "GRAPH_CEIL": Method("graph", iterations=5, prompted=True, gated=True),
+    "GRAPH_CEIL": Method("graph", iterations=5, gated=True),
 }
 
+#: What users' own files get.
+DEFAULT_METHOD = "GRAPH_CEIL"
 #: The module whose `choose_n_clusters` serves every method.
 CHOOSES_K = "ceil.clustering.graph"

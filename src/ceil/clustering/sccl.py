@@ -11,10 +11,15 @@ from ceil.clustering.kmeans import assign, kmeans
 from ceil.clustering.losses import cluster_loss, contrastive_loss, soft_assignment
 from ceil.encoding.training import Adam, descend, seeded, shuffled_batches
 from ceil.encoding.tunable import Noise
-from ceil.neighbours import nearest_neighbours, unit
+from ceil.neighbours import nearest_neighbours, relative_gaps, unit
 from ceil.settings.stages import SCCLSettings
 
 __all__ = ["assign", "cluster", "objective", "tune_and_cluster"]
+
+#: A typical text's last neighbour is drawn exp(−this) times as often as its first.
+_SHARPNESS = 1.5
+#: Texts a cluster that are enough to place the centres, which training moves anyway.
+_START_TEXTS = 25
 
 #: A loss from a batch's vectors, its two views and its soft assignments.
 Objective = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
@@ -37,41 +42,46 @@ def objective(settings: SCCLSettings) -> Objective:
 
 def tune_and_cluster(task: Task, settings: SCCLSettings, loss: Objective, name: str) -> Clustering:
     """Start the centres from k-means, train, and read the clusters out with k-means."""
-    start = kmeans(task.vectors, task.n_clusters, settings.restarts, task.seed)
+    sample = task.vectors[: max(2000, _START_TEXTS * task.n_clusters)]  # Hash order is random.
+    start = kmeans(sample, task.n_clusters, 1, task.seed)
     encoder = task.encoder.open()
-    width = task.vectors.shape[1]
-    partners = _partners(task.vectors, task.n_clusters, settings.neighbours)
     with seeded(task.seed, encoder.device) as random:
         centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
-        head = _projection(width, settings.projection).to(encoder.device)
+        head = _projection(task.vectors.shape[1], settings.projection).to(encoder.device)
         noise = Noise(settings.noise, random, words=settings.views == "words")
 
-        def loss_of(rows: np.ndarray) -> Tensor:
-            second_rows = partners[rows, random.integers(partners.shape[1], size=len(rows))]
-            views, _ = encoder(np.concatenate([rows, second_rows]), noise)
-            first, second = views.chunk(2)
-            vectors = encoder(rows)[0] if settings.clean_pass else first
+        def loss_of(pairs: np.ndarray) -> Tensor:
+            first, second = encoder(pairs.ravel(), noise)[0].chunk(2)
+            vectors = encoder(pairs[0])[0] if settings.clean_pass else first
             soft = soft_assignment(vectors, centres, settings.alpha)
             return loss(vectors, head(first), head(second), soft)
 
-        rows = np.arange(len(task.texts))
         optimizers = [
             Adam(encoder.parameters(), settings.learning_rate),
             Adam([centres, *head.parameters()], settings.learning_rate * settings.head_rate),
         ]
-        batches = shuffled_batches(rows, settings.batch_size, settings.steps, random)
-        descend(loss_of, batches, optimizers, name)
+        descend(loss_of, _pair_batches(task, settings, random), optimizers, name)
     vectors = encoder.embed()
     found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed)
     return replace(found, vectors=vectors, weights=encoder.weights())
 
 
-def _partners(vectors: np.ndarray, n_clusters: int, neighbours: int) -> np.ndarray:
-    """The rows that may give each text's second view (texts × choices)."""
-    # Past half the mean cluster size, neighbours too often belong to other clusters.
-    if count := min(neighbours, len(vectors) // n_clusters // 2):
-        return nearest_neighbours(unit(vectors), count)[0]
-    return np.arange(len(vectors))[:, None]
+def _pair_batches(
+    task: Task, settings: SCCLSettings, random: np.random.Generator
+) -> list[np.ndarray]:
+    """For each step, the rows of the first views and those of the second (2 × batch)."""
+    rows = np.arange(len(task.texts))
+    first = second = np.stack(
+        shuffled_batches(rows, settings.batch_size, settings.steps, settings.passes, random)
+    )
+    if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
+        drawn, index = np.unique(first, return_inverse=True)
+        # In the tuned space, neighbours would only repeat what the last iteration learned.
+        frozen = unit(task.encoder.encodings.mean)
+        nearest, cosines = (x[:, 1:] for x in nearest_neighbours(frozen, count + 1, frozen[drawn]))
+        odds = -_SHARPNESS * relative_gaps(cosines)[index]
+        second = nearest[index, (odds + random.gumbel(size=odds.shape)).argmax(axis=-1)]
+    return list(np.stack([first, second], axis=1))
 
 
 def _projection(width: int, projection: int) -> nn.Module:

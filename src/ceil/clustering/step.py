@@ -13,6 +13,9 @@ from ceil.encoding.store import Arrays
 from ceil.errors import CeilError
 from ceil.runtime import derive_seed, fixed_threads
 
+#: The entry of a clustering's state that maps the clusterer's own labels to the final ones.
+NUMBERS = "numbers"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -31,11 +34,15 @@ def cluster_step(
     settings: Any,
     encoder: EncoderState,
     vectors: np.ndarray,
+    counts: np.ndarray,
     n_clusters: int | None,
     seed: int,
     previous: Step | None,
 ) -> Step:
-    """Cluster `vectors`. With no `n_clusters`, iteration 0 chooses it and the others keep it."""
+    """Cluster `vectors`, and number the clusters by their rows (`counts` a text), largest first.
+
+    With no `n_clusters`, iteration 0 chooses it and the others keep it.
+    """
     if previous and not previous.accepted:
         return replace(previous, score=None)
     clusterer: Any = method.load()
@@ -56,6 +63,8 @@ def cluster_step(
                 f"{method.clusterer} collapsed to {len(np.unique(found.labels))} of {n_clusters} "
                 "clusters. Ask for fewer clusters, or choose another method."
             )
+        numbers = np.argsort(np.argsort(-np.bincount(found.labels, counts), kind="stable"))
+        found = replace(found, labels=numbers[found.labels], state=found.state | {NUMBERS: numbers})
         step = Step(found, found.weights or encoder.weights)
         if not method.gated:
             return step

@@ -33,6 +33,10 @@ class Corpus:
         return cls(ordered, np.array([index[text] for text in texts], dtype=np.int64))
 
     @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.rows)
+
+    @property
     def first_rows(self) -> np.ndarray:
         """For each distinct text, the first row that holds it."""
         return np.unique(self.rows, return_index=True)[1]

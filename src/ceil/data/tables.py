@@ -77,7 +77,7 @@ class TextTables:
         table = read_table(texts_path)
         self._ids = table["id"]
         self._corpus = Corpus.of(table["text"].to_pylist())
-        self.texts = self._corpus.texts
+        self.texts, self.counts = self._corpus.texts, self._corpus.counts
 
     def read(self, path: FilePath, column: str) -> np.ndarray:
         table = read_table(path, ["id", column])

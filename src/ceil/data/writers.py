@@ -65,7 +65,7 @@ def write_xlsx(table: pa.Table, path: str | Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    _check_fits_excel(table, Path(path).name)
+    check_fits_excel(table, Path(path).name)
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet(re.sub(r"\W", " ", Path(path).stem)[:31].strip() or "Sheet1")
     sheet.freeze_panes = "A2"
@@ -114,7 +114,7 @@ def _xlsx_value(value: object) -> object:
     return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value)) or None
 
 
-def _check_fits_excel(table: pa.Table, name: str) -> None:
+def check_fits_excel(table: pa.Table, name: str) -> None:
     """Refuse before writing: openpyxl would cut a long cell silently."""
     way_out = "Write CSV instead."
     if table.num_rows >= _EXCEL_ROWS or table.num_columns > _EXCEL_COLUMNS:

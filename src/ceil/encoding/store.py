@@ -22,7 +22,7 @@ Arrays = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Encodings:
-    """What the frozen encoder made of some distinct texts, and the parts of it that tuning needs."""
+    """What the frozen encoder made of some distinct texts, and its parts that tuning needs."""
 
     folder: Path
 
@@ -66,11 +66,19 @@ class Encodings:
         """The pretrained weights of the top `layers`, of the `head`, or MPNet's `position` bias."""
         return self._read("model", f"{name}.")
 
+    def is_whole(self) -> bool:
+        """Whether the folder is there, with every file as long as it was written."""
+        try:
+            sizes = self.about["sizes"].items()
+            return all((self.folder / name).stat().st_size == size for name, size in sizes)
+        except (OSError, ValueError, KeyError):
+            return False
+
     def warn_if_cut(self) -> None:
         if cut := int(self.tokens.cut.sum()):
             warnings.warn(
-                f"{cut} distinct texts are longer than {self.about['max_length']} tokens, "
-                "and the encoder read only their start. The limit is encoder.max_length.",
+                f"{cut:,} of {len(self.tokens.cut):,} distinct texts had to be cut to fit "
+                f"{self.about['max_length']} tokens, the setting encoder.max_length.",
                 CeilWarning,
                 stacklevel=2,
             )
@@ -89,7 +97,9 @@ class Encodings:
         vocabulary.tokenizer.save(str(self.folder / "tokenizer.json"), pretty=False)
         for name, arrays in {"tokens": asdict(tokens), "vectors": vectors, "model": model}.items():
             save_file(arrays, self.folder / f"{name}.safetensors")
-        about = {"format": FORMAT, "special": vocabulary.special, **about}
+        sizes = {path.name: path.stat().st_size for path in sorted(self.folder.glob("[!.]*"))}
+        sizes.pop("about.json", None)
+        about = {"format": FORMAT, "special": vocabulary.special, "sizes": sizes, **about}
         (self.folder / "about.json").write_text(json.dumps(about, indent=1), "utf-8")
 
     def _read(self, file: str, prefix: str) -> Arrays:

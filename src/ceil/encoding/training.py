@@ -57,12 +57,12 @@ def seeded(seed: int, device: torch.device) -> Iterator[np.random.Generator]:
 
 
 def shuffled_batches(
-    rows: np.ndarray, size: int, steps: int, random: np.random.Generator
+    rows: np.ndarray, size: int, steps: int, passes: int, random: np.random.Generator
 ) -> list[np.ndarray]:
-    """`steps` batches from passes over the shuffled rows. No batch spans two passes."""
+    """Up to `steps` batches, from up to `passes` passes over the shuffled rows."""
     size = min(size, len(rows))
     batches: list[np.ndarray] = []
-    while len(batches) < steps:
+    for _ in range(min(passes, -(-steps // (len(rows) // size)))):
         batches += list(random.permutation(rows)[: len(rows) // size * size].reshape(-1, size))
     return batches[:steps]
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from annotated_types import Ge, MinLen
+from annotated_types import MinLen
 
 from ceil.clustering.registry import METHODS
 from ceil.errors import CeilError
 from ceil.settings import Settings
 from ceil.settings.dataset import Dataset
 from ceil.settings.parsing import check_choice, parse
+from ceil.settings.stages import Whole
 
 #: What may name a dataset or a variant, since names become folders.
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.=-]*"
@@ -20,7 +21,6 @@ BASE = "base"
 #: The `path` of the bundled dataset.
 EXAMPLE = "example"
 
-Whole = Annotated[int, Ge(0)]
 Overrides = dict[str, dict[str, Any]]
 
 

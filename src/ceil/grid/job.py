@@ -1,5 +1,7 @@
 """What every workflow script does around its stage: log, fix the threads, keep time."""
 
+import atexit
+import gc
 import sys
 import time
 import traceback
@@ -9,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from ceil.errors import CeilError
 from ceil.runtime import fixed_threads
 
@@ -16,6 +20,7 @@ from ceil.runtime import fixed_threads
 @contextmanager
 def job(snakemake: Any) -> Iterator[Callable[[], float]]:
     """Yield a clock of the seconds since the start. Warnings and errors also reach the terminal."""
+    _start_quickly()
     settings = snakemake.params.settings
     started = time.perf_counter()
     with Path(snakemake.log[0]).open("w", encoding="utf-8", buffering=1) as log:
@@ -36,3 +41,15 @@ def job(snakemake: Any) -> Iterator[Callable[[], float]]:
             traceback.print_exc(file=log)
             raise
         print(f"Done in {time.perf_counter() - started:.2f} s.", file=log)
+
+
+def _start_quickly() -> None:
+    """Most of the grid's thousands of jobs spend longer on imports than on their stage."""
+    # Importing torch makes millions of lasting objects, which the collector need not walk.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if "pandas" not in sys.modules:
+        # Arrow imports pandas for its first array, unless it once found it missing.
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        pa.array([0])
+        del sys.modules["pandas"]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le, Lt
 
+Whole = Annotated[int, Ge(0)]
 Count = Annotated[int, Ge(1)]
 Positive = Annotated[float, Gt(0)]
 Weight = Annotated[float, Ge(0)]
@@ -32,7 +33,7 @@ class EncoderSettings:
     #: A commit, tag or branch of the model.
     revision: str = "main"
     #: The prompt of the paper's CEIL rows, with one `[X]` and one `[MASK]`.
-    template: str = "[X] [MASK] ."
+    template: str = "[MASK] [X]"
     #: Tokens a text, with the template. Longer texts are cut.
     max_length: Annotated[int, Ge(4)] = 128
     #: What is tuned: one token's path through the top layers, the top layers, or every layer.
@@ -65,26 +66,28 @@ class GMMSettings:
 
 @dataclass(frozen=True)
 class SCCLSettings:
-    #: Gradient steps an iteration.
-    steps: Count = 60
+    #: The most gradient steps an iteration.
+    steps: Count = 40
+    #: The most passes over the texts, which ends training sooner on small datasets.
+    passes: Count = 5
     #: Texts a step, M.
     batch_size: Annotated[int, Ge(2)] = 128
     #: Adam's rate for the encoder.
-    learning_rate: Positive = 1e-4
+    learning_rate: Positive = 3e-4
     #: The rate of the centres and the projection head, as a multiple of the encoder's.
-    head_rate: Positive = 10.0
+    head_rate: Positive = 1.0
     #: Views by `dropout` (of tokens, on cached states) or by changing `words` (every layer only).
     views: Literal["dropout", "words"] = "dropout"
     #: The share of tokens or words that a view drops or changes.
-    noise: Rate = 0.2
+    noise: Rate = 0.1
     #: Take the second view from one of this many nearest neighbours; 0 for the text itself.
-    neighbours: Annotated[int, Ge(0)] = 10
+    neighbours: Whole = 20
     #: Compute Eq. 3 to 6 on a third pass over the unchanged texts, rather than on the first view.
     clean_pass: bool = False
     #: τ of Eq. 1.
     temperature: Positive = 0.5
     #: Width of an MLP head before Eq. 1; 0 for none.
-    projection: Annotated[int, Ge(0)] = 0
+    projection: Whole = 0
     #: The weight of Eq. 2.
     contrast_weight: Weight = 1.0
     #: λ, the weight of Eq. 5.
@@ -93,8 +96,8 @@ class SCCLSettings:
     reduction: Literal["sum", "mean"] = "mean"
     #: α of Eq. 3.
     alpha: Positive = 1.0
-    #: Starts of the k-means runs that place the centres and read the clusters out.
-    restarts: Count = 1
+    #: Starts of the k-means run that reads the clusters out.
+    restarts: Count = 2
 
 
 @dataclass(frozen=True)
@@ -127,12 +130,12 @@ class FilterSettings:
 
 @dataclass(frozen=True)
 class AggregateSettings:
-    #: Merge clusters by their `centroids`, or merge `none`.
-    method: Literal["centroids", "none"] = "centroids"
-    #: Take the mean vector away first, so that δ does not depend on the encoder's scale.
-    centred: bool = True
-    #: δ: clusters merge above this cosine.
-    delta: Cosine = 0.7
+    #: Merge centroids that are close for their clusters' `spread`, above `delta`, or `none`.
+    method: Literal["spread", "delta", "none"] = "spread"
+    #: `spread` merges above this multiple of the texts' mean cosine to their own centroid.
+    closeness: Positive = 0.93
+    #: δ: `delta` merges above this cosine.
+    delta: Cosine = 0.95
 
 
 @dataclass(frozen=True)
@@ -147,11 +150,13 @@ class VerbalizeSettings:
 class ClassifySettings:
     #: Cross-entropy over `classes` on mean word scores, or Eq. 8 over the whole `vocabulary`.
     loss: Literal["classes", "vocabulary"] = "classes"
-    #: Gradient steps an iteration.
-    steps: Count = 100
+    #: The most gradient steps an iteration.
+    steps: Count = 60
+    #: The most passes over the texts, which ends training sooner on small datasets.
+    passes: Count = 5
     #: Texts a step.
     batch_size: Count = 128
     #: Adam's rate.
-    learning_rate: Positive = 5e-4
+    learning_rate: Positive = 1e-3
     #: The share of tokens dropped from cached states while training.
     noise: Rate = 0.2

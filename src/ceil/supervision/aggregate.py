@@ -11,26 +11,35 @@ def aggregate_clusters(
 ) -> np.ndarray:
     """Each text's training class, numbered from 0; −1 for a text that the filter dropped.
 
-    The closest pair of centroids merges first, and the merged centroid replaces both.
+    The pair that is furthest above its threshold merges first, and all is then measured again.
     Two classes always remain: a classifier learns nothing from one.
     """
     n_clusters = labels.max() + 1
     classes = np.arange(n_clusters)
-    if settings.method != "none":
-        if settings.centred:
-            vectors = vectors - vectors.mean(axis=0)
-        sums = cluster_sums(vectors[kept], labels[kept], n_clusters)
-        similar = unit(sums) @ unit(sums).T
-        np.fill_diagonal(similar, -np.inf)
-        for _ in range(n_clusters - 2):
-            stays, goes = np.unravel_index(similar.argmax(), similar.shape)
-            if similar[stays, goes] <= settings.delta:
-                break
-            classes[classes == goes] = stays
-            sums[stays] += sums[goes]
-            others = (classes == np.arange(n_clusters)) & (classes != stays)
-            similar[stays] = similar[:, stays] = np.where(
-                others, unit(sums) @ unit(sums[stays]), -np.inf
-            )
-            similar[goes] = similar[:, goes] = -np.inf
+    if settings.method == "spread":
+        vectors = unit(vectors - vectors.mean(axis=0))
+    sums = cluster_sums(vectors[kept], labels[kept], n_clusters)
+    sizes = np.bincount(labels[kept], minlength=n_clusters)
+
+    def excess(rows: np.ndarray) -> np.ndarray:
+        """How far these classes' cosines to all others lie above the threshold."""
+        centroids = unit(sums)
+        threshold: float | np.ndarray = settings.delta
+        if settings.method == "spread":
+            # The length of a mean of unit vectors is their mean cosine to it.
+            cohesion = np.linalg.norm(sums, axis=1) / sizes
+            threshold = settings.closeness * (cohesion[rows, None] + cohesion) / 2
+        others = (classes == np.arange(n_clusters)) & (classes != rows[:, None])
+        return np.where(others, centroids[rows] @ centroids.T - threshold, -np.inf)
+
+    above = excess(np.arange(n_clusters))
+    for _ in range(0 if settings.method == "none" else n_clusters - 2):
+        stays, goes = divmod(int(above.argmax()), n_clusters)
+        if above[stays, goes] <= 0:
+            break
+        classes[classes == goes] = stays
+        sums[stays] += sums[goes]
+        sizes[stays] += sizes[goes]
+        above[stays] = above[:, stays] = excess(np.array([stays]))[0]
+        above[goes] = above[:, goes] = -np.inf
     return np.where(kept, np.unique(classes, return_inverse=True)[1][labels], -1)

@@ -46,7 +46,9 @@ def classify(
             return vocabulary_loss(scores, token_ids, shares[targets])
 
         rows = np.flatnonzero(classes >= 0)
-        batches = shuffled_batches(rows, settings.batch_size, settings.steps, random)
+        batches = shuffled_batches(
+            rows, settings.batch_size, settings.steps, settings.passes, random
+        )
         descend(loss_of, batches, [Adam(encoder.parameters(), settings.learning_rate)], "classify")
     return encoder.weights()
 

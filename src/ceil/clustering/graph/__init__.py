@@ -1,7 +1,27 @@
 """GRAPH: cluster a nearest-neighbour graph over the texts' vectors and words."""
 
-from ceil.clustering.graph.count import choose_k
-from ceil.clustering.graph.fit import GraphFit, assign_graph, fit_graph
-from ceil.clustering.graph.score import partition_score
+from collections.abc import Sequence
 
-__all__ = ["GraphFit", "assign_graph", "choose_k", "fit_graph", "partition_score"]
+import numpy as np
+
+from ceil.clustering.graph.count import choose_k
+from ceil.clustering.graph.fit import assign_graph as assign
+from ceil.clustering.graph.fit import fit_graph
+from ceil.clustering.graph.score import partition_score
+from ceil.clustering.interface import Clustering, Task
+from ceil.neighbours import unit
+from ceil.settings.graph import GraphSettings
+
+__all__ = ["assign", "choose_n_clusters", "cluster", "score"]
+
+
+def cluster(task: Task, settings: GraphSettings) -> Clustering:
+    return fit_graph(task.texts, task.vectors, task.n_clusters, settings, task.seed)
+
+
+def score(task: Task, labels: np.ndarray, settings: GraphSettings) -> float:
+    return partition_score(task.texts, unit(task.encoder.encodings.mean), labels, settings)
+
+
+def choose_n_clusters(texts: Sequence[str], vectors: np.ndarray, seed: int) -> int:
+    return choose_k(texts, unit(vectors), GraphSettings(), seed)

@@ -1,7 +1,6 @@
 """Fit GRAPH to texts, and assign new texts to its clusters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +12,7 @@ from ceil.clustering.graph.pieces import cut_pieces
 from ceil.clustering.graph.readout import choose_rung, read_out
 from ceil.clustering.graph.refine import harden, settle
 from ceil.clustering.graph.support import agreement, staying_chance
+from ceil.clustering.interface import Clustering
 from ceil.errors import CeilError
 from ceil.neighbours import unit
 from ceil.settings.graph import GraphSettings
@@ -21,28 +21,16 @@ from ceil.settings.graph import GraphSettings
 _MOST_MERGED = 1000
 
 
-@dataclass(frozen=True)
-class GraphFit:
-    #: From 0 to K − 1, each used.
-    labels: np.ndarray
-    #: From 0 to 1; higher is more likely right.
-    confidence: np.ndarray
-    #: The smoothed unit vectors that were clustered.
-    vectors: np.ndarray
-    #: What `assign_graph` needs.
-    state: dict[str, np.ndarray]
-
-
 def fit_graph(
     texts: Sequence[str], vectors: np.ndarray, n_clusters: int, settings: GraphSettings, seed: int
-) -> GraphFit:
-    """Exactly `n_clusters` clusters of distinct `texts`, given their unit `vectors`."""
+) -> Clustering:
+    """Exactly `n_clusters` clusters of distinct `texts`, given their `vectors`."""
     if not 1 <= n_clusters <= len(texts):
         raise CeilError(
             f"Cannot make {n_clusters} clusters of {len(texts)} distinct texts. "
             "Ask for at least 1, and for no more clusters than there are texts."
         )
-    vectors = np.asarray(vectors, np.float32)
+    vectors = unit(vectors)
     vocabulary, counts = learn_words(texts)
     words = counts.sign()
     if n_clusters == 1:
@@ -56,7 +44,7 @@ def fit_graph(
     state["vocabulary"] = vocabulary
     state["support"] = (np.bincount(labels, support) / np.bincount(labels)).astype(np.float32)
     confidence = support * classify(state, vectors, words, labels)[1]
-    return GraphFit(labels, confidence.astype(np.float32), unit(smoothed), state)
+    return Clustering(labels, confidence.astype(np.float32), state, unit(smoothed))
 
 
 def _partition(
@@ -78,5 +66,5 @@ def assign_graph(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Labels and confidence for new texts. Each text's result depends on that text alone."""
     words = count_words(texts, state["vocabulary"]).sign()
-    labels, sureness = classify(state, np.asarray(vectors, np.float32), words)
+    labels, sureness = classify(state, unit(vectors), words)
     return labels, state["support"][labels] * sureness

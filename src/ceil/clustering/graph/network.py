@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ceil.clustering.graph.views import join_views
-from ceil.neighbours import nearest_neighbours, unit
+from ceil.neighbours import nearest_neighbours, relative_gaps, unit
 from ceil.settings.graph import GraphSettings
 
 #: The share of a vector that stays in place in a step, so that pairs do not just swap.
@@ -44,8 +44,7 @@ def link_neighbours(vectors: np.ndarray, k: int, sharpness: float) -> sparse.csr
     """
     indices, cosines = nearest_neighbours(vectors, k)
     n_texts, k = indices.shape
-    gaps = cosines[:, :1] - cosines
-    weights = np.exp(-sharpness * gaps / max(float(gaps[:, -1].mean()), 1e-6))
+    weights = np.exp(-sharpness * relative_gaps(cosines))
     starts = np.arange(n_texts + 1) * k
     edges = sparse.csr_array((weights.ravel(), indices.ravel(), starts), (n_texts, n_texts))
     return edges + edges.T

@@ -18,13 +18,12 @@ def partition_score(
     frozen_vectors: np.ndarray,
     labels: np.ndarray,
     settings: GraphSettings,
-    seed: int,
 ) -> float:
     """Cohesion in the frozen joined views, plus a credit for uneven sizes. Higher is better.
 
     Cohesion alone always prefers splitting a large class to keeping a small one. The credit's
     slope is the squared unevenness, so it vanishes for even sizes. Scores compare between
-    partitions of the same texts into the same K, and do not depend on `seed`.
+    partitions of the same texts into the same K.
     """
     uneven = unevenness(labels)
     bent = min(uneven, _KNEE)

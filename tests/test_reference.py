@@ -1,0 +1,20 @@
+import runpy
+
+import jsonschema
+import pytest
+import yaml
+from workshop import ROOT
+
+
+def test_the_config_reference_and_schema_are_current():
+    for path, text in runpy.run_path(ROOT / "docs/reference.py")["generated"]().items():
+        assert path.read_text("utf-8") == text, "Run `make reference`."
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "config").rglob("*.yaml")), ids=lambda p: p.stem)
+def test_each_shipped_config_fits_the_schema(path):
+    schema = yaml.safe_load((ROOT / "workflow/schemas/config.schema.json").read_text("utf-8"))
+    validator = jsonschema.Draft202012Validator(schema)
+    config = yaml.safe_load(path.read_text("utf-8"))
+    assert list(validator.iter_errors(config)) == []
+    assert not validator.is_valid(config | {"filter": {"betta": 1}})

@@ -1,0 +1,160 @@
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import tiny
+from workshop import ROOT, Workshop, write_rows
+
+from ceil import CEIL
+
+LAST = "runs/tiny/CDCC_CEIL/base/seed0/iter1"
+TABLES = {"scores": 1, "table3": 1}
+
+
+@pytest.fixture(scope="module")
+def built(tiny_model, tmp_path_factory):
+    workshop = Workshop(tmp_path_factory.mktemp("built"), tiny_model)
+    workshop.run("results/table3.csv", cores=2)
+    return workshop
+
+
+def test_files_have_the_documented_columns(built):
+    first = "runs/tiny/CDCC_CEIL/base/seed0/iter0"
+    columns = {
+        "data/tiny/texts": "id text",
+        "data/tiny/truth": "id label",
+        f"{first}/embeddings": "id vector",
+        f"{first}/clusters": "id cluster confidence vector",
+        "runs/tiny/KMEANS/base/seed0/iter0/clusters": "id cluster confidence",
+        f"{first}/filtered": "id cluster kept",
+        f"{first}/aggregated": "id cluster",
+        f"{first}/verbalizer": "cluster rank word token_ids weight",
+        "scores": "dataset method variant seed iteration acc nmi ari purity n_clusters "
+        "accepted seconds",
+    }
+    assert {name: " ".join(built.table(f"{name}.parquet")) for name in columns} == columns
+    scores = built.table("scores.parquet")
+    assert scores["iteration"].tolist() == [0, 0, 1]
+    assert (scores["purity"] > 0.9).all()
+
+
+def test_one_core_and_two_give_the_same_table(built, tiny_model, tmp_path):
+    again = Workshop(tmp_path, tiny_model)
+    again.run("results/table3.csv", cores=1)
+    tables = [(each.folder / "results/table3.csv").read_text() for each in (built, again)]
+    assert tables[0] == tables[1]
+    pd.testing.assert_frame_equal(
+        built.table(f"{LAST}/clusters.parquet"), again.table(f"{LAST}/clusters.parquet")
+    )
+
+
+def test_shuffled_input_gives_the_same_partition_and_needs_no_truth(built, tiny_model, tmp_path):
+    shuffled = Workshop(tmp_path, tiny_model)
+    order = np.random.default_rng(0).permutation(60)
+    write_rows(tmp_path / "tiny.csv", [(tiny.TEXTS[i], tiny.LABELS[i]) for i in order])
+    shuffled.run(f"results/{LAST}/clusters.parquet")
+    assert not list(tmp_path.rglob("truth.parquet"))
+    sorted_labels, shuffled_labels = (
+        each.table(f"{LAST}/clusters.parquet").sort_values("id")["cluster"].to_numpy()
+        for each in (built, shuffled)
+    )
+    np.testing.assert_array_equal(sorted_labels[order], shuffled_labels)
+
+
+def test_the_estimator_gives_the_workflows_labels(built, tiny_model):
+    model = CEIL(5, method="CDCC_CEIL", model=tiny_model, n_iterations=1).fit(tiny.TEXTS)
+    clusters = built.table(f"{LAST}/clusters.parquet").sort_values("id")
+    np.testing.assert_array_equal(model.labels_, clusters["cluster"])
+    np.testing.assert_array_equal(model.confidence_, clusters["confidence"])
+
+
+def test_an_unlabelled_dataset_with_no_k_runs_through_the_gate_as_in_the_estimator(
+    tiny_model, tmp_path
+):
+    config = {"catalog": {"tiny": {"path": "tiny.csv"}}, "methods": ["GRAPH_CEIL"], "iterations": 2}
+    workshop = Workshop(tmp_path, tiny_model, **config)
+    workshop.run()
+    model = CEIL(model=tiny_model, n_iterations=2).fit(tiny.TEXTS)
+    clusters = workshop.table("runs/tiny/GRAPH_CEIL/base/seed0/iter2/clusters.parquet")
+    np.testing.assert_array_equal(model.labels_, clusters.sort_values("id")["cluster"])
+    scores = workshop.table("scores.parquet")
+    accepted = [entry["accepted"] for entry in model.history_]
+    assert scores["accepted"].tolist() == [*accepted, False][:3]
+    assert scores["acc"].isna().all()
+
+
+def test_a_second_run_does_nothing(built):
+    assert "Nothing to be done" in built.run()
+
+
+ONE_ITERATION = dict.fromkeys(
+    ["filter", "aggregate", "verbalize", "classify", "embed", "cluster", "evaluate"], 1
+)
+FROM_VERBALIZE = dict.fromkeys(list(ONE_ITERATION)[2:], 1)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "jobs"),
+    [
+        ({"iterations": 2}, ONE_ITERATION | TABLES),
+        ({"seeds": [0, 1]}, ONE_ITERATION | {"embed": 3, "cluster": 3, "evaluate": 3} | TABLES),
+        ({"verbalize": {"n_words": 2}}, FROM_VERBALIZE | TABLES),
+        ({"variants": {"few": {"verbalize": {"n_words": 2}}}}, FROM_VERBALIZE | TABLES),
+        ({"kmeans": {"restarts": 2}}, {"cluster": 1, "evaluate": 1} | TABLES),
+        ({"gmm": {"restarts": 2}}, {}),
+    ],
+)
+def test_a_changed_config_reruns_only_what_depends_on_it(built, overrides, jobs):
+    assert built.pending(**overrides) == jobs
+
+
+@pytest.mark.parametrize(
+    ("file", "addition", "jobs"),
+    [
+        ("supervision/verbalize.py", "EDITED = True", FROM_VERBALIZE | TABLES),
+        ("supervision/verbalize.py", "# A comment.", {}),
+        ("clustering/gmm.py", "EDITED = True", {}),
+        (
+            "clustering/losses.py",
+            "EDITED = True",
+            ONE_ITERATION | {"cluster": 2, "evaluate": 2} | TABLES,
+        ),
+    ],
+)
+def test_changed_code_reruns_only_what_depends_on_it(
+    built, tmp_path, monkeypatch, file, addition, jobs
+):
+    for part in ("src", "workflow", "config", "envs", "profiles"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    shutil.copy2(ROOT / "Snakefile", tmp_path)
+    with (tmp_path / "src/ceil" / file).open("a") as source:
+        print(addition, file=source)
+    monkeypatch.setattr(built, "root", tmp_path)
+    assert built.pending() == jobs
+
+
+@pytest.mark.parametrize(
+    ("gpus", "expected"),
+    [(0, []), (1, ["classify", "cluster", "cluster", "embed", "encode", "encode"])],
+)
+def test_only_jobs_that_run_the_encoder_ask_for_a_gpu(built, gpus, expected):
+    jobs = re.findall(
+        r"rule (\w+):\n(?: .*\n)*? +resources: (.*)", built.run("-n", "-F", gpus=gpus)
+    )
+    assert len(jobs) > 15
+    assert (
+        sorted(
+            rule
+            for rule, resources in jobs
+            if "gpu" in resources.split("tmpdir")[-1].partition(",")[2]
+        )
+        == expected
+    )
+
+
+def test_a_bad_config_fails_before_any_job(tiny_model, tmp_path):
+    output = Workshop(tmp_path, tiny_model).run("--config", "methods=[GMN]", succeeds=False)
+    assert "methods: unknown method 'GMN'. Did you mean 'GMM'?" in output
+    assert not (tmp_path / "results").exists()
