@@ -1,1 +1,19 @@
 """Short-text clustering that learns from its own clusters."""
+
+from typing import TYPE_CHECKING, Any
+
+from ceil.errors import CeilError, CeilWarning
+
+if TYPE_CHECKING:
+    from ceil.estimator import CEIL
+
+__all__ = ["CEIL", "CeilError", "CeilWarning"]
+
+
+def __getattr__(name: str) -> Any:
+    # The estimator imports scikit-learn, which `ceil --help` and most workflow jobs do without.
+    if name == "CEIL":
+        from ceil.estimator import CEIL
+
+        return CEIL
+    raise AttributeError(f"module 'ceil' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from ceil.cli import main
+
+main()

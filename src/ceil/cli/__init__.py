@@ -1,0 +1,129 @@
+"""The `ceil` command. Each command imports its work late, so that `--help` is quick."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ceil.cli.terminal import talking
+from ceil.clustering.registry import DEFAULT_METHOD, METHODS
+
+app = typer.Typer(
+    help="Short-text clustering that learns from its own clusters.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+File = Annotated[
+    str,
+    Argument(
+        metavar="FILE",
+        help="CSV, TSV, text, JSON, JSON Lines, xlsx or Parquet, gzipped or not; - for "
+        "standard input.",
+    ),
+]
+Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+Text = Annotated[str | None, Option(metavar="COL", help="The column of texts, unless obvious.")]
+Sheet = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
+Threads = Annotated[
+    int | None, Option(min=1, metavar="N", help="CPU threads; by default every core, up to 8.")
+]
+
+
+@app.command()
+def cluster(
+    file: File,
+    out: Out,
+    text: Text = None,
+    k: Annotated[
+        int | None,
+        Option("-k", min=1, metavar="N", help="How many clusters; by default ceil chooses."),
+    ] = None,
+    method: Annotated[str, Option(metavar="NAME", help=", ".join(METHODS))] = DEFAULT_METHOD,
+    model: Annotated[
+        str | None,
+        Option(metavar="NAME", help="An encoder's Hugging Face name or folder; else by language."),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same clusters.")] = 0,
+    sheet: Sheet = Format.CSV,
+    device: Device = "auto",
+    threads: Threads = None,
+    cache: Annotated[
+        bool, Option(help="Keep encodings for the next run, in CEIL_CACHE or your cache folder.")
+    ] = True,
+) -> None:
+    """Group a file's texts, name the groups, and write a report."""
+    with talking():
+        from ceil.cli.cluster import cluster_file
+
+        options = {"method": method.upper(), "model": model, "random_state": seed, "device": device}
+        cluster_file(file, out, text, sheet.value, threads, cache, n_clusters=k, **options)
+
+
+@app.command()
+def predict(
+    saved: Annotated[Path, Argument(metavar="MODEL", help="The model folder of `ceil cluster`.")],
+    file: File,
+    out: Out,
+    text: Text = None,
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="The pretrained encoder's folder, if it moved.")
+    ] = None,
+    sheet: Sheet = Format.CSV,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Assign new texts to the clusters of an earlier run."""
+    with talking():
+        from ceil.cli.predict import predict_file
+
+        predict_file(saved, file, out, text, sheet.value, model, device, threads)
+
+
+@app.command()
+def evaluate(
+    file: Annotated[
+        str, Argument(metavar="RESULTS", help="A results folder, or any table with both columns.")
+    ],
+    labels: Annotated[str, Option("--labels", metavar="COL", help="The column of true labels.")],
+    clusters: Annotated[str, Option(metavar="COL", help="The column of clusters.")] = "cluster",
+) -> None:
+    """Score clusters against a column of true labels."""
+    with talking():
+        from ceil.cli.evaluate import evaluate_file
+
+        evaluate_file(file, labels, clusters)
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to start.")]) -> None:
+    """Write a workflow config of your own, for `ceil run`."""
+    with talking():
+        from ceil.cli.workflow import write_config
+
+        write_config(folder)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the workflow on this folder's config.yaml. Arguments go to Snakemake."""
+    with talking():
+        from ceil.cli.workflow import run_workflow
+
+        status = run_workflow(context.args)
+    raise typer.Exit(status)
+
+
+def main() -> None:
+    app(prog_name="ceil")

@@ -1,0 +1,27 @@
+"""`ceil evaluate`."""
+
+from pathlib import Path
+
+from ceil.cli.terminal import say
+from ceil.data.readers import column_texts, read_table
+from ceil.errors import CeilError
+from ceil.evaluation.metrics import score_clusters
+
+
+def evaluate_file(file: str, labels: str, clusters: str) -> None:
+    source = read_table(Path(file) / "assignments.parquet" if Path(file).is_dir() else file)
+    for note in source.notes:
+        say(note)
+    rows = zip(column_texts(source, labels), column_texts(source, clusters), strict=True)
+    pairs = [(label, cluster) for label, cluster in rows if label and cluster not in {None, "-1"}]
+    if not pairs:
+        raise CeilError(
+            f"No row of {source.name} has both a label in {labels!r} and a cluster in "
+            f"{clusters!r}. Check --labels and --clusters."
+        )
+    if left_out := source.table.num_rows - len(pairs):
+        say(f"Left out {left_out:,} rows with no label or no cluster.")
+    truth, found = zip(*pairs, strict=True)
+    print(f"{len(pairs):,} texts, {len(set(truth)):,} classes, {len(set(found)):,} clusters")
+    for name, value in score_clusters(truth, found).items():
+        print(f"{name.upper() if name != 'purity' else 'Purity':6} {100 * value:5.1f}")

@@ -1,0 +1,34 @@
+"""`ceil predict`."""
+
+from pathlib import Path
+
+from ceil.cli.files import (
+    assignment_files,
+    print_largest,
+    read_texts,
+    thread_count,
+    write_assignments,
+)
+from ceil.data.folder import results_folder
+from ceil.estimator import CEIL
+
+
+def predict_file(
+    saved: Path,
+    file: str,
+    out: Path,
+    column: str | None,
+    sheet: str,
+    encoder: Path | None,
+    device: str,
+    threads: int | None,
+) -> None:
+    model = CEIL.load(saved, model=encoder).set_params(device=device, threads=thread_count(threads))
+    with results_folder(out, inputs=[file, saved], expected=assignment_files(sheet)) as draft:
+        source, texts = read_texts(file, column, sheet)
+        found = model.assign(texts)
+        write_assignments(draft, source.table, dict(found.items()), sheet)
+    print_largest(found["cluster"].to_numpy(), model.names_)
+    if outliers := found["outlier"].sum():
+        print(f"{outliers:,} of them fit no cluster well, and are marked in the column `outlier`.")
+    print(f"Your rows, with their clusters, are in {out / f'assignments.{sheet}'}.")

@@ -1,0 +1,56 @@
+"""What a command says on standard error: notes, warnings, errors and progress."""
+
+import signal
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import typer
+
+from ceil.errors import CeilError, CeilWarning
+from ceil.progress import watched_by
+
+_INTERRUPTED = 128 + signal.SIGINT
+
+
+def say(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with nothing in it that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@contextmanager
+def talking() -> Iterator[None]:
+    """Expected faults end as one message and an exit status. Bars are for terminals only."""
+
+    def show(message: Warning | str, *where: Any) -> None:
+        say(f"Warning: {message}")
+
+    try:
+        with warnings.catch_warnings(), watched_by(_bar) if sys.stderr.isatty() else nullcontext():
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("default", CeilWarning)
+            warnings.showwarning = show  # type: ignore[assignment]
+            yield
+    except (CeilError, OSError) as error:
+        say(f"Error: {error}")
+        raise typer.Exit(1) from None
+    except MemoryError:
+        say("Error: out of memory. Cluster a sample, and assign the rest with `ceil predict`.")
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        say("Stopped. Earlier results are as they were.")
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def _bar(items: Sequence[Any], description: str) -> Iterator[Any]:
+    from tqdm import tqdm
+
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
+    with tqdm(items, description, leave=False, bar_format=layout, smoothing=0.05) as bar:
+        yield from bar

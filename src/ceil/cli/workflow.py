@@ -1,0 +1,45 @@
+"""`ceil init` and `ceil run`: the workflow, outside any checkout."""
+
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from ceil.data.atomic import whole_file
+from ceil.errors import CeilError
+
+_CONFIG = "config.yaml"
+_CONFIG_FLAGS = ("--configfile", "--configfiles")
+
+
+def write_config(folder: Path) -> None:
+    path = folder / _CONFIG
+    if path.exists():
+        raise CeilError(f"{path} is already there. Edit it, or name another folder.")
+    with whole_file(path) as draft:
+        draft.write_bytes(files("ceil.cli").joinpath("starter.yaml").read_bytes())
+    print(f"Wrote {path}. Edit it, then start `ceil run` in {folder}.")
+
+
+def run_workflow(arguments: list[str]) -> int:
+    """Snakemake's exit status."""
+    flags = {argument.partition("=")[0] for argument in arguments}
+    added = ["--snakefile", str(_snakefile())]
+    if flags.isdisjoint(_CONFIG_FLAGS):
+        if Path(_CONFIG).is_file():
+            added += ["--configfile", _CONFIG]
+        elif flags.isdisjoint({"--config", "-C"}):
+            raise CeilError(
+                f"There is no {_CONFIG} in {Path.cwd()}. Make one with `ceil init .`, "
+                "or name one with --configfile."
+            )
+    # Before the user's arguments, so that theirs win; and last, as it takes exactly one value.
+    added += ["--cores", "all"]
+    return subprocess.call([sys.executable, "-m", "snakemake", *added, *arguments])
+
+
+def _snakefile() -> Path:
+    """Beside the package in a wheel; at the root of a checkout."""
+    here = Path(__file__).resolve()
+    packaged = here.parents[2] / "ceil_workflow" / "Snakefile"
+    return packaged if packaged.is_file() else here.parents[3] / "Snakefile"

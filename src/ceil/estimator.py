@@ -1,0 +1,192 @@
+"""The scikit-learn estimator: the workflow's stages, in memory."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from ceil.clustering.registry import DEFAULT_METHOD, METHODS
+from ceil.clustering.step import check_enough_texts
+from ceil.data.texts import UserTexts
+from ceil.errors import CeilError
+from ceil.model.fit import fit_model
+from ceil.model.fitted import Fitted
+from ceil.model.storage import load_model, save_model
+from ceil.settings import Settings
+from ceil.settings.parsing import check_choice, parse_settings
+
+
+class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """Clusters short texts, and tunes an encoder on its own clusters.
+
+    Parameters
+    ----------
+    n_clusters : K, or None to choose it from the texts.
+    method : KMEANS, GMM, SCCL, CDCC or GRAPH; the last four with `_CEIL` for the loop.
+    model : A Hugging Face name or a folder. None takes an English or a multilingual encoder,
+        as the texts need.
+    n_iterations : The most classification updates; None for the method's own number.
+    device : "auto", "cpu", "cuda" or "mps".
+    threads : CPU threads. Results are equal for equal threads.
+    settings : Overrides by stage, as in a config file: `{"filter": {"agreement": 0.9}}`.
+    cache_dir : A folder that keeps encodings between fits; None keeps nothing.
+    random_state : The seed. None or a RandomState draws one.
+
+    Attributes
+    ----------
+    labels_ : Each text's cluster, from 0, largest first; −1 for a missing or blank text.
+    confidence_ : From 0 to 1, higher where the cluster is more likely right; NaN for no text.
+    n_clusters_ : K, as given or as chosen.
+    names_, keywords_ : Each cluster's name, and its list of keywords.
+    typical_ : For each cluster, the positions of its most typical texts in the input.
+    history_ : One dict for each iteration that ran.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        method: str = DEFAULT_METHOD,
+        model: str | PathLike[str] | None = None,
+        n_iterations: int | None = None,
+        device: str = "auto",
+        threads: int = 1,
+        settings: Mapping[str, Mapping[str, Any]] | None = None,
+        cache_dir: str | PathLike[str] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.model = model
+        self.n_iterations = n_iterations
+        self.device = device
+        self.threads = threads
+        self.settings = settings
+        self.cache_dir = cache_dir
+        self.random_state = random_state
+
+    def fit(self, X: Iterable[str | None], y: None = None) -> Self:
+        """Cluster the texts `X`. `y` is ignored."""
+        self._fit(UserTexts.of(X))
+        return self
+
+    def fit_transform(self, X: Iterable[str | None], y: None = None) -> np.ndarray:
+        given = UserTexts.of(X)  # Once only: X may be a generator.
+        self._fit(given)
+        return self._transform(given)
+
+    def predict(self, X: Iterable[str | None]) -> np.ndarray:
+        """Each text's cluster, numbered as in `labels_`."""
+        return self.assign(X)["cluster"].to_numpy(copy=True)
+
+    def assign(self, X: Iterable[str | None]) -> pd.DataFrame:
+        """`cluster`, `cluster_name`, `confidence` and `outlier` (fits no cluster), by row."""
+        check_is_fitted(self)
+        given = UserTexts.of(X)
+        given.warn_if_blank("cluster -1")
+        compute = self._settings().compute
+        labels, confidence, outlier = self._fitted.assign(given.corpus.texts, compute)
+        columns = {
+            "cluster": given.by_row(labels, -1),
+            "cluster_name": given.by_row(np.array(self.names_, dtype=object)[labels], None),
+            "confidence": given.by_row(confidence, np.nan),
+            "outlier": given.by_row(outlier, False),
+        }
+        return pd.DataFrame(columns, X.index if isinstance(X, pd.Series | pd.DataFrame) else None)
+
+    def transform(self, X: Iterable[str | None]) -> np.ndarray:
+        """The tuned encoder's vectors (texts × width); zeros for a missing or blank text."""
+        check_is_fitted(self)
+        given = UserTexts.of(X)
+        given.warn_if_blank("a vector of zeros")
+        return self._transform(given)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model into the folder `path`, as JSON and safetensors."""
+        check_is_fitted(self)
+        # Where it ran is no part of a model: one from a GPU must load on a CPU.
+        parameters = self.get_params() | {"device": "auto", "cache_dir": None}
+        parameters["settings"] = self.settings and {
+            stage: dict(values) for stage, values in self.settings.items() if stage != "compute"
+        }
+        if not isinstance(self.random_state, Integral):
+            parameters["random_state"] = None
+        save_model(Path(path), self._fitted, parameters)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], *, model: str | PathLike[str] | None = None) -> Self:
+        """A saved model. `model` names a folder with its pretrained encoder, where that moved."""
+        fitted, parameters = load_model(Path(path))
+        if model is not None:
+            fitted = replace(fitted, spec=fitted.spec.moved_to(str(model)))
+        estimator = cls(**parameters)
+        estimator._adopt(fitted)
+        return estimator
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _fit(self, given: UserTexts) -> np.ndarray:
+        """Fit, and return the vectors that a map of the distinct texts should show."""
+        check_choice("method", self.method, METHODS, "method")
+        settings = self._settings()
+        n_clusters = _whole("n_clusters", self.n_clusters, least=1)
+        iterations, own = _whole("n_iterations", self.n_iterations), METHODS[self.method].iterations
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        check_enough_texts(len(given.corpus.texts), n_clusters or 2)
+        given.warn_if_blank("cluster -1")
+        fitted, vectors = fit_model(
+            given,
+            self.method,
+            settings,
+            n_clusters,
+            iterations if own and iterations is not None else own,
+            int(seed),
+            model_named=self.model is not None
+            or "model" in (self.settings or {}).get("encoder", {}),
+            cache=None if self.cache_dir is None else Path(self.cache_dir).expanduser(),
+        )
+        self._adopt(fitted)
+        return vectors
+
+    def _transform(self, given: UserTexts) -> np.ndarray:
+        return given.by_row(self._fitted.embed(given.corpus.texts, self._settings().compute)[0], 0)
+
+    def _settings(self) -> Settings:
+        compute = {"compute": {"device": self.device, "threads": self.threads}}
+        encoder = {} if self.model is None else {"encoder": {"model": str(self.model)}}
+        return parse_settings(compute, self.settings or {}, encoder)
+
+    def _adopt(self, fitted: Fitted) -> None:
+        self._fitted, rows = fitted, fitted.seen["rows"]
+        self._n_features_out = fitted.reach["centroids"].shape[1]
+        self.labels_ = np.where(rows >= 0, fitted.seen["labels"][rows], -1)
+        self.confidence_ = np.where(rows >= 0, fitted.seen["confidence"][rows], np.nan)
+        self.n_clusters_ = len(fitted.names)
+        self.names_, self.keywords_, self.typical_ = fitted.names, fitted.keywords, fitted.typical
+        self.history_ = fitted.history
+
+
+def _whole(name: str, value: Any, least: int = 0) -> int | None:
+    if value is None:
+        return None
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise CeilError(f"{name} must be a whole number from {least} up, or None; not {value!r}.")
+    return int(value)

@@ -1,0 +1,79 @@
+"""All that a fitted model knows, and how it places texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ceil.clustering.registry import METHODS
+from ceil.clustering.step import NUMBERS
+from ceil.data.corpus import text_hashes
+from ceil.encoding.cache import encoded
+from ceil.encoding.spec import EncodingSpec
+from ceil.encoding.state import EncoderState
+from ceil.encoding.store import Arrays
+from ceil.model.outliers import out_of_reach
+from ceil.neighbours import unit
+from ceil.runtime import fixed_threads
+from ceil.settings.stages import ComputeSettings
+
+
+@dataclass(frozen=True)
+class Fitted:
+    method: str
+    #: Its revision is the very commit that was tuned.
+    spec: EncodingSpec
+    vector: str
+    normalize: bool
+    #: The last accepted iteration.
+    iteration: int
+    names: list[str]
+    keywords: list[list[str]]
+    #: For each cluster, the input rows of its most typical texts.
+    typical: list[list[int]]
+    history: list[dict[str, Any]]
+    #: The encoder's tuned weights.
+    weights: Arrays
+    #: What the clusterer needs to assign new texts.
+    state: Arrays
+    #: What `out_of_reach` needs.
+    reach: Arrays
+    #: The distinct training texts' sorted `hashes`, `labels` and `confidence`; and in `rows`,
+    #: each input row's index into those, or −1.
+    seen: Arrays
+
+    def embed(
+        self, texts: Sequence[str], compute: ComputeSettings
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Distinct texts' vectors from the tuned encoder, and unit ones from the frozen one."""
+        if not texts:
+            return self.reach["centroids"][:0], self.reach["centroids"][:0]
+        self.spec.check_folder()
+        with encoded(texts, self.spec, compute, None, with_head=False) as encodings:
+            encodings.warn_if_cut()
+            encoder = EncoderState(
+                texts, encodings, self.weights, self.iteration, self.vector, self.normalize, compute
+            )
+            return encoder.embed(), unit(encodings.mean)
+
+    def assign(
+        self, texts: Sequence[str], compute: ComputeSettings
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Distinct texts' labels, confidence, and whether they fit no cluster.
+
+        A training text keeps its own cluster, which depended on its neighbours too.
+        """
+        hashes, known = text_hashes(texts), self.seen["hashes"]
+        index = np.searchsorted(known, hashes).clip(max=len(known) - 1)
+        labels, confidence = self.seen["labels"][index], self.seen["confidence"][index]
+        outlier = np.zeros(len(texts), dtype=bool)
+        if len(new := np.flatnonzero(known[index] != hashes)):
+            new_texts = [texts[row] for row in new]
+            vectors, frozen = self.embed(new_texts, compute)
+            clusterer = METHODS[self.method].load()
+            with fixed_threads(compute.threads):
+                found, confidence[new] = clusterer.assign(self.state, new_texts, vectors)
+                outlier[new] = out_of_reach(self.reach, frozen)
+            labels[new] = self.state[NUMBERS][found]
+        return labels, confidence, outlier

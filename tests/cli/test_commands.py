@@ -1,0 +1,183 @@
+import gzip
+import json
+import os
+import subprocess
+import sys
+
+import openpyxl
+import pandas as pd
+import pytest
+import tiny
+from typer.testing import CliRunner
+from workshop import write_rows
+
+from ceil.cli import app, terminal
+from ceil.encoding import frozen
+from ceil.progress import track
+
+ROWS = list(zip(tiny.TEXTS, tiny.LABELS, strict=True))
+
+
+def ceil(*arguments, status=0, stdin=None):
+    result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+@pytest.fixture
+def cluster(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_rows("in.csv", ROWS)
+
+    def run(*more, file="in.csv", k=3, out="out", **keywords):
+        options = "-k", k, "--out", out, "--model", tiny_model, "--threads", 1
+        return ceil("cluster", file, *options, *more, **keywords)
+
+    return run
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_cluster_writes_every_file_and_says_what_it_did(cluster, tmp_path):
+    write_rows("in.csv", [("", "none"), *ROWS, *ROWS[20:25]])
+    result = cluster()
+    rows = pd.read_parquet("out/assignments.parquet")
+    assert list(rows) == ["text", "label", "cluster", "cluster_name", "confidence"]
+    assert rows["text"][1:61].tolist() == tiny.TEXTS
+    assert rows.groupby("label")["cluster"].unique()[["none", "delivery"]].map(list).tolist() == [
+        [-1],
+        [0],
+    ]
+    assert pd.read_csv("out/assignments.csv")["cluster"].tolist() == rows["cluster"].tolist()
+    clusters = pd.read_csv("out/clusters.csv")
+    assert list(clusters)[:5] == ["cluster", "name", "size", "keywords", "typical_1"]
+    assert clusters["size"].tolist() == [25, 20, 20]
+    assert clusters["typical_1"][0] in tiny.TEXTS[20:40]
+    assert clusters["name"][0] in result.stdout
+    assert "report.html" in result.stdout
+    assert (tmp_path / "out/report.html").stat().st_size
+    assert result.stderr.splitlines() == [
+        "Taking the texts from the column 'text'. --text chooses another.",
+        "Warning: 1 row has no text (cluster -1).",
+    ]
+
+
+def test_every_form_of_a_file_gives_the_same_clusters(cluster, tmp_path):
+    frame = pd.DataFrame(ROWS, columns=["text", "label"])
+    frame.to_excel("in.xlsx", index=False)
+    frame.to_parquet("in.parquet")
+    frame.to_json("in.jsonl", orient="records", lines=True)
+    frame.to_csv("in.txt", sep="\t", index=False, encoding="utf-16")
+    (tmp_path / "in.csv.gz").write_bytes(gzip.compress((tmp_path / "in.csv").read_bytes()))
+    found = set()
+    for file in ("in.csv", "in.xlsx", "in.parquet", "in.jsonl", "in.txt", "in.csv.gz", "-"):
+        cluster(file=file, stdin="\n".join(tiny.TEXTS))
+        found.add(tuple(pd.read_parquet("out/assignments.parquet")["confidence"]))
+    assert len(found) == 1
+
+
+def test_users_text_and_columns_stay_as_they_were(cluster):
+    hostile = ["=1+1", "<script>alert(1)</script>", "{x} [MASK] [X]", "NA", "007"]
+    write_rows("in.csv", [(text, "007") for text in hostile + tiny.TEXTS], ["text", "cluster"])
+    cluster("--format", "xlsx")
+    rows = pd.read_parquet("out/assignments.parquet")
+    assert (rows["text"][:5].tolist(), set(rows["cluster_input"])) == (hostile, {"007"})
+    cell = openpyxl.load_workbook("out/assignments.xlsx").active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_another_k_does_not_encode_again(cluster, monkeypatch):
+    cluster()
+    monkeypatch.delattr(frozen, "encode")
+    assert "in 4 clusters" in cluster(k=4).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--text", "body"], "has no column 'body'. Choose from its columns: 'text' and 'label'"),
+        (["-k", 61], "61 clusters need at least 61 distinct texts, but there are only 60"),
+        (["--method", "dec"], "unknown method 'DEC'"),
+        (["--model", "./no/such/model"], "Cannot load the model './no/such/model'"),
+    ],
+)
+def test_an_expected_error_is_one_message_and_writes_nothing(cluster, tmp_path, arguments, message):
+    last = cluster(*arguments, status=1).stderr.splitlines()[-1]
+    assert last.startswith("Error: ")
+    assert message in last
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_interrupted_run_leaves_earlier_results_whole(cluster, tmp_path, monkeypatch):
+    cluster()
+    (tmp_path / "out/mine.txt").write_text("mine")
+    before = contents(tmp_path / "out")
+
+    def interrupt(*arguments, **keywords):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("ceil.cli.cluster.write_report", interrupt)
+    assert "Stopped" in cluster(k=4, status=130).stderr
+    assert contents(tmp_path / "out") == before
+
+
+def test_predict_keeps_the_ids_and_flags_strays(cluster):
+    cluster()
+    write_rows("new.csv", [*ROWS[::-1], ("my invoice refund charge is lost", ""), ("9 8 7 6", "")])
+    assert (
+        "1 of them fit no cluster" in ceil("predict", "out/model", "new.csv", "--out", "new").stdout
+    )
+    old, new = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("out", "new"))
+    assert new["cluster"][:61].tolist() == [*old["cluster"][::-1], old["cluster"][0]]
+    assert new["outlier"].tolist() == [False] * 61 + [True]
+    assert (
+        "Did you mean out/model" in ceil("predict", "out", "new.csv", "--out", "x", status=1).stderr
+    )
+
+
+def test_evaluate_scores_the_rows_that_have_both(tmp_path):
+    rows = [*zip("aaaabb", "001120", strict=True), ("", "1"), ("a", "-1")]
+    write_rows(tmp_path / "in.csv", rows, ["truth", "cluster"])
+    result = ceil("evaluate", tmp_path / "in.csv", "--labels", "truth")
+    assert {"ACC     50.0", "Purity  83.3"} <= set(result.stdout.splitlines())
+    assert "Left out 2 rows" in result.stderr
+
+
+def test_a_new_process_with_another_hash_seed_gives_the_same_files(cluster, tiny_model, tmp_path):
+    found = []
+    for seed in "12":
+        options = ["-k", "7", "--out", seed, "--model", tiny_model, "--no-cache"]
+        command = [sys.executable, "-m", "ceil", "cluster", "in.csv", *options]
+        subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, check=True)
+        found.append(
+            [
+                (tmp_path / seed / name).read_text("utf-8")
+                for name in ("assignments.csv", "clusters.csv")
+            ]
+        )
+    assert found[0] == found[1]
+
+
+def test_help_imports_nothing_heavy():
+    code = "import ceil.cli, json, sys; print(json.dumps(list(sys.modules)))"
+    modules = json.loads(subprocess.check_output([sys.executable, "-c", code]))
+    assert {"numpy", "torch", "sklearn", "pyarrow", "snakemake"}.isdisjoint(modules)
+
+
+def test_progress_shows_the_time_left_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with terminal.talking():
+        assert list(track([1, 2], "Encoding")) == [1, 2]
+    output = capsys.readouterr()
+    assert ("Encoding" in output.err, "left" in output.err, output.out) == (True, True, "")
+
+
+def test_init_writes_a_config_that_run_accepts_and_never_overwrites(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    assert "ceil init" in ceil("run", status=1).stderr
+    ceil("init", ".")
+    assert "already there" in ceil("init", ".", status=1).stderr
+    ceil("run", "results/table3.csv", "--dry-run", "--cores", 1)
+    assert "runs/example/GRAPH_CEIL/base/seed0/iter2/clusters.parquet" in capfd.readouterr().out

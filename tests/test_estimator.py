@@ -1,0 +1,210 @@
+import json
+import pickle
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import tiny
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from ceil import CEIL, CeilError, CeilWarning
+from ceil.clustering.registry import METHODS
+from ceil.encoding.store import Encodings
+from ceil.evaluation.metrics import score_clusters
+
+NEW = ["refund invoice payment", "courier parcel tracking", "password username login"]
+SPANISH = [
+    "No he recibido mi pedido todavía y quiero saber dónde está",
+    "El paquete llegó roto y necesito que me devuelvan el dinero",
+    "No puedo entrar en mi cuenta porque olvidé la contraseña",
+    "Me han cobrado dos veces la misma factura este mes",
+]
+
+
+@pytest.fixture(scope="module")
+def make(tiny_model):
+    return lambda k=3, **options: CEIL(k, **{"model": tiny_model, "n_iterations": 1} | options)
+
+
+@pytest.fixture(scope="module")
+def fitted(make):
+    return make().fit(tiny.TEXTS)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_fits_predicts_and_survives_saving(make, method, tmp_path):
+    model = make(method=method).fit(tiny.TEXTS)
+    assert score_clusters(tiny.LABELS, model.labels_)["acc"] > 0.9
+    model.save(tmp_path)
+    loaded = CEIL.load(tmp_path)
+    for each in (model, loaded):
+        np.testing.assert_array_equal(each.predict(tiny.TEXTS), model.labels_)
+        np.testing.assert_array_equal(each.predict(NEW), model.labels_[::20])
+    np.testing.assert_array_equal(loaded.labels_, model.labels_)
+    np.testing.assert_array_equal(loaded.transform(NEW), model.transform(NEW))
+    assert (loaded.keywords_, loaded.history_) == (model.keywords_, model.history_)
+    assert loaded.get_params() == model.get_params()
+
+
+def test_with_no_k_it_is_chosen(make):
+    assert make(None).fit(tiny.TEXTS).n_clusters_ in {3, 4, 5, 6}
+
+
+def test_it_clones_pickles_and_works_in_pipelines(make, fitted):
+    with pytest.raises(NotFittedError):
+        clone(fitted).predict(NEW)
+    np.testing.assert_array_equal(
+        pickle.loads(pickle.dumps(fitted)).predict(NEW), fitted.predict(NEW)
+    )
+    last = make_pipeline(FunctionTransformer(list), clone(fitted))
+    np.testing.assert_array_equal(last.fit_predict(tiny.TEXTS), fitted.labels_)
+    first = make_pipeline(clone(fitted), LogisticRegression()).fit(tiny.TEXTS, tiny.LABELS)
+    assert first.predict(NEW).tolist() == ["billing", "delivery", "login"]
+
+
+def test_transform_gives_the_tuned_encoders_vectors(make):
+    frozen, tuned = (
+        make(method="GMM_CEIL", n_iterations=n).fit_transform(iter(tiny.TEXTS)) for n in (0, 1)
+    )
+    assert tuned.shape == (60, 32)
+    assert np.abs(tuned - frozen).max() > 0.01
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda texts: pd.Series(texts, index=range(600, 0, -10)),
+        lambda texts: pd.DataFrame({"text": texts}),
+        np.array,
+        lambda texts: (text for text in texts),
+    ],
+)
+def test_any_sequence_of_texts_is_as_a_list(make, fitted, form):
+    np.testing.assert_array_equal(make().fit_predict(form(tiny.TEXTS)), fitted.labels_)
+
+
+def test_the_order_of_the_texts_changes_nothing(make, fitted):
+    np.testing.assert_array_equal(make().fit_predict(tiny.TEXTS[::-1]), fitted.labels_[::-1])
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "message"),
+    [
+        ("one text", {}, "single string"),
+        ([["a", "b"]], {}, "Item 0 is list"),
+        (np.array([["a", "b"]]), {}, "one column"),
+        (["a", "b"], {}, "3 clusters need .* only 2"),
+        (["same"] * 9, {}, "3 clusters need .* only 1"),
+        ([], {"k": None}, "only 0"),
+        (NEW, {"k": 2.5}, "n_clusters must be a whole number"),
+        (NEW, {"method": "DEC"}, "unknown method 'DEC'"),
+        (NEW, {"settings": {"filter": {"x": 1}}}, r"filter\.x: unknown key"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(make, texts, options, message):
+    with pytest.raises(CeilError, match=message):
+        make(**options).fit(texts)
+
+
+def test_rows_with_no_text_stay_as_minus_one_with_one_warning(make, fitted):
+    with pytest.warns(CeilWarning, match="4 rows have no text") as caught:
+        model = make().fit([None, " ", *tiny.TEXTS, np.nan, pd.NA])
+    assert len(caught) == 1
+    assert model.labels_.tolist() == [-1, -1, *fitted.labels_, -1, -1]
+    assert all(
+        model.labels_[rows].tolist() == [i] * len(rows) for i, rows in enumerate(model.typical_)
+    )
+    with pytest.warns(CeilWarning, match="1 row has"):
+        assert model.predict([""]).tolist() == [-1]
+    assert model.transform([]).shape == (0, 32)
+
+
+def test_duplicates_share_a_cluster_are_encoded_once_and_count_towards_its_size(make, tmp_path):
+    labels = make(cache_dir=tmp_path).fit_predict(tiny.TEXTS + tiny.TEXTS[-1:] * 30)
+    assert set(labels[59:]) == {0}
+    assert len(Encodings(next(tmp_path.iterdir())).mean) == 60
+
+
+def test_stop_words_digits_and_emoji_are_clustered_and_named(make):
+    model = make().fit(["the and of", "of the", "007", "12345", "42", "🙂", "🎉🎉 !", "\ud83d"])
+    assert set(model.labels_) == {0, 1, 2}
+    assert len(set(filter(None, model.names_))) == 3
+
+
+def test_long_texts_are_cut_with_one_warning(make):
+    with pytest.warns(CeilWarning, match="2 of 62 distinct texts had to be cut") as caught:
+        make().fit([*tiny.TEXTS, "my parcel " * 500, "my invoice " * 500])
+    assert len(caught) == 1
+
+
+def test_other_languages_take_the_multilingual_encoder_aloud(make, tiny_model):
+    model = make(2, model=None, settings={"encoder": {"multilingual_model": tiny_model}})
+    with pytest.warns(CeilWarning) as caught:
+        model.fit(SPANISH)
+    assert f"multilingual {tiny_model}" in str(caught[0].message)
+
+
+def test_a_named_english_encoder_is_kept_for_other_languages_with_a_warning(make):
+    with pytest.warns(CeilWarning) as caught:
+        make(2).fit(SPANISH)
+    assert any("seems to know only English" in str(each.message) for each in caught)
+
+
+def test_a_text_like_no_cluster_is_flagged(fitted):
+    found = fitted.assign(
+        pd.Series(["my invoice refund charge is lost", "9 8 7 6"], index=["a", "b"])
+    )
+    assert found["outlier"].to_dict() == {"a": False, "b": True}
+    assert found["cluster_name"]["a"] == fitted.names_[fitted.labels_[0]]
+
+
+class TestSavedModel:
+    @pytest.fixture
+    def folder(self, fitted, tmp_path):
+        fitted.save(tmp_path / "model")
+        return tmp_path / "model"
+
+    def test_it_is_json_and_safetensors_and_holds_no_text(self, folder):
+        assert sorted(path.suffix for path in folder.iterdir()) == [".json", ".safetensors"]
+        stored = b"".join(path.read_bytes() for path in folder.iterdir())
+        assert not any(text.encode() in stored for text in tiny.TEXTS)
+
+    def test_saving_again_replaces_it_and_spares_other_files(self, make, folder):
+        (folder / "notes.txt").write_text("mine")
+        make(2).fit(tiny.TEXTS).save(folder)
+        assert (CEIL.load(folder).n_clusters_, len(list(folder.iterdir()))) == (2, 3)
+
+    def test_one_set_to_a_gpu_loads_on_a_cpu(self, fitted, tmp_path):
+        model = pickle.loads(pickle.dumps(fitted))
+        model.set_params(device="cuda", settings={"compute": {"device": "cuda"}}).save(tmp_path)
+        np.testing.assert_array_equal(CEIL.load(tmp_path).predict(NEW), fitted.predict(NEW))
+
+    def test_a_newer_format_is_refused(self, folder):
+        (folder / "model.json").write_text(json.dumps({"format": 99}))
+        with pytest.raises(CeilError, match=r"format 99.*Upgrade"):
+            CEIL.load(folder)
+
+    def test_damaged_arrays_are_refused(self, folder):
+        arrays = next(folder.glob("*.safetensors"))
+        arrays.write_bytes(arrays.read_bytes()[:-1] + b"!")
+        with pytest.raises(CeilError, match="damaged"):
+            CEIL.load(folder)
+
+    def test_a_moved_encoder_is_named_again_and_another_is_refused(
+        self, make, tiny_model, tmp_path
+    ):
+        shutil.copytree(tiny_model, tmp_path / "here")
+        model = make(model=tmp_path / "here").fit(tiny.TEXTS)
+        model.save(tmp_path / "model")
+        expected = model.predict(NEW)
+        (tmp_path / "here").rename(tmp_path / "there")
+        for place in (None, tiny.save_model(tmp_path / "other", seed=1)):
+            with pytest.raises(CeilError, match="missing, or has changed"):
+                CEIL.load(tmp_path / "model", model=place).predict(NEW)
+        moved = CEIL.load(tmp_path / "model", model=tmp_path / "there")
+        np.testing.assert_array_equal(moved.predict(NEW), expected)
