@@ -48,8 +48,13 @@ def _start_quickly() -> None:
     # Importing torch makes millions of lasting objects, which the collector need not walk.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    if "pandas" not in sys.modules:
-        # Arrow imports pandas for its first array, unless it once found it missing.
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-        pa.array([0])
-        del sys.modules["pandas"]
+    # Arrow imports pandas for its first array, unless it once found it missing.
+    sys.meta_path.insert(0, finder := _NoPandas())
+    pa.array([0])
+    sys.meta_path.remove(finder)
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *where: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
