@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny
+import torch
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -49,6 +50,36 @@ def test_every_method_fits_predicts_and_survives_saving(make, method, tmp_path):
     np.testing.assert_array_equal(loaded.transform(NEW), model.transform(NEW))
     assert (loaded.keywords_, loaded.history_) == (model.keywords_, model.history_)
     assert loaded.get_params() == model.get_params()
+
+
+def test_an_accepted_iteration_is_what_predicts_and_is_saved(make, monkeypatch, tmp_path):
+    scores = iter([0.1, 0.2, 0.15])
+    monkeypatch.setattr("ceil.clustering.graph.score", lambda *arguments: next(scores))
+    make(n_iterations=4).fit(tiny.TEXTS).save(tmp_path)
+    model, frozen = CEIL.load(tmp_path), make(method="GRAPH").fit(tiny.TEXTS)
+    assert [entry["accepted"] for entry in model.history_] == [True, True, False]
+    assert np.abs(model.transform(NEW) - frozen.transform(NEW)).max() > 0.01
+    np.testing.assert_array_equal(model.predict(NEW), model.labels_[::20])
+
+
+def test_one_text_makes_one_cluster(make):
+    assert make(1).fit_predict(["my parcel"] * 2).tolist() == [0, 0]
+
+
+def test_texts_that_look_the_same_are_the_same(make, fitted):
+    disguised = [f"\ufeff{text.replace(' ', chr(0xA0))}\r\n" for text in tiny.TEXTS]
+    np.testing.assert_array_equal(make().fit(disguised).confidence_, fitted.confidence_)
+
+
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_a_model_trained_on_an_accelerator_predicts_on_the_cpu(make, device, tmp_path):
+    if not getattr(torch, device).is_available():
+        pytest.skip(f"This machine has no {device} device.")
+    model = make(method="CDCC_CEIL", device=device).fit(tiny.TEXTS)
+    assert score_clusters(tiny.LABELS, model.labels_)["acc"] > 0.9
+    model.save(tmp_path)
+    on_cpu = CEIL.load(tmp_path).set_params(device="cpu")
+    np.testing.assert_array_equal(on_cpu.predict(NEW), model.labels_[::20])
 
 
 def test_with_no_k_it_is_chosen(make):
@@ -203,8 +234,9 @@ class TestSavedModel:
         model.save(tmp_path / "model")
         expected = model.predict(NEW)
         (tmp_path / "here").rename(tmp_path / "there")
-        for place in (None, tiny.save_model(tmp_path / "other", seed=1)):
-            with pytest.raises(CeilError, match="missing, or has changed"):
+        other = tiny.save_model(tmp_path / "other", seed=1)
+        for place, message in {None: "Cannot load .*here", other: "not the encoder"}.items():
+            with pytest.raises(CeilError, match=message):
                 CEIL.load(tmp_path / "model", model=place).predict(NEW)
         moved = CEIL.load(tmp_path / "model", model=tmp_path / "there")
         np.testing.assert_array_equal(moved.predict(NEW), expected)

@@ -131,7 +131,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         """A saved model. `model` names a folder with its pretrained encoder, where that moved."""
         fitted, parameters = load_model(Path(path))
         if model is not None:
-            fitted = replace(fitted, spec=fitted.spec.moved_to(str(model)))
+            fitted = replace(fitted, spec=replace(fitted.spec, model=str(Path(model).resolve())))
         estimator = cls(**parameters)
         estimator._adopt(fitted)
         return estimator

@@ -11,6 +11,7 @@ from ceil.clustering.step import Step, cluster_step
 from ceil.data.corpus import Corpus
 from ceil.encoding.state import EncoderState
 from ceil.encoding.store import Encodings
+from ceil.progress import track
 from ceil.runtime import derive_seed, fixed_threads
 from ceil.settings import Settings
 from ceil.supervision.aggregate import aggregate_clusters
@@ -40,11 +41,10 @@ def run_loop(
     texts, counts = corpus.texts, corpus.counts
     vector, normalize = settings.encoder.vector, settings.encoder.normalize
     encoder = EncoderState(texts, encodings, {}, 0, vector, normalize, settings.compute)
-    own = getattr(settings, method.clusterer)
     step, classes, started = None, None, time.perf_counter()
-    for number in range(iterations + 1):
+    for number in track(range(iterations + 1), "Iterations"):
         vectors = encoder.embed()
-        step = cluster_step(method, own, encoder, vectors, counts, n_clusters, seed, step)
+        step = cluster_step(method, settings, encoder, vectors, counts, n_clusters, seed, step)
         yield Iteration(number, step, classes, time.perf_counter() - started)
         if number == iterations or not step.accepted:
             return

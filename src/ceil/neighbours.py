@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ceil.progress import track
+
 #: Similarities held at once, so that memory stays linear in the number of texts.
 _BLOCK_CELLS = 1 << 22
 
@@ -35,7 +37,7 @@ def nearest_neighbours(
     k = min(k, len(vectors) - (queries is None))
     indices = np.empty((len(asking), k), dtype=np.int64)
     cosines = np.empty((len(asking), k), dtype=np.float32)
-    for block in row_blocks(len(asking) if k else 0, len(vectors)):
+    for block in track(row_blocks(len(asking) if k else 0, len(vectors)), "Finding neighbours"):
         similar = asking[block] @ vectors.T
         if queries is None:
             np.fill_diagonal(similar[:, block], -np.inf)

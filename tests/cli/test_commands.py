@@ -143,6 +143,14 @@ def test_evaluate_scores_the_rows_that_have_both(tmp_path):
     result = ceil("evaluate", tmp_path / "in.csv", "--labels", "truth")
     assert {"ACC     50.0", "Purity  83.3"} <= set(result.stdout.splitlines())
     assert "Left out 2 rows" in result.stderr
+    assert (
+        "both name" in ceil("evaluate", tmp_path / "in.csv", "--labels", "Cluster", status=1).stderr
+    )
+
+
+def test_a_cache_that_cannot_be_written_is_only_a_warning(cluster, monkeypatch):
+    monkeypatch.setenv("CEIL_CACHE", "in.csv/cache")
+    assert "nothing is cached" in cluster().stderr
 
 
 def test_a_new_process_with_another_hash_seed_gives_the_same_files(cluster, tiny_model, tmp_path):
@@ -167,6 +175,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_progress_shows_the_time_left_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with terminal.talking():
         assert list(track([1, 2], "Encoding")) == [1, 2]

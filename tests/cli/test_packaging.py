@@ -38,6 +38,7 @@ def test_cluster_and_run_work_from_a_new_environment(source, tiny_model, tmp_pat
     run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", tiny_model)
     assert "<canvas" in (tmp_path / "groups/report.html").read_text("utf-8")
     run(ceil, "init", "study")
-    config = "methods=[KMEANS]", f"encoder={{model: {tiny_model}}}"
+    own = "datasets=[own]", "catalog={own: {path: ../in.csv, label: label, k: 3}}"
+    config = *own, "methods=[KMEANS]", f"encoder={{model: {tiny_model}}}"
     run(ceil, "run", "--config", *config, cwd=tmp_path / "study")
-    assert pd.read_csv(tmp_path / "study/results/table3.csv")["example_acc"].item() > 0
+    assert pd.read_csv(tmp_path / "study/results/table3.csv")["own_acc"].item() > 90

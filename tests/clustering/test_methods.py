@@ -19,6 +19,7 @@ BASE_ROWS = [name for name, method in METHODS.items() if not method.iterations]
 def step_of(name, encoder, k=3, previous=None, counts=None, **overrides):
     method = METHODS[name]
     settings = replace(getattr(Settings(), method.clusterer), **overrides)
+    settings = Settings(**{method.clusterer: settings})
     counts = np.ones(len(encoder.texts)) if counts is None else counts
     return cluster_step(method, settings, encoder, encoder.embed(), counts, k, 0, previous)
 

@@ -33,7 +33,10 @@ def test_every_layer_of_distilbert_is_tuned_on_a_small_sample(tmp_path):
         },
     }
     workshop.run()
-    assert 0 < pd.read_csv(tmp_path / "results/paper/table3.csv")["example_acc"].item() <= 100
+    assert pd.read_parquet(tmp_path / "results/paper/scores.parquet")["n_clusters"].tolist() == [
+        8,
+        8,
+    ]
     run = tmp_path / "results/paper/runs/example/CDCC_CEIL/base/seed0"
     files = "iter0/cluster", "iter0/classify", "iter1/cluster"
     for name in ("embeddings.LayerNorm.weight", "transformer.layer.0.ffn.lin1.weight"):

@@ -42,7 +42,10 @@ def test_files_have_the_documented_columns(built):
 
 def test_one_core_and_two_give_the_same_table(built, tiny_model, tmp_path):
     again = Workshop(tmp_path, tiny_model)
-    again.run("results/table3.csv", cores=1)
+    again.run("results/table3.csv", cores=1, variants={"once": {"kmeans": {"restarts": 1}}})
+    scores = again.table("scores.parquet")
+    assert scores["variant"].tolist() == ["base", "once", "base", "base", "once", "once"]
+    assert scores["acc"][2:4].tolist() == scores["acc"][4:].tolist()
     tables = [(each.folder / "results/table3.csv").read_text() for each in (built, again)]
     assert tables[0] == tables[1]
     pd.testing.assert_frame_equal(
@@ -104,6 +107,10 @@ FROM_VERBALIZE = dict.fromkeys(list(ONE_ITERATION)[2:], 1)
         ({"variants": {"few": {"verbalize": {"n_words": 2}}}}, FROM_VERBALIZE | TABLES),
         ({"kmeans": {"restarts": 2}}, {"cluster": 1, "evaluate": 1} | TABLES),
         ({"gmm": {"restarts": 2}}, {}),
+        (
+            {"catalog": {"tiny": {"path": "tiny.csv", "text": "text", "label": "LABEL", "k": 5}}},
+            {"read_truth": 1, "evaluate": 3} | TABLES,
+        ),
     ],
 )
 def test_a_changed_config_reruns_only_what_depends_on_it(built, overrides, jobs):
@@ -144,14 +151,7 @@ def test_only_jobs_that_run_the_encoder_ask_for_a_gpu(built, gpus, expected):
         r"rule (\w+):\n(?: .*\n)*? +resources: (.*)", built.run("-n", "-F", gpus=gpus)
     )
     assert len(jobs) > 15
-    assert (
-        sorted(
-            rule
-            for rule, resources in jobs
-            if "gpu" in resources.split("tmpdir")[-1].partition(",")[2]
-        )
-        == expected
-    )
+    assert sorted(rule for rule, resources in jobs if ", gpu=" in resources) == expected
 
 
 def test_a_bad_config_fails_before_any_job(tiny_model, tmp_path):

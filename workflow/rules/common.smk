@@ -22,6 +22,14 @@ wildcard_constraints:
     key=r"[^/]+",
 
 
+onstart:
+    # Under a rate limit, Snakemake 9.27 starts one more endless timer for each job that ends, and
+    # on this grid they come to fill a core. Its default limit never binds here, so that one goes.
+    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def code_of(script, *modules):
     return code_hash(HERE / "workflow" / "scripts" / f"{script}.py", *modules)
 
@@ -68,11 +76,20 @@ def stage_settings(stage):
     return lambda w: plan.stage_settings(stage, w.dataset, w.method, w.variant)
 
 
-def source_settings(wildcards):
-    """A catalog entry, less the keys that do not change how its file is read."""
-    entry = asdict(CATALOG[wildcards.dataset])
-    keys = "format", "text", "label", "unambiguous", "sample"
-    return {key: entry[key] for key in keys}
+def source_settings(column):
+    """The keys of a catalog entry that decide a column. New labels leave the texts alone."""
+
+    def settings(wildcards):
+        entry = asdict(CATALOG[wildcards.dataset])
+        label = ["label"] if column == "label" or entry["unambiguous"] else []
+        keys = ["format", "text", "unambiguous", "sample", *label]
+        return {key: entry[key] for key in keys}
+
+    return settings
+
+
+def source_code(wildcards):
+    return code_of("read_dataset", CATALOG[wildcards.dataset].reader)
 
 
 def cluster_code(wildcards):

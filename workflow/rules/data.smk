@@ -32,9 +32,9 @@ rule read_texts:
         mem_mb=2000,
         runtime=10,
     params:
-        settings=source_settings,
+        settings=source_settings("text"),
         column="text",
-        code=code_of("read_dataset"),
+        code=source_code,
     script:
         "../scripts/read_dataset.py"
 
@@ -46,6 +46,6 @@ use rule read_texts as read_truth with:
     log:
         f"{RESULTS}/logs/data/{{dataset}}/truth.log",
     params:
-        settings=source_settings,
+        settings=source_settings("label"),
         column="label",
-        code=code_of("read_dataset"),
+        code=source_code,

@@ -8,11 +8,10 @@ from ceil.settings import Settings
 
 with job(snakemake) as clock:
     files, settings = snakemake.input, snakemake.params.settings
-    method = METHODS[snakemake.wildcards.method]
     tables = TextTables(files.texts)
     step = cluster_step(
-        method,
-        type(getattr(Settings(), method.clusterer))(**settings["own"]),
+        METHODS[snakemake.wildcards.method],
+        Settings.trusting(settings["sections"]),
         job_encoder(snakemake, tables.texts),
         tables.read(files.embeddings, "vector"),
         tables.counts,

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from ceil.data.tables import TextTables
+from ceil.encoding.coverage import warn_if_not_covered
 from ceil.encoding.frozen import encode
 from ceil.encoding.spec import EncodingSpec
 from ceil.grid.job import job
@@ -10,4 +11,5 @@ with job(snakemake):
     settings = snakemake.params.settings
     spec, compute = EncodingSpec(**settings["spec"]), ComputeSettings(**settings["compute"])
     texts = TextTables(snakemake.input.texts).texts
-    encode(texts, spec, compute, Path(snakemake.output[0])).warn_if_cut()
+    encodings = encode(texts, spec, compute, Path(snakemake.output[0]))
+    warn_if_not_covered(texts, encodings, "Set the dataset's `language` in the catalog.")

@@ -1,6 +1,7 @@
 """`ceil cluster`."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ceil.cli.files import (
     thread_count,
     write_assignments,
 )
+from ceil.cli.terminal import say
 from ceil.data.folder import results_folder
 from ceil.data.texts import UserTexts
 from ceil.data.writers import write_csv
@@ -37,8 +39,9 @@ def cluster_file(
     expected = [*assignment_files(sheet), "clusters.csv", "report.html", "model/model.json"]
     with results_folder(out, inputs=[file], expected=expected) as draft:
         source, texts = read_texts(file, column, sheet)
-        folder = os.environ.get("CEIL_CACHE") or user_cache_path("ceil")
-        model = CEIL(threads=thread_count(threads), cache_dir=folder if cache else None, **options)
+        model = CEIL(
+            threads=thread_count(threads), cache_dir=_cache_folder() if cache else None, **options
+        )
         given = UserTexts.of(texts)
         vectors = model._fit(given)
 
@@ -54,6 +57,16 @@ def cluster_file(
         print(f"ceil chose {model.n_clusters_} clusters. Ask for another number with -k.")
     print(f"Open {out / 'report.html'} to look through them.")
     print(f"Beside it are assignments.{sheet} (your rows), clusters.csv and model/.")
+
+
+def _cache_folder() -> Path | None:
+    folder = Path(os.environ.get("CEIL_CACHE") or user_cache_path("ceil")).expanduser()
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    say(f"Warning: cannot write to {folder}, so nothing is cached. CEIL_CACHE names another.")
+    return None
 
 
 def _clusters_table(model: CEIL, texts: list[str | None]) -> pa.Table:

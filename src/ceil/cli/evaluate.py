@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ceil.cli.terminal import say
-from ceil.data.readers import column_texts, read_table
+from ceil.data.readers import column_texts, find_column, read_table
 from ceil.errors import CeilError
 from ceil.evaluation.metrics import score_clusters
 
@@ -12,6 +12,11 @@ def evaluate_file(file: str, labels: str, clusters: str) -> None:
     source = read_table(Path(file) / "assignments.parquet" if Path(file).is_dir() else file)
     for note in source.notes:
         say(note)
+    if find_column(source, labels) == find_column(source, clusters):
+        raise CeilError(
+            f"--labels and --clusters both name the column {clusters!r}. Choose another; "
+            "if your own column had that name, ceil has kept it as 'cluster_input'."
+        )
     rows = zip(column_texts(source, labels), column_texts(source, clusters), strict=True)
     pairs = [(label, cluster) for label, cluster in rows if label and cluster not in {None, "-1"}]
     if not pairs:

@@ -13,6 +13,8 @@ from ceil.errors import CeilError, CeilWarning
 from ceil.progress import watched_by
 
 _INTERRUPTED = 128 + signal.SIGINT
+#: Shorter work gets no bar.
+_QUIET_SECONDS = 0.3
 
 
 def say(message: object) -> None:
@@ -43,6 +45,11 @@ def talking() -> Iterator[None]:
     except MemoryError:
         say("Error: out of memory. Cluster a sample, and assign the rest with `ceil predict`.")
         raise typer.Exit(1) from None
+    except RuntimeError as error:
+        if "out of memory" not in str(error):  # What torch says on CUDA and on MPS.
+            raise
+        say("Error: the GPU ran out of memory. Try --device cpu.")
+        raise typer.Exit(1) from None
     except KeyboardInterrupt:
         say("Stopped. Earlier results are as they were.")
         raise typer.Exit(_INTERRUPTED) from None
@@ -52,5 +59,7 @@ def _bar(items: Sequence[Any], description: str) -> Iterator[Any]:
     from tqdm import tqdm
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
-    with tqdm(items, description, leave=False, bar_format=layout, smoothing=0.05) as bar:
+    with tqdm(
+        items, description, leave=False, bar_format=layout, smoothing=0.05, delay=_QUIET_SECONDS
+    ) as bar:
         yield from bar

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -35,7 +36,11 @@ def run_workflow(arguments: list[str]) -> int:
             )
     # Before the user's arguments, so that theirs win; and last, as it takes exactly one value.
     added += ["--cores", "all"]
-    return subprocess.call([sys.executable, "-m", "snakemake", *added, *arguments])
+    snakemake = subprocess.Popen([sys.executable, "-m", "snakemake", *added, *arguments])
+    while True:
+        # Ctrl-C reaches Snakemake too, and it must be left to stop its jobs and unlock.
+        with suppress(KeyboardInterrupt):
+            return snakemake.wait()
 
 
 def _snakefile() -> Path:

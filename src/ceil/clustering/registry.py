@@ -44,5 +44,5 @@ METHODS = {
 
 #: What users' own files get.
 DEFAULT_METHOD = "GRAPH_CEIL"
-#: The module whose `choose_n_clusters` serves every method.
+#: The module whose `choose_k` serves every method, on the `graph` settings.
 CHOOSES_K = "ceil.clustering.graph"

@@ -11,7 +11,9 @@ from ceil.clustering.registry import CHOOSES_K, Method
 from ceil.encoding.state import EncoderState
 from ceil.encoding.store import Arrays
 from ceil.errors import CeilError
+from ceil.neighbours import unit
 from ceil.runtime import derive_seed, fixed_threads
+from ceil.settings import Settings
 
 #: The entry of a clustering's state that maps the clusterer's own labels to the final ones.
 NUMBERS = "numbers"
@@ -31,7 +33,7 @@ class Step:
 
 def cluster_step(
     method: Method,
-    settings: Any,
+    settings: Settings,
     encoder: EncoderState,
     vectors: np.ndarray,
     counts: np.ndarray,
@@ -46,18 +48,19 @@ def cluster_step(
     if previous and not previous.accepted:
         return replace(previous, score=None)
     clusterer: Any = method.load()
+    own = getattr(settings, method.clusterer)
     seeded = derive_seed(seed, encoder.iteration, "cluster")
     if n_clusters is None and previous:
         n_clusters = int(previous.clustering.labels.max()) + 1
     elif n_clusters is None:
         chooser = import_module(CHOOSES_K)
         with fixed_threads(encoder.compute.threads):
-            n_clusters = chooser.choose_n_clusters(encoder.texts, vectors, seeded)
+            n_clusters = chooser.choose_k(encoder.texts, unit(vectors), settings.graph, seeded)
     check_enough_texts(len(encoder.texts), n_clusters)
 
     task = Task(encoder.texts, vectors, encoder, n_clusters, seeded)
     with fixed_threads(encoder.compute.threads):
-        found = clusterer.cluster(task, settings)
+        found = clusterer.cluster(task, own)
         if len(np.unique(found.labels)) != n_clusters:
             raise CeilError(
                 f"{method.clusterer} collapsed to {len(np.unique(found.labels))} of {n_clusters} "
@@ -68,7 +71,7 @@ def cluster_step(
         step = Step(found, found.weights or encoder.weights)
         if not method.gated:
             return step
-        score = clusterer.score(task, found.labels, settings)
+        score = clusterer.score(task, found.labels, own)
     if previous and previous.score is not None and score <= previous.score:
         return replace(previous, accepted=False, score=score)
     return replace(step, score=score)

@@ -1,6 +1,5 @@
 """Whatever a program passes as texts, as a list of strings."""
 
-import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ceil.data.corpus import Corpus
+from ceil.data.tidy import tidy
 from ceil.errors import CeilError, CeilWarning
 
 
@@ -58,7 +58,7 @@ def _values(given: Any) -> Iterable[Any]:
 def _text(value: Any, row: int) -> str:
     if isinstance(value, str):
         # Half a surrogate pair is legal in a Python string, but not in a tokenizer.
-        return unicodedata.normalize("NFC", value.encode(errors="replace").decode().strip())
+        return tidy(value.encode(errors="replace").decode())
     if pd.isna(value) is True:
         return ""
     if isinstance(value, Number):

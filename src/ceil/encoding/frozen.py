@@ -32,6 +32,13 @@ def encode(
     model = Pretrained(spec)
     parts = model.top_layers() | (model.head() if with_head else {})
     tokens = model.vocabulary.prompt(texts, spec.template, model.max_length)
+    about = {
+        "spec": asdict(spec),
+        "commit": model.commit,
+        "fingerprint": model.fingerprint(),
+        "shape": model.shape(),
+        "max_length": model.max_length,
+    }
 
     folder.mkdir(parents=True, exist_ok=True)
     encodings = Encodings(folder)
@@ -55,11 +62,5 @@ def encode(
                 states[layer, positions] = hidden[layer - spec.layers - 1].half().cpu().numpy()
     states.flush()
 
-    about = {
-        "spec": asdict(spec),
-        "commit": model.commit,
-        "shape": model.shape(),
-        "max_length": model.max_length,
-    }
     encodings.write(about, model.vocabulary, tokens, {"mean": mean, "token": token}, parts)
     return encodings

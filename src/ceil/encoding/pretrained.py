@@ -1,5 +1,6 @@
 """Loads a model with transformers, and names its parts alike for every family."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -100,8 +101,14 @@ class Pretrained:
             "activation": getattr(config, "hidden_act", None) or config.activation,
         }
 
+    def fingerprint(self) -> str:
+        """Tells this model from others, wherever it was loaded from."""
+        first, last = self.body.get_input_embeddings().weight[:1000], self.layers[-1].parameters()
+        weights = b"".join(part.detach().numpy().tobytes() for part in (first, *last))
+        return hashlib.sha256(weights).hexdigest()[:16]
+
     def top_layers(self) -> Arrays:
-        parts = {}
+        parts: Arrays = {}
         for index, layer in enumerate(self.layers[len(self.layers) - self.spec.layers :]):
             for name, path in zip(_PARTS, self._family.parts.split(), strict=True):
                 parts |= _arrays(layer.get_submodule(path), f"layers.{index}.{name}")

@@ -3,12 +3,11 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
 from ceil.encoding.template import PLAIN
-from ceil.errors import CeilError
 from ceil.settings.stages import EncoderSettings
 
 
@@ -24,33 +23,15 @@ class EncodingSpec:
     @classmethod
     def of(cls, settings: EncoderSettings, *, prompted: bool, english: bool) -> "EncodingSpec":
         model = settings.model if english else settings.multilingual_model
+        revision = settings.revision if english else settings.multilingual_revision
         return cls(
             model=model,
-            revision=_folder_revision(Path(model)) if Path(model).is_dir() else settings.revision,
+            revision=_folder_revision(Path(model)) if Path(model).is_dir() else revision,
             template=settings.template if prompted else PLAIN,
             max_length=settings.max_length,
             depth=settings.depth,
             layers=0 if settings.depth == "all" else settings.layers,
         )
-
-    def moved_to(self, model: str) -> "EncodingSpec":
-        """The same encoder in a folder. A copy of a hub model has no commit to check it by."""
-        folder = Path(model).resolve()
-        if not folder.is_dir():
-            raise CeilError(f"{model} is not a folder. Name the folder that holds the encoder.")
-        revision = self.revision if Path(self.model).is_absolute() else _folder_revision(folder)
-        return replace(self, model=str(folder), revision=revision)
-
-    def check_folder(self) -> None:
-        """Refuse a model folder that is gone, or is no longer the one that was encoded with."""
-        folder = Path(self.model)
-        if folder.is_absolute() and not (
-            folder.is_dir() and _folder_revision(folder) == self.revision
-        ):
-            raise CeilError(
-                f"The encoder's folder {folder} is missing, or has changed since it was tuned. "
-                "Name the original's new place with --model, or with CEIL.load(..., model=...)."
-            )
 
     def key(self, *more: object) -> str:
         """A folder name: the model's, and a hash of the spec and of `more`."""

@@ -1,7 +1,8 @@
 """A folder of frozen encodings, readable without torch or transformers."""
 
 import json
-import warnings
+import math
+import shutil
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from tokenizers import Tokenizer
 
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Tokens, Vocabulary
-from ceil.errors import CeilError, CeilWarning
+from ceil.errors import CeilError
 
 FORMAT = 1
 Arrays = dict[str, np.ndarray]
@@ -74,16 +75,14 @@ class Encodings:
         except (OSError, ValueError, KeyError):
             return False
 
-    def warn_if_cut(self) -> None:
-        if cut := int(self.tokens.cut.sum()):
-            warnings.warn(
-                f"{cut:,} of {len(self.tokens.cut):,} distinct texts had to be cut to fit "
-                f"{self.about['max_length']} tokens, the setting encoder.max_length.",
-                CeilWarning,
-                stacklevel=2,
-            )
-
     def new_states(self, shape: tuple[int, int, int]) -> np.memmap:
+        # A mapped file that outgrows the disk would kill the process with no message.
+        needed, free = 2 * math.prod(shape), shutil.disk_usage(self.folder).free
+        if needed > free:
+            raise CeilError(
+                f"The encodings need {needed / 1e9:.1f} GB in {self.folder.parent}, which has "
+                f"{free / 1e9:.1f} GB free. Make room, or use fewer texts."
+            )
         return np.lib.format.open_memmap(self.folder / "states.npy", "w+", np.float16, shape)
 
     def write(

@@ -48,15 +48,15 @@ class Config(Settings):
 
 def parse_config(values: Mapping[str, Any]) -> Config:
     config = parse(Config, values)
-    for key, names in {"catalog": config.catalog, "variants": config.variants}.items():
-        for name in names:
+    for key in ("catalog", "variants"):
+        for name in getattr(config, key):
             if not re.fullmatch(NAME, name) or name == BASE:
                 raise CeilError(
                     f"{key}: {name!r} cannot be a name. Use letters, digits and _ . = -, "
                     f"and not {BASE!r}."
                 )
-    for key, listed in {"datasets": config.datasets, "per_dataset": config.per_dataset}.items():
-        for name in listed:
+    for key in ("datasets", "per_dataset"):
+        for name in getattr(config, key):
             check_choice(key, name, config.catalog, "dataset")
     for name in config.methods:
         check_choice("methods", name, METHODS, "method")

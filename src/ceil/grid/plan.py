@@ -131,8 +131,10 @@ class Plan:
             read["encoding"] = self.encoding(dataset, method, variant)[0]
             read["vector"], read["normalize"] = settings.encoder.vector, settings.encoder.normalize
         if stage == "cluster":
-            read["k"], read["gated"] = self.config.catalog[dataset].k, METHODS[method].gated
-        if stage != "embed":
-            section = METHODS[method].clusterer if stage == "cluster" else stage
-            read["own"] = asdict(getattr(settings, section))
+            k = self.config.catalog[dataset].k
+            sections = sorted({METHODS[method].clusterer, *([] if k else ["graph"])})
+            read["k"], read["gated"] = k, METHODS[method].gated
+            read["sections"] = {name: asdict(getattr(settings, name)) for name in sections}
+        elif stage != "embed":
+            read["own"] = asdict(getattr(settings, stage))
         return read

@@ -1,7 +1,6 @@
 """From texts to a fitted model."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from ceil.data.corpus import text_hashes
 from ceil.data.language import needs_multilingual
 from ceil.data.texts import UserTexts
 from ceil.encoding.cache import encoded
+from ceil.encoding.coverage import warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.tokens import Vocabulary
 from ceil.errors import CeilWarning
 from ceil.evaluation.metrics import contingency, matched
 from ceil.loop import Iteration, run_loop
@@ -24,7 +23,6 @@ from ceil.naming import describe_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
 from ceil.settings import Settings
-from ceil.settings.stages import EncoderSettings
 
 
 def fit_model(
@@ -40,28 +38,25 @@ def fit_model(
 ) -> tuple[Fitted, np.ndarray]:
     """The model, and unit vectors of the distinct texts in which its clusters can be seen."""
     corpus = given.corpus
-    foreign = needs_multilingual(corpus.texts)
-    spec = EncodingSpec.of(
-        settings.encoder, prompted=METHODS[method].prompted, english=model_named or not foreign
-    )
-    if foreign and not model_named:
-        _warn(f"The texts do not look English, so the encoder is the multilingual {spec.model}.")
+    foreign = not model_named and needs_multilingual(corpus.texts)
+    spec = EncodingSpec.of(settings.encoder, prompted=METHODS[method].prompted, english=not foreign)
+    if foreign:
+        warnings.warn(
+            f"The texts do not look English, so the encoder is the multilingual {spec.model}.",
+            CeilWarning,
+            stacklevel=4,
+        )
 
     history: list[dict[str, Any]] = []
     with encoded(corpus.texts, spec, settings.compute, cache) as encodings:
-        encodings.warn_if_cut()
-        if foreign and model_named and _english_only(encodings.vocabulary):
-            _warn(
-                f"The texts do not look English, but {spec.model} seems to know only English. "
-                f"Name no model, to get {EncoderSettings.multilingual_model}."
-            )
+        warn_if_not_covered(corpus.texts, encodings, "Name no model, to get a multilingual one.")
         labels = None
         for last in run_loop(
             corpus, encodings, METHODS[method], settings, n_clusters, iterations, seed
         ):
             history.append(_summary(last, labels))
             labels = last.step.clustering.labels
-        frozen, commit = unit(encodings.mean), encodings.about["commit"]
+        frozen, about = unit(encodings.mean), encodings.about
 
     found = last.step.clustering
     with fixed_threads(settings.compute.threads):
@@ -71,7 +66,8 @@ def fit_model(
     model = str(Path(spec.model).resolve()) if Path(spec.model).is_dir() else spec.model
     fitted = Fitted(
         method=method,
-        spec=replace(spec, model=model, revision=commit),
+        spec=replace(spec, model=model, revision=about["commit"]),
+        fingerprint=about["fingerprint"],
         vector=settings.encoder.vector,
         normalize=settings.encoder.normalize,
         iteration=last.number - (not last.step.accepted),
@@ -104,14 +100,3 @@ def _summary(iteration: Iteration, before: np.ndarray | None) -> dict[str, Any]:
         "classes": None if classes is None else int(classes.max()) + 1,
         "seconds": iteration.seconds,
     }
-
-
-def _english_only(vocabulary: Vocabulary) -> bool:
-    """A small vocabulary in which long, common English words are single tokens."""
-    probes: Sequence[str] = (" although", " themselves", " neighborhood", " throughout")
-    whole = all(len(ids) == 1 for ids in vocabulary.ids(probes))
-    return whole and vocabulary.tokenizer.get_vocab_size() < 100_000
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, CeilWarning, stacklevel=4)

@@ -10,9 +10,11 @@ from ceil.clustering.registry import METHODS
 from ceil.clustering.step import NUMBERS
 from ceil.data.corpus import text_hashes
 from ceil.encoding.cache import encoded
+from ceil.encoding.coverage import warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.state import EncoderState
 from ceil.encoding.store import Arrays
+from ceil.errors import CeilError
 from ceil.model.outliers import out_of_reach
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
@@ -24,6 +26,8 @@ class Fitted:
     method: str
     #: Its revision is the very commit that was tuned.
     spec: EncodingSpec
+    #: Of the pretrained encoder's weights.
+    fingerprint: str
     vector: str
     normalize: bool
     #: The last accepted iteration.
@@ -49,9 +53,13 @@ class Fitted:
         """Distinct texts' vectors from the tuned encoder, and unit ones from the frozen one."""
         if not texts:
             return self.reach["centroids"][:0], self.reach["centroids"][:0]
-        self.spec.check_folder()
         with encoded(texts, self.spec, compute, None, with_head=False) as encodings:
-            encodings.warn_if_cut()
+            if encodings.about["fingerprint"] != self.fingerprint:
+                raise CeilError(
+                    f"{self.spec.model} is not the encoder that this model was fitted with. Name "
+                    "that one's folder with --model, or with CEIL.load(..., model=...)."
+                )
+            warn_if_not_covered(texts, encodings, "Fit a new model on texts like these.")
             encoder = EncoderState(
                 texts, encodings, self.weights, self.iteration, self.vector, self.normalize, compute
             )
@@ -69,7 +77,7 @@ class Fitted:
         labels, confidence = self.seen["labels"][index], self.seen["confidence"][index]
         outlier = np.zeros(len(texts), dtype=bool)
         if len(new := np.flatnonzero(known[index] != hashes)):
-            new_texts = [texts[row] for row in new]
+            new_texts = [texts[row] for row in new.tolist()]
             vectors, frozen = self.embed(new_texts, compute)
             clusterer = METHODS[self.method].load()
             with fixed_threads(compute.threads):

@@ -1,6 +1,8 @@
 """The settings of every stage, under the names that configs use."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ceil.settings.graph import GraphSettings
 from ceil.settings.stages import (
@@ -30,3 +32,8 @@ class Settings:
     aggregate: AggregateSettings = field(default_factory=AggregateSettings)
     verbalize: VerbalizeSettings = field(default_factory=VerbalizeSettings)
     classify: ClassifySettings = field(default_factory=ClassifySettings)
+
+    @classmethod
+    def trusting(cls, sections: Mapping[str, Mapping[str, Any]]) -> "Settings":
+        """From values that were checked before, as a workflow job's are."""
+        return cls(**{name: type(getattr(cls(), name))(**own) for name, own in sections.items()})

@@ -38,5 +38,9 @@ class Dataset:
         return self.format != "table" or self.label is not None
 
     @property
+    def reader(self) -> str:
+        return f"ceil.data.formats.{self.format}"
+
+    @property
     def file_name(self) -> str:
         return self.file or str(self.url).partition("?")[0].rpartition("/")[2]

@@ -44,8 +44,9 @@ def parse_settings(*layers: Mapping[str, Any], where: str = "") -> Settings:
 
 def parse(kind: type[Parsed], values: Mapping[str, Any], where: str = "") -> Parsed:
     """A dataclass from a mapping. Numbers may be strings, as YAML leaves `1e-5`."""
+    hashable: Any = kind
     try:
-        parsed: Parsed = _adapter(kind).validate_python(_known(kind, values, where))
+        parsed: Parsed = _adapter(hashable).validate_python(_known(kind, values, where))
     except ValidationError as errors:
         error = errors.errors()[0]
         key = ".".join(str(part) for part in error["loc"] if "[" not in str(part))

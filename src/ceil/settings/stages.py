@@ -30,8 +30,10 @@ class EncoderSettings:
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
     #: The encoder for every other language.
     multilingual_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    #: A commit, tag or branch of the model.
+    #: A commit, tag or branch of `model`.
     revision: str = "main"
+    #: The same for `multilingual_model`.
+    multilingual_revision: str = "main"
     #: The prompt of the paper's CEIL rows, with one `[X]` and one `[MASK]`.
     template: str = "[MASK] [X]"
     #: Tokens a text, with the template. Longer texts are cut.

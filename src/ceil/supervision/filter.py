@@ -14,7 +14,7 @@ def filter_clusters(
 ) -> np.ndarray:
     """Whether each text is kept. Every cluster keeps at least one."""
     kept = np.ones(len(labels), dtype=bool)
-    if settings.method == "none":
+    if settings.method == "none" or len(labels) == 1:
         return kept
     vectors = unit(vectors)
     if settings.method == "neighbours":

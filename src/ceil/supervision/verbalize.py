@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,8 @@ def verbalize(
 ) -> list[LabelWord]:
     """Each class's n words of highest TF-IDF. A class is one document; class −1 is left out."""
     counts: list[Counter[str]] = [Counter() for _ in range(classes.max() + 1)]
-    rows = np.flatnonzero(classes >= 0)
-    tokenizer = vocabulary.tokenizer
+    rows = np.flatnonzero(classes >= 0).tolist()
+    tokenizer: Any = vocabulary.tokenizer
     if settings.unit == "words":
         # A text of emoji or punctuation alone has no words, but its class needs one.
         terms = [split_words(texts[row]) or texts[row].split() for row in rows]

@@ -1,7 +1,5 @@
 """GRAPH: cluster a nearest-neighbour graph over the texts' vectors and words."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ceil.clustering.graph.count import choose_k
@@ -12,7 +10,7 @@ from ceil.clustering.interface import Clustering, Task
 from ceil.neighbours import unit
 from ceil.settings.graph import GraphSettings
 
-__all__ = ["assign", "choose_n_clusters", "cluster", "score"]
+__all__ = ["assign", "choose_k", "cluster", "score"]
 
 
 def cluster(task: Task, settings: GraphSettings) -> Clustering:
@@ -21,7 +19,3 @@ def cluster(task: Task, settings: GraphSettings) -> Clustering:
 
 def score(task: Task, labels: np.ndarray, settings: GraphSettings) -> float:
     return partition_score(task.texts, unit(task.encoder.encodings.mean), labels, settings)
-
-
-def choose_n_clusters(texts: Sequence[str], vectors: np.ndarray, seed: int) -> int:
-    return choose_k(texts, unit(vectors), GraphSettings(), seed)

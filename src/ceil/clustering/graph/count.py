@@ -9,6 +9,7 @@ from ceil.clustering.graph.merge import apply_merges, diffuse_pieces, merge_orde
 from ceil.clustering.graph.network import Network, build_network
 from ceil.clustering.graph.partition import entropy, membership
 from ceil.clustering.graph.pieces import cut_pieces
+from ceil.progress import track
 from ceil.settings.graph import GraphSettings
 
 _CUTS = 3
@@ -30,7 +31,7 @@ def choose_k(texts: Sequence[str], vectors: np.ndarray, settings: GraphSettings,
     rng = np.random.default_rng(seed)
     merits = [
         _merits(network, cut_pieces(network.smoothed, n_pieces, rng), candidates.astype(int))
-        for _ in range(_CUTS)
+        for _ in track(range(_CUTS), "Choosing K")
     ]
     return int(candidates[np.mean(merits, axis=0).argmax()])
 

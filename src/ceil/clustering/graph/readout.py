@@ -16,6 +16,7 @@ from ceil.clustering.graph.partition import (
     unevenness,
 )
 from ceil.clustering.graph.pieces import cut_pieces
+from ceil.progress import track
 from ceil.settings.graph import GraphSettings
 
 #: Steps of diffusion and the linkage's size power, from even clusters to skewed ones.
@@ -43,7 +44,10 @@ def read_out(
 ) -> list[Rung]:
     """One partition a rung of the ladder, each voted by several independent cuts into pieces."""
     n_pieces = count_pieces(len(network.vectors), n_clusters)
-    cuts = [cut_pieces(network.smoothed, n_pieces, rng) for _ in range(settings.readouts)]
+    cuts = [
+        cut_pieces(network.smoothed, n_pieces, rng)
+        for _ in track(range(settings.readouts), "Clustering")
+    ]
     rungs = []
     for steps, size_power in LADDER if settings.skew else LADDER[:1]:
         partitions = []

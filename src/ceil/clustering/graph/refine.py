@@ -6,6 +6,7 @@ from scipy.special import softmax
 
 from ceil.clustering.graph.network import Network
 from ceil.clustering.graph.partition import fill_empty, membership, unevenness
+from ceil.progress import track
 from ceil.settings.graph import GraphSettings
 
 #: A vector's dimensions are far from independent: they count as this many.
@@ -54,7 +55,7 @@ def refine(
     equal_sizes: bool = False,
 ) -> np.ndarray:
     """Memberships (texts × clusters) after `rounds` of EM from `shares`."""
-    for _ in range(rounds):
+    for _ in track(range(rounds), "Refining"):
         odds = vector_evidence(network.vectors, shares) + word_evidence(words, shares)
         odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares)
         if equal_sizes:

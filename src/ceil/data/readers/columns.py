@@ -2,7 +2,6 @@
 
 import random
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
@@ -12,6 +11,7 @@ import pyarrow as pa
 from ceil.data.readers.cells import as_text
 from ceil.data.readers.names import ends_in_text_name, fold, is_text_name
 from ceil.data.readers.table import UserTable
+from ceil.data.tidy import tidy
 from ceil.data.words import split_words
 from ceil.errors import CeilError
 
@@ -20,8 +20,6 @@ _SAMPLE = 300
 _LISTED = 40
 # Links, addresses, codes and slugs: many letters, but nothing that a person would call a word.
 _CODE = re.compile(r"(?<!\S)(?=\S*[\d@_/])[!-~]+(?!\S)")
-# Terminal colours, the padding of fixed-width exports, and byte-order marks of joined files.
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\ufeff]")
 
 
 def find_column(user_table: UserTable, wanted: str) -> str:
@@ -69,13 +67,7 @@ def column_texts(user_table: UserTable, column: str) -> list[str | None]:
     What a reader cannot see is evened out, so that texts that look the same are the same.
     """
     cells = user_table.table.column(find_column(user_table, column)).to_pylist()
-    return [_tidy(as_text(cell)) or None for cell in cells]
-
-
-def _tidy(text: str) -> str:
-    if not text.isprintable():
-        text = _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\xa0", " ")
-    return unicodedata.normalize("NFC", text.strip())
+    return [tidy(as_text(cell)) or None for cell in cells]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,18 @@
+"""`label<TAB>text` lines with no header and no quoting, as Rakib et al. distribute them."""
+
+from pathlib import Path
+
+from ceil.data.tidy import tidy
+from ceil.errors import CeilError
+from ceil.settings.dataset import Dataset
+
+
+def read_rows(path: Path, dataset: Dataset) -> list[tuple[str, str]]:
+    rows = []
+    with path.open(encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, start=1):
+            label, tab, text = line.partition("\t")
+            if line.strip() and not tab:
+                raise CeilError(f"{path}, line {number}: expected a label, a tab and a text.")
+            rows.append((tidy(text), label.strip()))
+    return rows
