@@ -1,4 +1,4 @@
-"""The CEIL grid: datasets × methods × variants × seeds × iterations. See docs/workflow.md."""
+# The CEIL grid: datasets, methods, variants, seeds and iterations. See docs/workflow.md.
 
 from pathlib import Path
 

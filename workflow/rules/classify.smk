@@ -9,9 +9,6 @@ rule classify:
         plan.pattern("classify"),
     log:
         f"{RUN_LOGS}/classify.log",
-    params:
-        settings=stage_settings("classify"),
-        code=code_of("classify"),
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
@@ -19,5 +16,8 @@ rule classify:
         mem_mb=by_depth(3000, 16000),
         runtime=by_depth(30, 360),
         gpu=gpus(),
+    params:
+        settings=stage_settings("classify"),
+        code=code_of("classify"),
     script:
         "../scripts/classify.py"

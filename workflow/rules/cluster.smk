@@ -11,9 +11,6 @@ rule cluster:
         weights=plan.pattern("weights"),
     log:
         f"{RUN_LOGS}/cluster.log",
-    params:
-        settings=stage_settings("cluster"),
-        code=cluster_code,
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
@@ -21,5 +18,8 @@ rule cluster:
         mem_mb=by_depth(3000, 24000),
         runtime=by_depth(30, 720),
         gpu=gpus(lambda run: METHODS[run.method].trains),
+    params:
+        settings=stage_settings("cluster"),
+        code=cluster_code,
     script:
         "../scripts/cluster.py"

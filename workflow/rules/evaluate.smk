@@ -8,15 +8,15 @@ rule evaluate:
         plan.pattern("evaluate"),
     log:
         f"{RUN_LOGS}/evaluate.log",
-    params:
-        settings={},
-        code=code_of("evaluate"),
     conda:
         "../../envs/ceil.yaml"
     threads: 1
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        settings={},
+        code=code_of("evaluate"),
     script:
         "../scripts/evaluate.py"
 
@@ -28,16 +28,16 @@ rule scores:
         f"{RESULTS}/scores.parquet",
     log:
         f"{RESULTS}/logs/scores.log",
-    params:
-        # A variant may share base's file, so each row is given its variant here.
-        settings={"variants": [run.variant for run in plan.runs()]},
-        code=code_of("scores"),
     conda:
         "../../envs/ceil.yaml"
     threads: 1
     resources:
         mem_mb=1000,
         runtime=10,
+    params:
+        # A variant may share base's file, so each row is given its variant here.
+        settings={"variants": [run.variant for run in plan.runs()]},
+        code=code_of("scores"),
     script:
         "../scripts/scores.py"
 
@@ -49,6 +49,12 @@ rule table3:
         f"{RESULTS}/table3.csv",
     log:
         f"{RESULTS}/logs/table3.log",
+    conda:
+        "../../envs/ceil.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=5,
     params:
         settings={
             "methods": [name for name in METHODS if name in plan.config.methods],
@@ -56,11 +62,5 @@ rule table3:
             "averaged": [n for n in plan.config.datasets if CATALOG[n].averaged],
         },
         code=code_of("table3"),
-    conda:
-        "../../envs/ceil.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=5,
     script:
         "../scripts/table3.py"

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from ceil.encoding.template import PLAIN
 from ceil.settings.stages import EncoderSettings
+from ceil.settings.template import PLAIN
 
 
 @dataclass(frozen=True)

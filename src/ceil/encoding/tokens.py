@@ -1,5 +1,6 @@
 """From texts and a template to token ids."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -7,8 +8,8 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer
 
-from ceil.encoding.template import MASK, TEXT, split_template
 from ceil.errors import CeilError
+from ceil.settings.template import MASK, TEXT
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Vocabulary:
     def _frame(self, template: str) -> tuple[list[int], list[int], str]:
         """The ids before and after the text, and the space that byte-level models join to it."""
         sides: list[list[int]] = [[self.special["cls"]]]
-        for part in split_template(template):
+        for part in filter(None, re.split(f"({re.escape(TEXT)}|{re.escape(MASK)})", template)):
             if part == TEXT:
                 sides.append([])
             else:

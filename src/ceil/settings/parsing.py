@@ -9,9 +9,9 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
-from ceil.encoding.template import check_template
 from ceil.errors import CeilError
 from ceil.settings import Settings
+from ceil.settings.template import check_template
 
 Parsed = TypeVar("Parsed")
 

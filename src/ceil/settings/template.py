@@ -1,7 +1,5 @@
 """Prompt templates: `[X]` stands for the text, and `[MASK]` for the token that is read."""
 
-import re
-
 from ceil.errors import CeilError
 
 TEXT, MASK = "[X]", "[MASK]"
@@ -16,8 +14,3 @@ def check_template(template: str) -> None:
                 f"{template!r} has {count} {slot}. A template needs exactly one {TEXT} and one "
                 f"{MASK}, as in '{TEXT} This topic is about {MASK} .'"
             )
-
-
-def split_template(template: str) -> list[str]:
-    """The template's literal parts and its slots, in order, without empty parts."""
-    return [part for part in re.split(r"(\[X\]|\[MASK\])", template) if part]
