@@ -6,9 +6,6 @@ rule encode:
         directory(f"{RESULTS}/encoded/{{dataset}}/{{key}}"),
     log:
         f"{RESULTS}/logs/encoded/{{dataset}}/{{key}}.log",
-    params:
-        settings=lambda w: plan.encoding_by_key(w.dataset, w.key),
-        code=code_of("encode"),
     conda:
         "../../envs/ceil.yaml"
     threads: lambda w: plan.encoding_by_key(w.dataset, w.key)["compute"]["threads"]
@@ -16,6 +13,9 @@ rule encode:
         mem_mb=4000,
         runtime=60,
         gpu=lambda w: GPUS or None,
+    params:
+        settings=lambda w: plan.encoding_by_key(w.dataset, w.key),
+        code=code_of("encode"),
     script:
         "../scripts/encode.py"
 
@@ -29,9 +29,6 @@ rule embed:
         plan.pattern("embed"),
     log:
         f"{RUN_LOGS}/embed.log",
-    params:
-        settings=stage_settings("embed"),
-        code=code_of("embed"),
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
@@ -39,5 +36,8 @@ rule embed:
         mem_mb=by_depth(2000, 4000),
         runtime=by_depth(10, 60),
         gpu=gpus(lambda run: run.iteration > 0),
+    params:
+        settings=stage_settings("embed"),
+        code=code_of("embed"),
     script:
         "../scripts/embed.py"

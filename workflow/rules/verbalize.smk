@@ -7,14 +7,14 @@ rule verbalize:
         plan.pattern("verbalize"),
     log:
         f"{RUN_LOGS}/verbalize.log",
-    params:
-        settings=stage_settings("verbalize"),
-        code=code_of("verbalize"),
     conda:
         "../../envs/ceil.yaml"
     threads: 1
     resources:
         mem_mb=1500,
         runtime=10,
+    params:
+        settings=stage_settings("verbalize"),
+        code=code_of("verbalize"),
     script:
         "../scripts/verbalize.py"
