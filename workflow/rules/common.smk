@@ -1,4 +1,4 @@
-"""Input, parameter and resource functions that the rules share."""
+# Input, parameter and resource functions that the rules share.
 
 import re
 from dataclasses import asdict
