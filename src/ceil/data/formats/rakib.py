@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from ceil.data.tidy import tidy
 from ceil.errors import CeilError
 from ceil.settings.dataset import Dataset
 
@@ -14,5 +13,5 @@ def read_rows(path: Path, dataset: Dataset) -> list[tuple[str, str]]:
             label, tab, text = line.partition("\t")
             if line.strip() and not tab:
                 raise CeilError(f"{path}, line {number}: expected a label, a tab and a text.")
-            rows.append((tidy(text), label.strip()))
+            rows.append((text.strip(), label.strip()))
     return rows
