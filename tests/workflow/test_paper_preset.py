@@ -40,4 +40,9 @@ def test_every_layer_of_distilbert_is_tuned_on_a_small_sample(tmp_path):
     run = tmp_path / "results/paper/runs/example/CDCC_CEIL/base/seed0"
     files = "iter0/cluster", "iter0/classify", "iter1/cluster"
     for name in ("embeddings.LayerNorm.weight", "transformer.layer.0.ffn.lin1.weight"):
-        assert len({load_file(run / f"{file}.safetensors")[name].tobytes() for file in files}) == 3
+        assert (
+            len(
+                {load_file(run / f"{file}.safetensors")[f"body.{name}"].tobytes() for file in files}
+            )
+            == 3
+        )
