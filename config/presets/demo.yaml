@@ -1,4 +1,4 @@
-# Every stage on the bundled example, in about two minutes on a laptop.
+# Every stage on the bundled example, in a minute or two on a laptop.
 results: results/demo
 datasets: [example]
 methods: [KMEANS, GMM, GMM_CEIL, CDCC, CDCC_CEIL, GRAPH, GRAPH_CEIL]
