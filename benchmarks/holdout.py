@@ -50,7 +50,7 @@ def holdout_rows(trial: Trial) -> list[dict]:
         list(texts[new]),
         part_of(whole, new),
         last.step.weights,
-        last.number - (not last.step.accepted),
+        last.last_accepted,
         own.vector,
         own.normalize,
         settings.compute,

@@ -27,6 +27,11 @@ class Iteration:
     classes: np.ndarray | None
     seconds: float
 
+    @property
+    def last_accepted(self) -> int:
+        """The iteration whose clusters and weights `step` holds."""
+        return self.number if self.step.accepted else self.number - 1
+
 
 def run_loop(
     corpus: Corpus,

@@ -21,7 +21,7 @@ def cluster(task: Task, settings: KMeansSettings) -> Clustering:
 def kmeans(vectors: np.ndarray, n_clusters: int, restarts: int, seed: int) -> Clustering:
     # scikit-learn adds up its threads' sums as they finish. Only two commute exactly.
     pools = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"]
-    with threadpool_limits(min(2, *pools, 2), "openmp"), warnings.catch_warnings():
+    with threadpool_limits(min([2, *pools]), "openmp"), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         model = KMeans(n_clusters, n_init=restarts, random_state=seed).fit(vectors)
     if (found := len(np.unique(model.labels_))) < n_clusters:

@@ -66,6 +66,10 @@ def read_about(path: FilePath) -> dict[str, Any]:
     return about
 
 
+def has_vectors(path: FilePath) -> bool:
+    return "vector" in pq.read_schema(path).names
+
+
 def _stamp(about: Mapping[str, Any]) -> dict[str, str]:
     return {"ceil": json.dumps({"format": FORMAT, **about})}
 
@@ -87,8 +91,7 @@ class TextTables:
 
     def read_vectors(self, clusters: FilePath, embeddings: FilePath) -> np.ndarray:
         """The vectors that were clustered: the clusterer's own, or else the encoder's."""
-        own = "vector" in pq.read_schema(clusters).names
-        return self.read(clusters if own else embeddings, "vector")
+        return self.read(clusters if has_vectors(clusters) else embeddings, "vector")
 
     def write(self, path: FilePath, columns: Mapping[str, np.ndarray | None], **about: Any) -> None:
         """Write `id` and the columns that are not None."""

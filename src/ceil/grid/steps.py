@@ -2,7 +2,14 @@
 
 from ceil.clustering.interface import Clustering
 from ceil.clustering.step import Step
-from ceil.data.tables import FilePath, TextTables, read_about, read_weights, write_weights
+from ceil.data.tables import (
+    FilePath,
+    TextTables,
+    has_vectors,
+    read_about,
+    read_weights,
+    write_weights,
+)
 
 
 def write_step(
@@ -10,9 +17,7 @@ def write_step(
 ) -> None:
     found = step.clustering
     columns = {"cluster": found.labels, "confidence": found.confidence, "vector": found.vectors}
-    own = found.vectors is not None
-    about = {"accepted": step.accepted, "score": step.score, "own_vectors": own}
-    tables.write(clusters, columns, seconds=seconds, **about)
+    tables.write(clusters, columns, seconds=seconds, accepted=step.accepted, score=step.score)
     write_weights(weights, step.weights, accepted=step.accepted)
 
 
@@ -22,6 +27,6 @@ def read_step(tables: TextTables, clusters: FilePath, weights: FilePath) -> Step
         tables.read(clusters, "cluster"),
         tables.read(clusters, "confidence"),
         state={},
-        vectors=tables.read(clusters, "vector") if about["own_vectors"] else None,
+        vectors=tables.read(clusters, "vector") if has_vectors(clusters) else None,
     )
     return Step(found, read_weights(weights), about["accepted"], about["score"])

@@ -70,7 +70,7 @@ def fit_model(
         fingerprint=about["fingerprint"],
         vector=settings.encoder.vector,
         normalize=settings.encoder.normalize,
-        iteration=last.number - (not last.step.accepted),
+        iteration=last.last_accepted,
         names=[description.name for description in descriptions],
         keywords=[description.keywords for description in descriptions],
         typical=[first_rows[description.typical].tolist() for description in descriptions],

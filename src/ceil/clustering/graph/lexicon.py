@@ -1,11 +1,11 @@
 """Texts as rows of word counts, over a vocabulary that is a plain array of hashes."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
+from ceil.data.corpus import text_hashes
 from ceil.data.words import split_words
 
 _MOST_WORDS = 30_000
@@ -42,5 +42,5 @@ def _count_all(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
         shape=(len(texts), len(index)),
     )
     counts.sum_duplicates()
-    digests = b"".join(hashlib.blake2b(word.encode(), digest_size=8).digest() for word in index)
-    return np.frombuffer(digests, "<i8").astype(np.int64), counts
+    # Read as little-endian and signed: saved vocabularies and the columns' order depend on it.
+    return text_hashes(list(index)).astype(">u8").view("<i8").astype(np.int64), counts
