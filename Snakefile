@@ -46,6 +46,7 @@ include: "workflow/rules/provenance.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/constrained.smk"
+include: "workflow/rules/discovery.smk"
 
 
 rule all:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from bench import Trial, measure, parse_arguments
 
+from ceil.clustering.graph.suggest import suggest_pairs
 from ceil.clustering.registry import METHODS
-from ceil.constraints.suggest import suggest_pairs
 from ceil.data.constraints import Constraints
 from ceil.encoding.store import Encodings
 from ceil.evaluation.metrics import score_clusters

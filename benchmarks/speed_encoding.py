@@ -16,6 +16,7 @@ import torch
 from corpora import Labelled, announce, parser_for
 
 from ceil.encoding import frozen
+from ceil.encoding.onnx_layers import layers_graph
 from ceil.encoding.pretrained import Pretrained
 from ceil.encoding.spec import EncodingSpec
 from ceil.neighbours import unit
@@ -38,37 +39,25 @@ def peer_vectors(texts, compute, batch):
     return model.encode(texts, batch_size=batch)
 
 
-def onnx_runtime(graph):
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        graph, options, disabled_optimizers=["SkipLayerNormFusion"]
-    )
-    return lambda states: session.run(None, {"states": states})
+def torch_vectors(texts, compute):
+    with patch.object(frozen, "fits_graph", lambda model: False):
+        return ceil_vectors(texts, compute)
 
 
-def openvino(graph, threads):
+def openvino_vectors(texts, compute):
     import openvino
 
-    core = openvino.Core()
-    options = {
-        "INFERENCE_NUM_THREADS": threads,
-        "NUM_STREAMS": threads,
-        "INFERENCE_PRECISION_HINT": "f32",
-    }
-    compiled = core.compile_model(core.read_model(graph), "CPU", options)
-    return lambda states: list(compiled.create_infer_request().infer([states]).values())
-
-
-def runtime_vectors(texts, compute, runtime):
-    """ceil's own batches, with the float32 layers in another runtime."""
-    from ceil.encoding.onnx_layers import layers_graph
-
     def layers(model, *_):
-        run, embed = runtime(layers_graph(model, 2, int8=False)), model.body.embeddings
-        return lambda ids: run(embed(input_ids=torch.from_numpy(ids)).detach().numpy())
+        core, embed = openvino.Core(), model.body.embeddings
+        options = dict.fromkeys(["INFERENCE_NUM_THREADS", "NUM_STREAMS"], compute.threads)
+        graph = core.read_model(layers_graph(model, 2, int8=False))
+        compiled = core.compile_model(graph, "CPU", options | {"INFERENCE_PRECISION_HINT": "f32"})
+
+        def run(ids):
+            states = embed(input_ids=torch.from_numpy(ids)).detach().numpy()
+            return list(compiled.create_infer_request().infer([states]).values())
+
+        return run
 
     with patch.object(frozen, "_layers", layers):
         return ceil_vectors(texts, compute)
@@ -82,10 +71,9 @@ def contenders(compute):
     found["ceil"] = ceil_vectors
     if compute.device == "cpu":
         found["ceil, int8"] = partial(ceil_vectors, spec=replace(SPEC, int8=True))
-        found["ceil on ONNX Runtime"] = partial(runtime_vectors, runtime=onnx_runtime)
+        found["ceil's batches on torch"] = torch_vectors
         if find_spec("openvino"):
-            runtime = partial(openvino, threads=compute.threads)
-            found["ceil on OpenVINO"] = partial(runtime_vectors, runtime=runtime)
+            found["ceil's batches on OpenVINO"] = openvino_vectors
     return found
 
 

@@ -73,7 +73,8 @@ def after_encoding(real, pairs, known):
 
 
 def searching(texts, vectors):
-    views, k = join_views(vectors, learn_words(texts)[1], SETTINGS.graph), SETTINGS.graph.neighbours
+    views = join_views(vectors, learn_words(texts)[1], SETTINGS.graph.lexical_weight)
+    k = SETTINGS.graph.neighbours
     with timed("Exact neighbours"):
         exact = exact_neighbours(views, k)[0]
     with timed("Approximate neighbours"):

@@ -18,7 +18,7 @@ def test_neighbours_equal_a_full_sort_whatever_the_blocks(n, k, monkeypatch):
 
 def test_a_query_may_find_its_equal_and_ties_go_to_the_first():
     vectors = unit(np.array([[0, 1], [1, 0], [1, 0], [1, 0]]))
-    assert nearest_neighbours(vectors, 2, vectors[3:])[0].tolist() == [[1, 2]]
+    assert neighbours.exact_neighbours(vectors, 2, vectors[3:])[0].tolist() == [[1, 2]]
 
 
 def blobs(n, seed=0):

@@ -1,4 +1,4 @@
-# The paper's equations and its Table 2, literally. Meant for GPUs: add `--config gpus=1`.
+# The paper's equations and its Table 2, literally. Meant for GPUs.
 # Where the paper is silent (steps, views, length), values follow SCCL's released code, but for
 # the classifier's steps, which are ours.
 results: results/paper
@@ -16,6 +16,8 @@ gmm: {floor: 1.0e-6, tolerance: 1.0e-3}
 
 sccl:
   <<: &contrastive
+    learning_rate: 1.0e-5
+    batch_size: 100
     steps: 1000
     passes: 1000
     head_rate: 100
@@ -38,22 +40,20 @@ cdcc:
   category_weight: 1
   theta: 0.7
 
-filter: {method: search, mode: above}
+filter: {method: search}
 aggregate: {method: delta}
 verbalize: {unit: tokens}
-classify: {loss: vocabulary, steps: 300, passes: 300}
+classify: {loss: vocabulary, steps: 300, passes: 300, learning_rate: 1.0e-5, batch_size: 64}
 
-# Table 2. Our copy of it has no row names: they are inferred from Table 3's column order.
+# Table 2, where it differs from the commonest values, which are above.
+# Our copy of it has no row names: they are inferred from Table 3's column order.
 # mercadona takes MX's numbers, and a template that has an [X].
 per_dataset:
   agnews:
     encoder: {template: "[X] This topic is about [MASK] ."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 100}
-    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
     filter: {beta: 0.93}
     aggregate: {delta: 1}
     verbalize: {n_words: 15}
-    classify: {learning_rate: 1.0e-5, batch_size: 64}
   stackoverflow:
     encoder: {template: "[X] [MASK] ."}
     sccl: {learning_rate: 1.0e-5, batch_size: 400}
@@ -64,20 +64,14 @@ per_dataset:
     classify: {learning_rate: 1.0e-5, batch_size: 300}
   biomedical:
     encoder: {template: "[MASK] [X]."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 100}
-    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
     filter: {beta: 0.6}
     aggregate: {delta: 1}
     verbalize: {n_words: 20}
-    classify: {learning_rate: 1.0e-5, batch_size: 64}
   searchsnippets:
     encoder: {template: "[X] is [MASK]."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 100}
-    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
     filter: {beta: 0.6}
     aggregate: {delta: 1}
     verbalize: {n_words: 25}
-    classify: {learning_rate: 1.0e-5, batch_size: 64}
   tweet:
     encoder: {template: "[MASK] [X]."}
     sccl: {learning_rate: 5.0e-6, batch_size: 100}
@@ -88,12 +82,9 @@ per_dataset:
     classify: {learning_rate: 5.0e-6, batch_size: 64}
   googlenews_ts:
     encoder: {template: "[X] This topic is about [MASK] ."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 100}
-    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
     filter: {beta: 0.76}
     aggregate: {delta: 0.99}
     verbalize: {n_words: 39}
-    classify: {learning_rate: 1.0e-5, batch_size: 64}
   googlenews_s:
     encoder: {template: "Category : [MASK] [X]"}
     sccl: {learning_rate: 5.0e-6, batch_size: 400}
@@ -104,17 +95,11 @@ per_dataset:
     classify: {learning_rate: 5.0e-6, batch_size: 300}
   googlenews_t:
     encoder: {template: "[MASK] [X]."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 100}
-    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
     filter: {beta: 0.8}
     aggregate: {delta: 0.95}
     verbalize: {n_words: 10}
-    classify: {learning_rate: 1.0e-5, batch_size: 64}
   mercadona:
     encoder: {template: "[X] [MASK] ."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 100}
-    cdcc: {learning_rate: 1.0e-5, batch_size: 100}
     filter: {beta: 0.6}
     aggregate: {delta: 0.95}
     verbalize: {n_words: 10}
-    classify: {learning_rate: 1.0e-5, batch_size: 64}

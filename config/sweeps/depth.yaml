@@ -2,6 +2,6 @@
 methods: [GMM_CEIL]
 iterations: 1
 points:
-  - {encoder.depth: stream, encoder.layers: 2}
+  - {encoder.depth: stream, encoder.layers: 2, encoder.vector: residual}
   - {encoder.depth: top, encoder.layers: 2, classify.learning_rate: 3.0e-4}
   - {encoder.depth: all, classify.learning_rate: 1.0e-4}

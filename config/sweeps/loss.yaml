@@ -1,4 +1,4 @@
 # Eq. 8 as printed, against cross-entropy over classes.
 methods: [GMM_CEIL]
 grid:
-  classify.loss: [vocabulary]
+  classify.loss: [classes, vocabulary]

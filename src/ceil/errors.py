@@ -19,3 +19,11 @@ def explained(error: Exception) -> str:
             "Nothing half-written was kept."
         )
     return str(error)
+
+
+def check_format(path: object, found: int, newest: int) -> None:
+    """Refuse a file that a later release wrote."""
+    if found > newest:
+        raise CeilError(
+            f"{path} has format {found}, and this ceil reads up to {newest}. Upgrade ceil."
+        )

@@ -20,9 +20,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ceil.clustering.registry import DEFAULT_METHOD, METHODS, MODEL_METHODS
 from ceil.clustering.step import check_enough_texts
+from ceil.data.arguments import hints_of
 from ceil.data.hints import Hints
 from ceil.data.reconcile import reconcile
-from ceil.data.texts import UserTexts
+from ceil.data.texts import UserTexts, warn_if_blank
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.model.fit import Sample, choose_encoder, fit_model
@@ -105,7 +106,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Contradictions, and whatever the clusters do not honour, are reported in a CeilWarning.
         """
         given = UserTexts.of(X)
-        fit_estimator(self, given, Hints.of(given, known_labels, must_link, cannot_link))
+        fit_estimator(self, given, hints_of(given, known_labels, must_link, cannot_link))
         return self
 
     def fit_predict(
@@ -132,7 +133,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     ) -> np.ndarray:
         """`fit`, then `transform`."""
         given = UserTexts.of(X)  # Once only: X may be a generator.
-        fit_estimator(self, given, Hints.of(given, known_labels, must_link, cannot_link))
+        fit_estimator(self, given, hints_of(given, known_labels, must_link, cannot_link))
         return self._transform(given)
 
     def predict(self, X: Iterable[str | None]) -> np.ndarray:
@@ -143,7 +144,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         """`cluster`, `cluster_name`, `confidence` and `outlier` (fits no cluster), by row."""
         check_is_fitted(self)
         given = UserTexts.of(X)
-        given.warn_if_blank("cluster -1")
+        warn_if_blank(given.present, "cluster -1")
         labels, confidence, outlier = self._fitted.assign(given.corpus.texts, self._settings())
         columns = {
             "cluster": given.by_row(labels, -1),
@@ -157,7 +158,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         """The tuned encoder's vectors (texts × width); zeros for a missing or blank text."""
         check_is_fitted(self)
         given = UserTexts.of(X)
-        given.warn_if_blank("a vector of zeros")
+        warn_if_blank(given.present, "a vector of zeros")
         return self._transform(given)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -170,12 +171,12 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         }
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
-        save_model(Path(path), self._fitted, parameters)
+        save_model(Path(path).expanduser(), self._fitted, parameters)
 
     @classmethod
     def load(cls, path: str | PathLike[str], *, model: str | PathLike[str] | None = None) -> Self:
         """A saved model. `model` names a folder with its pretrained encoder, where that moved."""
-        fitted, parameters = load_model(Path(path))
+        fitted, parameters = load_model(Path(path).expanduser())
         if model is not None:
             fitted = replace(fitted, spec=replace(fitted.spec, model=str(Path(model).resolve())))
         estimator = cls(**parameters)
@@ -230,7 +231,7 @@ def fit_estimator(
         seed = check_random_state(seed).randint(2**31)
     if not group_spec:
         check_enough_texts(len(given.corpus.texts), n_clusters or 2)
-    given.warn_if_blank("cluster -1")
+    warn_if_blank(given.present, "cluster -1")
     known = reconcile(hints, given)
     if not group_spec:
         check_count(known, n_clusters)

@@ -34,17 +34,13 @@ def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
-def nearest_neighbours(
-    vectors: np.ndarray, k: int, queries: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Indices and cosines (queries × k) of each query's nearest unit `vectors`, best first.
+def nearest_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Indices and cosines (vectors × k) of each unit vector's nearest others, best first.
 
-    Without `queries`, the vectors ask for themselves and none is its own neighbour.
-    Fewer than `k` columns come back where there are fewer candidates.
+    Fewer than `k` columns come back where there are fewer others.
     """
-    if queries is None and len(vectors) > _EXACT_UP_TO:
-        return approximate_neighbours(vectors, k)
-    return exact_neighbours(vectors, k, queries)
+    search = approximate_neighbours if len(vectors) > _EXACT_UP_TO else exact_neighbours
+    return search(vectors, k)
 
 
 def approximate_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -80,7 +76,7 @@ def approximate_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.
 def exact_neighbours(
     vectors: np.ndarray, k: int, queries: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`nearest_neighbours` by comparing every pair, a block at a time."""
+    """By comparing every pair, a block at a time. With `queries`, theirs among all `vectors`."""
     asking = vectors if queries is None else queries
     k = min(k, len(vectors) - (queries is None))
     indices = np.empty((len(asking), k), dtype=np.int64)

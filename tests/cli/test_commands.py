@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -13,7 +14,7 @@ from workshop import write_rows
 
 from ceil import CeilError
 from ceil.cli import app, terminal
-from ceil.cli.files import read_results
+from ceil.cli.run import Results
 from ceil.encoding import frozen
 from ceil.progress import track
 
@@ -93,10 +94,11 @@ def test_users_text_and_columns_stay_as_they_were(cluster):
 def test_results_are_read_back_though_the_text_column_was_renamed(cluster, tmp_path):
     write_rows("in.csv", [(" ", "none"), *ROWS], ["cluster", "label"])
     cluster("--method", "kmeans")
-    table, texts, model = read_results(tmp_path / "out")
-    assert texts == [None, *tiny.TEXTS]
-    assert table["cluster"].to_pylist() == [-1, *model.predict(tiny.TEXTS)]
-    table.slice(1).to_pandas().to_parquet("out/assignments.parquet")
+    read_results = partial(Results.read, encoder=None, device=None)
+    results, rows = read_results(tmp_path / "out"), pd.read_parquet("out/assignments.parquet")
+    assert results.texts == [None, *tiny.TEXTS]
+    assert rows["cluster"].tolist() == [-1, *results.model.predict(tiny.TEXTS)]
+    rows[1:].to_parquet("out/assignments.parquet")
     with pytest.raises(CeilError, match="has been changed"):
         read_results(tmp_path / "out")
     for run, message in [('{"format": 2}', "Upgrade"), ('{"format": 1}', "damaged"), ("", "damag")]:
@@ -154,6 +156,38 @@ def test_predict_keeps_the_ids_and_flags_strays(cluster):
     assert (
         "Did you mean out/model" in ceil("predict", "out", "new.csv", "--out", "x", status=1).stderr
     )
+
+
+@pytest.mark.parametrize("names", [["cluster_input"], ["cluster_input", "cluster", "confidence"]])
+def test_the_input_comes_back_under_its_own_names(cluster, tmp_path, names):
+    write_rows("in.csv", [(text, *names) for text in tiny.TEXTS], ["text", *names])
+    cluster("--method", "kmeans", "--text", "text")
+    table = Results.read(tmp_path / "out", None, None).source.table
+    assert table.to_pylist()[0] == {"text": tiny.TEXTS[0]} | {name: name for name in names}
+
+
+def test_predictions_never_replace_a_fitted_model(cluster, tmp_path):
+    cluster("--method", "kmeans")
+    cluster("--method", "kmeans", out="other")
+    before = contents(tmp_path / "other")
+    refusal = ceil("predict", "out/model", "in.csv", "--out", "other", status=1).stderr
+    assert "results of `ceil cluster`" in refusal
+    assert contents(tmp_path / "other") == before
+
+
+def test_a_tilde_means_the_home_folder_everywhere(cluster, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    cluster("--method", "kmeans", out="~/home")
+    assert "is an input" in cluster(file="~/home/assignments.csv", out="home", status=1).stderr
+
+
+def test_evaluate_reads_labels_as_cluster_does_and_warns_of_those_that_steered(cluster):
+    write_rows("scored.csv", zip(["A", "a", "b"], "001", strict=True), ["truth", "cluster"])
+    assert "ACC    100.0" in ceil("evaluate", "scored.csv", "--labels", "truth").stdout
+    cluster("--method", "kmeans")
+    assert "steered" not in ceil("evaluate", "out", "--labels", "label").stderr
+    cluster("--method", "kmeans", "--labels", "label")
+    assert "steered" in ceil("evaluate", "out", "--labels", "label").stderr
 
 
 def test_evaluate_scores_the_rows_that_have_both(tmp_path):

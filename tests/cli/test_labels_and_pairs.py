@@ -69,7 +69,7 @@ def test_earlier_assignments_serve_as_labels(cluster):
     sheet("out/assignments.csv").drop(columns="Known class").to_csv("again.csv", index=False)
     cluster("--labels", "cluster_name", file="again.csv")
     assert sorted(CEIL.load("out/model").names_) == sorted(NAMES)
-    assert json.loads(Path("out/run.json").read_text())["labels"] == "cluster_name_input"
+    assert json.loads(Path("out/run.json").read_text())["labels"] == "cluster_name"
     assert "60 of 61 rows" in cluster("--labels", "cluster", file="again.csv").stderr
     assert sorted(CEIL.load("out/model").names_) == ["0", "1", "2"]
 

@@ -10,7 +10,6 @@ from sklearn.metrics import adjusted_rand_score
 from ceil.clustering.graph.count import choose_k
 from ceil.clustering.graph.fit import assign_graph, fit_graph
 from ceil.clustering.graph.score import partition_score
-from ceil.errors import CeilError
 from ceil.neighbours import unit
 from ceil.settings.graph import GraphSettings
 
@@ -66,13 +65,6 @@ def test_every_cluster_is_used(n_texts, k, alike):
     assert np.isfinite(confidence).all()
     assert 1 <= choose_k(texts, vectors, SETTINGS, 0) <= n_texts
     assert np.isfinite(partition_score(texts, vectors, fit.labels, SETTINGS))
-
-
-@pytest.mark.parametrize("k", [0, 7])
-def test_an_impossible_k_is_refused(k):
-    texts, vectors, _ = topics([6])
-    with pytest.raises(CeilError, match=f"{k} clusters of 6 distinct texts"):
-        fit_graph(texts, vectors, k, SETTINGS, 0)
 
 
 def test_texts_without_words_are_clustered_by_their_vectors():

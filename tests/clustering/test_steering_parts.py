@@ -9,8 +9,8 @@ from ceil.clustering.graph.fit import fit_graph
 from ceil.clustering.graph.merge import apply_merges, merge_order
 from ceil.clustering.graph.refine import text_weights
 from ceil.clustering.graph.steer import learn_metric, steer_edges, steer_pieces
+from ceil.clustering.graph.suggest import suggest_pairs
 from ceil.clustering.honour import honour
-from ceil.constraints.suggest import suggest_pairs
 from ceil.data.constraints import Constraints
 from ceil.data.groups import Groups
 from ceil.evaluation.metrics import score_clusters

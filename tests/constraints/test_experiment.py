@@ -15,10 +15,8 @@ from ceil.data.datasets import load_dataset
 from ceil.data.splits import hold_out, labelled_part
 from ceil.evaluation.constrained import constrained_table, score_runs
 from ceil.evaluation.pair_distances import pair_distances
-from ceil.settings import Settings
-from ceil.settings.constrained import ConstrainedSettings, estimator_settings
+from ceil.settings.constrained import ConstrainedSettings
 from ceil.settings.dataset import Dataset
-from ceil.settings.parsing import parse_settings
 
 #: Ten classes of twenty texts, with every text in two rows.
 ROWS = pa.table(
@@ -142,10 +140,3 @@ def test_bad_settings_are_named(values, message):
     }
     with pytest.raises(CeilError, match=message):
         ConstrainedSettings(**{"datasets": ["well"]} | values).check(catalog)
-
-
-def test_the_estimator_gets_the_settings_and_the_encoder_of_the_datasets_language():
-    settings = parse_settings({"filter": {"method": "none"}})
-    assert parse_settings(estimator_settings(settings, Dataset())) == settings
-    spanish = estimator_settings(settings, Dataset(language="es"))
-    assert spanish["encoder"]["model"] == Settings().encoder.multilingual_model

@@ -65,7 +65,7 @@ def test_stage_tables_have_a_row_for_each_id(tmp_path):
 def test_cut_off_and_newer_tables_are_refused(tmp_path):
     path = tmp_path / "table.parquet"
     tables.write_table(path, pa.table({"id": [1]}), format=tables.FORMAT + 1)
-    with pytest.raises(CeilError, match="newer ceil"):
+    with pytest.raises(CeilError, match="Upgrade ceil"):
         tables.read_table(path)
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(CeilError, match="cut off"):
@@ -94,3 +94,11 @@ class TestFetch:
     def test_with_neither_the_error_names_every_way_out(self, tmp_path):
         with pytest.raises(CeilError, match=r"set\.tsv from file:.*absent.*CEIL_DATA.*make demo"):
             fetch((tmp_path / "absent").as_uri(), self.SHA256, tmp_path / "set.tsv")
+
+
+def test_labels_are_never_taken_for_the_texts_or_the_groups(tmp_path):
+    (path := tmp_path / "in.csv").write_text("item,subject\nred sock,Socks and other clothes\n")
+    assert load_dataset(path, Dataset(label="subject"))["text"].to_pylist() == ["red sock"]
+    for keys in ({"text": "Subject"}, {"group_by": "Subject"}):
+        with pytest.raises(CeilError, match="a column each"):
+            load_dataset(path, Dataset(label="subject", **keys))

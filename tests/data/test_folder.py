@@ -18,7 +18,7 @@ def put(folder, files):
 
 
 def run(out, files, then=lambda: None, **options):
-    with results_folder(out, **options) as draft:
+    with results_folder(out, **{"inputs": [], "expected": ["clusters.csv"]} | options) as draft:
         put(draft, files)
         then()
 
@@ -50,7 +50,7 @@ def test_new_results_replace_ours_and_stale_files_go(out):
 
 
 def test_earlier_results_stay_until_the_block_ends(out):
-    with results_folder(out) as draft:
+    with results_folder(out, inputs=[], expected=[]) as draft:
         put(draft, SECOND)
         assert FIRST.items() <= held(out).items()
 
@@ -162,7 +162,7 @@ def test_the_manifest_cannot_reach_outside_the_folder(out):
     assert (out.parent / "outside").exists()
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"version": 99, "files": {}}'])
+@pytest.mark.parametrize("text", ["{", "[]", '{"format": 99, "files": {}}'])
 def test_an_unreadable_manifest_is_refused(out, text):
     put(out, {".ceil-results.json": text})
     with pytest.raises(CeilError, match="damaged or from a newer version"):

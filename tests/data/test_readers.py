@@ -206,6 +206,11 @@ def test_one_column_with_a_comma_in_every_text(read, lines):
     assert texts(read("\n".join(["text", *lines]))) == lines
 
 
+def test_one_column_is_known_by_its_name_where_there_is_no_suffix(read):
+    assert texts(read('review_text\n"Late, again"\nFine\n', "in")) == ["Late, again", "Fine"]
+    assert texts(read("Change the text\nFine\n", "in")) == ["Change the text", "Fine"]
+
+
 def test_tabs_without_quoting_keep_their_quotes(read):
     lines = ['"Fast" they said', '"never closed']
     assert texts(read(f"id\ttext\n1\t{lines[0]}\n2\t{lines[1]}\n", "in.tsv")) == lines

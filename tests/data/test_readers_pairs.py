@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from ceil import CeilError, CeilWarning
-from ceil.data.hints import TextFinder
+from ceil.data.finder import TextFinder
 from ceil.data.readers import read_table
 from ceil.data.readers.pairs import COLUMNS, read_pairs
 from ceil.data.texts import UserTexts

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from ceil import CeilError, CeilWarning
-from ceil.data.hints import Hints, first_rows
+from ceil.data.arguments import hints_of
 from ceil.data.labels import class_names
 from ceil.data.reconcile import reconcile
 from ceil.data.texts import UserTexts
@@ -22,7 +22,7 @@ def settle(labels=None, must=None, cannot=None, texts=TEXTS):
     given = UserTexts.of(texts)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        known = reconcile(Hints.of(given, labels, must, cannot), given)
+        known = reconcile(hints_of(given, labels, must, cannot), given)
     words, found = given.corpus.texts, known.constraints
     plain = found and (
         {words[text]: known.names[own] for text, own in enumerate(found.classes) if own >= 0},
@@ -167,7 +167,7 @@ def test_k_must_lie_between_the_classes_and_the_groups():
 def test_what_the_clusters_go_against_is_reported_by_row():
     texts, clusters = list("abcdefgh"), np.array([1, 1, 0, 1, 0, 2, 2, 1])
     known = settle(list("xxxy   x"), [(5, 6), (4, 5)], [(0, 4), (2, 4)], texts)[0]
-    names = known_names(known, clusters[first_rows(UserTexts.of(texts))])
+    names = known_names(known, clusters[UserTexts.of(texts).first_rows])
     assert names == {1: "x"}
     with pytest.warns(CeilWarning) as caught:
         report_unmet(known.hints, clusters, names)

@@ -30,6 +30,16 @@ def test_int8_is_near_float32_and_tuning_starts_from_its_own_vectors(encoder_for
     np.testing.assert_allclose(rough.open().embed(), rough.embed(), atol=1e-5)
 
 
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_onnx_runtime_equals_transformers_own_layers(encoder_for, tmp_path, family, monkeypatch):
+    model = tiny.save_model(tmp_path, family)
+    ours = encoder_for(model=model).encodings
+    monkeypatch.setattr(frozen, "fits_graph", lambda model: False)
+    theirs = encoder_for(model=model).encodings
+    np.testing.assert_allclose(ours.mean, theirs.mean, atol=1e-4)
+    np.testing.assert_allclose(ours.states, theirs.states, atol=1e-2)
+
+
 def test_int8_needs_frozen_layers():
     with pytest.raises(CeilError, match=r"encoder\.int8.*leaves none"):
         parse_settings({"encoder": {"int8": True, "depth": "all"}})

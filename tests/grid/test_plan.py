@@ -6,6 +6,8 @@ import yaml
 from ceil.errors import CeilError
 from ceil.grid.plan import Plan
 from ceil.grid.runs import STAGES, Run
+from ceil.grid.studies import estimator_settings, study_runs
+from ceil.settings.parsing import parse_settings
 
 CONFIG = Path(__file__).parents[2] / "config"
 
@@ -27,6 +29,7 @@ def plan_of(*presets, **overrides):
         ({"encoder": {"template": "[X] ."}}, r"^encoder\.template: .* has 0 \[MASK\]"),
         ({"encoder": {"depth": "deep"}}, r"encoder\.depth: .*'stream', 'top' or 'all'"),
         ({"encoder": {"vector": "mask"}}, r"encoder\.vector: .*encoder\.depth"),
+        ({"constrained": {"maps": ["DD"]}}, "unknown map 'DD'"),
         ({"sccl": {"views": "words"}}, r"sccl\.views: .*encoder\.depth"),
         ({"classify": {"steps": 0}}, r"classify\.steps: .*greater than or equal to 1, not 0"),
         ({"classify": {"learning_rate": "fast"}}, r"classify\.learning_rate: .*number"),
@@ -96,3 +99,34 @@ def test_the_paper_preset_has_table_2s_row_for_googlenews_s():
     assert (cdcc.learning_rate, cdcc.batch_size, settings.classify.batch_size) == (5e-6, 400, 300)
     assert (cdcc.theta, settings.filter.beta, settings.aggregate.delta) == (0.7, 0.78, 0.98)
     assert (settings.verbalize.n_words, settings.encoder.template) == (35, "Category : [MASK] [X]")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"url": "file:///a"}, "needs the file's `sha256`"),
+        ({"path": "a", "format": "rakib", "group_by": "label"}, "only a `table`"),
+        ({"path": "a", "label": "queue", "group_by": "queue"}, "names something twice"),
+    ],
+)
+def test_an_entry_is_checked_although_only_a_sweep_may_run_it(entry, message):
+    catalog = yaml.safe_load((CONFIG / "datasets.yaml").read_text("utf-8"))["catalog"]
+    with pytest.raises(CeilError, match=message):
+        plan_of(catalog=catalog | {"mine": entry})
+
+
+def test_the_paper_preset_has_the_papers_rates_on_any_dataset():
+    plan = plan_of("presets/paper")
+    for dataset, rate in {"example": 1e-5, "agnews": 1e-5, "tweet": 5e-6}.items():
+        own = plan.settings(dataset, "base")
+        assert {stage.learning_rate for stage in (own.sccl, own.cdcc, own.classify)} == {rate}
+
+
+def test_the_estimator_gets_the_settings_and_the_encoder_of_the_datasets_language():
+    plan = plan_of(filter={"method": "none"})
+    settings = plan.settings("tweet", "base")
+    assert parse_settings(estimator_settings(plan, "tweet")) == settings
+    spanish = estimator_settings(plan, "mercadona")
+    assert spanish["encoder"]["model"] == settings.encoder.multilingual_model
+    with pytest.raises(CeilError, match="cannot pretrain"):
+        study_runs(plan_of(pretrain={"steps": 1}), "discovery")

@@ -27,7 +27,8 @@ def test_every_point_of_a_shipped_sweep_is_a_run_of_its_own(plan_with, path):
     plan = plan_with()
     runs = study_runs(plan, f"sweeps/{path.stem}")
     last = {(run.method, run.variant): plan.path("cluster", run) for run in runs}
-    assert len(set(last.values())) == len(last) > 1
+    # One point of `loss` is each preset's own.
+    assert len(set(last.values())) == len(last) - (path.stem == "loss") > 1
 
 
 def test_points_share_each_others_files_up_to_the_stage_that_parts_them(plan_with):
@@ -76,7 +77,7 @@ def test_a_bad_sweep_names_its_file_and_stops_nothing_else(plan_with, sweep, mes
     with pytest.raises(CeilError, match=rf"(?s)mine\.yaml.*{message}"):
         study_runs(plan, "sweeps/mine")
     run = study_runs(plan, "sweeps/pretrain")[-1]
-    encoding = plan.encoding_by_key("tweet", Path(plan.encoded(run)).name)
+    encoding = plan.by_key("tweet", Path(plan.encoded(run)).name)[0]
     assert encoding["spec"]["model"].startswith("results/pretrained/tweet/")
 
 

@@ -45,9 +45,9 @@ def write(path, **changes):
         ],
         "history": HISTORY,
         "facts": {"<i>Model</i>": HOSTILE[2]},
-        "seed": 0,
-    }
-    write_report(path, **arguments | changes)
+    } | changes
+    sizes = np.bincount(arguments["labels"], arguments["counts"]).astype(int)
+    write_report(path, sizes=sizes, **arguments)
     return path
 
 

@@ -8,17 +8,14 @@ import urllib.request
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 import pytest
 import tiny
 from typer.testing import CliRunner
 
 from ceil.cli import app
-from ceil.data.writers import add_columns
 from ceil.review import results
 from ceil.review.decisions import Label
 from ceil.review.journal import Journal
-from ceil.review.results import input_table
 from ceil.review.rows import Rows
 from ceil.review.server import ReviewServer
 from ceil.review.session import Sync
@@ -181,15 +178,6 @@ def test_a_killed_server_loses_nothing_and_comes_back_at_its_address(out, monkey
     assert export(out)[0] == {tiny.TEXTS[1]: "Bills"}
     monkeypatch.setattr(ReviewServer, "serve_forever", lambda server: None)
     assert url in ceil("review", out, "--no-browser")
-
-
-@pytest.mark.parametrize(
-    "names", [["text"], ["confidence", "cluster"], ["cluster_input", "cluster", "cluster_name"]]
-)
-def test_columns_that_made_way_get_their_names_back(names):
-    table = pa.table({name: [name] for name in names})
-    ours = {"cluster": [0], "cluster_name": ["a"], "confidence": [1.0]}
-    assert input_table(add_columns(table, ours)[0]) == table
 
 
 def test_given_labels_stand_until_a_decision_overrules_them():

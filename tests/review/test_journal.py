@@ -140,7 +140,7 @@ def test_a_file_that_was_moved_away_starts_anew(path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (VERSION_1.replace(b'"version": 1', b'"version": 2'), "version 2.*Upgrade"),
+        (VERSION_1.replace(b'"version": 1', b'"version": 2'), "format 2.*Upgrade"),
         (VERSION_1.replace(b'"stray",', b'"stray"'), "line 3.*not JSON"),
         (VERSION_1.replace(b'"stray"', b'"split"'), "line 3.*split"),
         (VERSION_1.replace(b'"Other"', b'" "'), "line 4.*label"),

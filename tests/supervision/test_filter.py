@@ -52,7 +52,7 @@ def test_a_text_among_another_clusters_texts_is_dropped():
     [
         FilterSettings(agreement=1, least=0),
         FilterSettings(method="search", beta=0.99, mode="above"),
-        FilterSettings(method="search", mode="above"),
+        FilterSettings(method="search", beta=0),
     ],
 )
 def test_filter_never_empties_a_cluster(seed, settings):
@@ -71,7 +71,7 @@ def test_the_search_compares_a_huge_cluster_with_a_sample_and_keeps_its_core(mon
     compared, blocks = [], module.row_blocks
     monkeypatch.setattr(module, "_MOST_SOURCES", 200)
     monkeypatch.setattr(module, "row_blocks", lambda n, m: compared.append(n * m) or blocks(n, m))
-    settings = FilterSettings(method="search", beta=0.6)
+    settings = FilterSettings(method="search", beta=0.6, mode="at_least")
     kept = filter_clusters(vectors, np.zeros(3000, int), settings)
     assert sum(compared) <= 401 * 3000
     assert kept.sum() > 300

@@ -1,39 +1,22 @@
-# Clustering with known labels: the modified-cosine paper's tables, and intent discovery.
+# Clustering with known labels: the modified-cosine paper's tables.
 
 from itertools import product
 
-from ceil.clustering.registry import DEFAULT_METHOD
-from ceil.settings.constrained import FEATURES, estimator_settings
+from ceil.settings.constrained import FEATURES
 
 CONSTRAINED = plan.config.constrained
-try:
-    CONSTRAINED.check(CATALOG)
-except CeilError as error:
-    raise WorkflowError(f"Bad config. {error}") from None
-
 DRAW = "{dataset}/seed{seed}"
 SPLITS = f"{RESULTS}/splits/{DRAW}"
 MAPPED = f"{RESULTS}/constrained/{DRAW}/{{features}}"
-DISCOVERED = f"{RESULTS}/discovery/{DRAW}"
 DRAWS = [
     {"dataset": name, "seed": seed}
     for name, seed in product(CONSTRAINED.datasets, plan.config.seeds)
 ]
 MAPPINGS = [draw | {"features": kind} for draw, kind in product(DRAWS, FEATURES)]
-# A dataset's texts to fit on and to test on: its own splits, or else a seeded pair.
-TRAIN_TEXTS = {
-    name: plan.data(name, "texts") if entry.test else f"{SPLITS}/train.parquet"
-    for name, entry in CATALOG.items()
-}
-TEST_TEXTS = {
-    name: plan.data(entry.test, "texts") if entry.test else f"{SPLITS}/test.parquet"
-    for name, entry in CATALOG.items()
-}
 
 
 wildcard_constraints:
     features="|".join(FEATURES),
-    given="labels|no_labels",
 
 
 rule split_labels:
@@ -74,18 +57,17 @@ rule map_features:
         f"{RESULTS}/logs/constrained/{DRAW}/{{features}}/map.log",
     conda:
         "../../envs/ceil.yaml"
-    threads: lambda w: plan.settings(w.dataset, "base").compute.threads
+    threads: run_threads
     resources:
         mem_mb=memory(3000),
         runtime=minutes(10),
     params:
         settings=lambda w: {
-            "compute": {"threads": plan.settings(w.dataset, "base").compute.threads},
+            "compute": {"threads": run_threads(w)},
             "own": {
                 "maps": CONSTRAINED.maps_of(w.features),
                 "penalty": CONSTRAINED.penalty,
                 "balanced": CONSTRAINED.balanced,
-                "svm_cost": CONSTRAINED.svm_cost,
             },
         },
         code=lambda w: code_of("map_features"),
@@ -104,13 +86,13 @@ rule cluster_images:
         f"{RESULTS}/logs/constrained/{DRAW}/{{features}}/cluster.log",
     conda:
         "../../envs/ceil.yaml"
-    threads: lambda w: plan.settings(w.dataset, "base").compute.threads
+    threads: run_threads
     resources:
         mem_mb=memory(2000),
         runtime=minutes(30),
     params:
         settings=lambda w: {
-            "compute": {"threads": plan.settings(w.dataset, "base").compute.threads},
+            "compute": {"threads": run_threads(w)},
             "own": {
                 "clusters": [CATALOG[w.dataset].k or 1, *CONSTRAINED.clusters],
                 "restarts": CONSTRAINED.restarts,
@@ -167,100 +149,3 @@ rule pair_distances:
         code=lambda w: code_of("pair_distances"),
     script:
         "../scripts/pair_distances.py"
-
-
-rule hold_out:
-    input:
-        texts=texts,
-    output:
-        train=f"{SPLITS}/train.parquet",
-        test=f"{SPLITS}/test.parquet",
-    log:
-        f"{RESULTS}/logs/splits/{DRAW}/hold_out.log",
-    conda:
-        "../../envs/ceil.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=minutes(5),
-    params:
-        settings={"share": CONSTRAINED.held_out},
-        code=code_of("hold_out"),
-    script:
-        "../scripts/hold_out.py"
-
-
-use rule split_labels as split_training_labels with:
-    input:
-        texts=lambda w: TRAIN_TEXTS[w.dataset].format(**w),
-        truth=truth,
-    output:
-        f"{SPLITS}/discovery.parquet",
-    log:
-        f"{RESULTS}/logs/splits/{DRAW}/discovery.log",
-    params:
-        settings={
-            "known": CONSTRAINED.discovery_known,
-            "labelled": CONSTRAINED.discovery_labelled,
-        },
-        code=code_of("split_labels"),
-
-
-rule discover:
-    """Fit the estimator on the training texts, and assign the test texts."""
-    input:
-        train=lambda w: TRAIN_TEXTS[w.dataset].format(**w),
-        test=lambda w: TEST_TEXTS[w.dataset].format(**w),
-        labels=lambda w: (
-            f"{SPLITS}/discovery.parquet".format(**w) if w.given == "labels" else []
-        ),
-    output:
-        f"{DISCOVERED}/{{given}}.parquet",
-    log:
-        f"{RESULTS}/logs/discovery/{DRAW}/{{given}}.log",
-    conda:
-        "../../envs/ceil.yaml"
-    threads: lambda w: plan.settings(w.dataset, "base").compute.threads
-    resources:
-        mem_mb=memory(4000),
-        runtime=minutes(60),
-        gpu=gpus(),
-    params:
-        settings=lambda w: {
-            "compute": {"threads": plan.settings(w.dataset, "base").compute.threads},
-            "k": CATALOG[w.dataset].k,
-            "iterations": plan.iterations(DEFAULT_METHOD),
-            "sections": estimator_settings(
-                plan.settings(w.dataset, "base"), CATALOG[w.dataset]
-            ),
-        },
-        cache=f"{RESULTS}/cache",
-        code=lambda w: code_of("discover", METHODS[DEFAULT_METHOD].module, CHOOSES_K),
-    script:
-        "../scripts/discover.py"
-
-
-rule discovery:
-    input:
-        steered=[f"{DISCOVERED}/labels.parquet".format(**run) for run in DRAWS],
-        unsteered=[f"{DISCOVERED}/no_labels.parquet".format(**run) for run in DRAWS],
-        truth=[
-            plan.data(CATALOG[run["dataset"]].test or run["dataset"], "truth")
-            for run in DRAWS
-        ],
-        provenance=f"{RESULTS}/discovery.provenance.json",
-    output:
-        f"{RESULTS}/discovery.csv",
-    log:
-        f"{RESULTS}/logs/discovery.log",
-    conda:
-        "../../envs/ceil.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=minutes(5),
-    params:
-        settings={"runs": DRAWS},
-        code=lambda w: code_of("discovery"),
-    script:
-        "../scripts/discovery.py"

@@ -31,13 +31,13 @@ rule encode:
         f"{RESULTS}/logs/encoded/{{dataset}}/{{key}}.log",
     conda:
         "../../envs/ceil.yaml"
-    threads: lambda w: plan.encoding_by_key(w.dataset, w.key)["compute"]["threads"]
+    threads: lambda w: plan.by_key(w.dataset, w.key)[0]["compute"]["threads"]
     resources:
         mem_mb=memory(3000, 500),
         runtime=minutes(20, 10),
         gpu=gpus(),
     params:
-        settings=lambda w: plan.encoding_by_key(w.dataset, w.key),
+        settings=lambda w: plan.by_key(w.dataset, w.key)[0],
         code=code_of("encode"),
     script:
         "../scripts/encode.py"

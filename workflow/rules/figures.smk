@@ -10,7 +10,7 @@ rule trace:
         f"{RESULTS}/logs/traces/{{dataset}}/{{method}}/seed{{seed}}.log",
     conda:
         "../../envs/ceil.yaml"
-    threads: lambda w: plan.settings(w.dataset, "base").compute.threads
+    threads: run_threads
     resources:
         mem_mb=memory(by_depth(3000, 24000)),
         runtime=minutes(by_depth(30, 720)),

@@ -5,6 +5,10 @@ import os
 from ceil.grid.gpus import SHARED, local_gpus
 
 
+def settings_of(wildcards):
+    return plan.settings(wildcards.dataset, wildcards.get("variant", "base"))
+
+
 def growing(least, each_mb):
     """`least`, a number or a function of the wildcards, plus `each_mb` for each MB of input."""
 
@@ -27,9 +31,7 @@ def by_depth(cached, every_layer):
     """A resource of a job that tunes the encoder."""
 
     def amount(wildcards):
-        variant = wildcards.get("variant", "base")
-        depth = plan.settings(wildcards.dataset, variant).encoder.depth
-        return every_layer if depth == "all" else cached
+        return every_layer if settings_of(wildcards).encoder.depth == "all" else cached
 
     return amount
 
@@ -37,7 +39,8 @@ def by_depth(cached, every_layer):
 def cluster_memory(wildcards, input, attempt):
     if wildcards.method.startswith("HAC_SD"):
         # Two distances for each pair of texts, where a MB of vectors is some 650 texts.
-        return attempt * round(2500 + 3.5 * input.size_mb**2)
+        sizes = dict(zip(input, input.size_files_mb))
+        return attempt * round(2500 + 3.5 * sizes[input.embeddings] ** 2)
     return memory(by_depth(2500, 24000), 20)(wildcards, input, attempt)
 
 
@@ -48,7 +51,7 @@ def group_memory(wildcards):
 
 
 def run_threads(wildcards):
-    return plan.settings(wildcards.dataset, wildcards.variant).compute.threads
+    return settings_of(wildcards).compute.threads
 
 
 def gpus(runs_encoder=lambda wildcards: True):

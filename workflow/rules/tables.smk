@@ -1,3 +1,9 @@
+from hashlib import sha256
+from importlib.resources import files as package_files
+
+PUBLISHED = package_files("ceil.evaluation") / "published.csv"
+
+
 rule table1:
     input:
         **tables_of("texts"),
@@ -61,7 +67,7 @@ rule table3_layouts:
         mem_mb=memory(1000),
         runtime=minutes(5),
     params:
-        settings={},
+        settings={"published": sha256(PUBLISHED.read_bytes()).hexdigest()},
         code=code_of("table3_layouts"),
     script:
         "../scripts/table3_layouts.py"
@@ -102,7 +108,7 @@ rule try_templates:
         f"{RESULTS}/logs/templates/{{dataset}}.log",
     conda:
         "../../envs/ceil.yaml"
-    threads: lambda w: plan.settings(w.dataset, "base").compute.threads
+    threads: run_threads
     resources:
         mem_mb=memory(4000),
         runtime=minutes(60),

@@ -1,13 +1,13 @@
 """The `ceil` command. Each command imports its work late, so that `--help` is quick."""
 
 from enum import StrEnum
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from ceil.cli.review import review
 from ceil.cli.terminal import talking
 from ceil.clustering.registry import DEFAULT_METHOD, MODEL_METHODS
 
@@ -37,12 +37,25 @@ Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
 Text = Annotated[str | None, Option(metavar="COL", help="The column of texts, unless obvious.")]
 Sheet = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
+RunDevice = Annotated[
+    str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps; by default the run's.")
+]
+Results = Annotated[Path, Argument(metavar="DIR", help="The results of `ceil cluster`.")]
 Moved = Annotated[
     Path | None, Option(metavar="DIR", help="The pretrained encoder's folder, if it moved.")
 ]
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="CPU threads; by default every core, up to 8.")
 ]
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    show: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if show:
+        print(f"ceil {version('ceil')}")
+        raise typer.Exit
 
 
 @app.command()
@@ -102,7 +115,7 @@ def cluster(
         settings |= {"scale": {"sample": sample}} if sample else {}
         cluster_file(
             file,
-            out,
+            out.expanduser(),
             column=text,
             labels=labels,
             pairs=pairs or [],
@@ -140,7 +153,7 @@ def predict(
         predict_file(
             saved,
             file,
-            out,
+            out.expanduser(),
             column=text,
             group_by=group_by,
             sheet=sheet.value,
@@ -150,12 +163,34 @@ def predict(
         )
 
 
-app.command()(review)
+@app.command()
+def review(
+    folder: Results,
+    pieces: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="How many pieces; by default 400, or fewer for few texts."),
+    ] = None,
+    export: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Only write the labelled rows, as .csv, .xlsx or .parquet."),
+    ] = None,
+    model: Moved = None,
+    device: RunDevice = None,
+    browser: Annotated[bool, Option(help="Open the page, besides printing its address.")] = True,
+) -> None:
+    """Name, merge and clean the clusters in a browser, to get a labelled dataset."""
+    with talking():
+        from ceil.cli.review import export_review, serve_review
+
+        if export:
+            export_review(folder, export.expanduser())
+        else:
+            serve_review(folder, pieces, model, device, browser)
 
 
 @app.command()
 def suggest(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The results of `ceil cluster`.")],
+    folder: Results,
     count: Annotated[int, Option("-n", min=1, metavar="N", help="How many pairs.")] = 100,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A .csv or .xlsx file; by default DIR/pairs.csv.")
@@ -164,15 +199,13 @@ def suggest(
         int, Option(min=0, metavar="N", help="The same seed gives the same pairs.")
     ] = 0,
     model: Moved = None,
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps; by default the run's.")
-    ] = None,
+    device: RunDevice = None,
 ) -> None:
     """Write the pairs whose answers would help most, for `ceil cluster --pairs`."""
     with talking():
         from ceil.cli.suggest import suggest_file
 
-        suggest_file(folder, count, out, model, device, seed)
+        suggest_file(folder, count, out and out.expanduser(), model, device, seed)
 
 
 @app.command()

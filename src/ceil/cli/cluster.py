@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 
 from ceil.cli.files import (
-    RUN,
     assignment_files,
     cache_folder,
     print_largest,
     read_input,
     thread_count,
     write_assignments,
-    write_run,
 )
 from ceil.cli.found import Found
 from ceil.cli.groups import cluster_groups
+from ceil.cli.run import RUN, Run
 from ceil.cli.steering import answers, read_hints
 from ceil.data.folder import results_folder
 from ceil.data.readers import column_texts, find_column
@@ -25,6 +24,7 @@ from ceil.data.texts import UserTexts
 from ceil.data.writers import write_csv
 from ceil.estimator import CEIL
 from ceil.model.grouped import INDEX
+from ceil.runtime import fixed_threads
 
 
 def cluster_file(
@@ -61,18 +61,19 @@ def cluster_file(
 
         names = np.array([*found.names, None], dtype=object)[found.labels]
         new = {"cluster": found.labels, "cluster_name": names, "confidence": found.confidence}
-        kept_as = write_assignments(draft, source.table, new, sheet)
-        write_run(
-            draft,
-            text=kept_as[column],
-            labels=labels and kept_as[labels],
-            group_by=group_by and kept_as[group_by],
+        write_assignments(draft, source.table, new, sheet)
+        Run(
+            columns=source.table.column_names,
+            text=column,
+            labels=labels,
+            group_by=group_by,
             pairs=answers(hints),
             device=model.device,
             cache=cache,
-        )
+        ).write(draft)
         write_csv(found.clusters_table(texts), draft / "clusters.csv")
-        found.write_page(draft / "report.html", Path(source.name).name)
+        with fixed_threads(model.threads):
+            found.write_page(draft / "report.html", Path(source.name).name)
 
     print_largest(found.labels, found.titles)
     if model.n_clusters is None:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from ceil.cli.run import RUN, Run
+from ceil.cli.steering import read_labels
 from ceil.cli.terminal import say
 from ceil.data.readers import column_texts, find_column, read_table
 from ceil.errors import CeilError
@@ -17,7 +19,12 @@ def evaluate_file(file: str, labels: str, clusters: str) -> None:
             f"--labels and --clusters both name the column {clusters!r}. Choose another; "
             "if your own column had that name, ceil has kept it as 'cluster_input'."
         )
-    rows = zip(column_texts(source, labels), column_texts(source, clusters), strict=True)
+    if (Path(file) / RUN).is_file():
+        run = Run.read(Path(file))
+        own = dict(zip(source.table.column_names, run.columns, strict=False))
+        if run.labels and own.get(find_column(source, labels)) == run.labels:
+            say("Warning: these labels steered the run, so the scores say nothing of its accuracy.")
+    rows = zip(read_labels(source, labels), column_texts(source, clusters), strict=True)
     pairs = [(label, cluster) for label, cluster in rows if label and cluster not in {None, "-1"}]
     if not pairs:
         raise CeilError(

@@ -8,29 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ceil.data.hints import Hints, first_rows
+from ceil.data.hints import Hints
 from ceil.data.texts import UserTexts
 from ceil.encoding.spec import EncodingSpec
 from ceil.estimator import CEIL, fit_estimator
+from ceil.model.fit import Sample
 from ceil.naming import Description
 from ceil.report import write_report
 
 _TYPICAL = 3
-
-
-@dataclass(frozen=True)
-class Shown:
-    """The distinct texts on the report's map."""
-
-    texts: list[str]
-    #: The first input row that holds each, and how many do.
-    rows: np.ndarray
-    counts: np.ndarray
-    vectors: np.ndarray
-
-    def take(self, indices: np.ndarray) -> "Shown":
-        texts = [self.texts[index] for index in indices.tolist()]
-        return Shown(texts, self.rows[indices], self.counts[indices], self.vectors[indices])
 
 
 @dataclass(frozen=True)
@@ -40,7 +26,7 @@ class Found:
     confidence: np.ndarray
     #: For each cluster, with input rows as its typical texts.
     descriptions: list[Description]
-    shown: Shown
+    shown: Sample
     facts: dict[str, str]
     history: list[dict[str, Any]] = field(default_factory=list)
     #: Each cluster's group, under --group-by.
@@ -51,7 +37,6 @@ class Found:
         cls, model: CEIL, given: UserTexts, hints: Hints, group_spec: EncodingSpec | None = None
     ) -> "Found":
         fitted, sample = fit_estimator(model, given, hints, group_spec)
-        corpus = given.corpus.among(sample.indices)
         facts = {
             "Method": fitted.method,
             "Encoder": Path(fitted.spec.model).name,
@@ -61,7 +46,7 @@ class Found:
             model.labels_,
             model.confidence_,
             list(map(Description, model.names_, model.keywords_, model.typical_)),
-            Shown(corpus.texts, first_rows(given)[sample.indices], corpus.counts, sample.vectors),
+            sample,
             facts,
             model.history_,
         )
@@ -118,7 +103,6 @@ class Found:
             ],
             history=self.history,
             facts=facts,
-            seed=0,
             sizes=sizes,
         )
 

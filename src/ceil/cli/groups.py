@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from ceil.cli.found import Found, Shown, titled
+from ceil.cli.found import Found, titled
 from ceil.clustering.step import largest_first
 from ceil.data.hints import Hints, quote
 from ceil.data.parts import rows_by_group
 from ceil.data.reconcile import reconcile
-from ceil.data.texts import UserTexts
+from ceil.data.texts import UserTexts, warn_if_blank
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import CEIL, encoder_for
+from ceil.model.fit import Sample
 from ceil.model.grouped import GroupIndex
 from ceil.model.known import check_count
 from ceil.progress import track
@@ -85,9 +86,9 @@ def assign_groups(
 
 def _groups(texts: Column, names: Column) -> dict[str, np.ndarray]:
     """Each group's rows that have a text."""
-    given = UserTexts.of(texts)
-    given.warn_if_blank("cluster -1")
-    rows = np.flatnonzero(given.present)
+    present = np.array([bool(text) for text in texts], dtype=bool)
+    warn_if_blank(present, "cluster -1")
+    rows = np.flatnonzero(present)
     return {
         name: rows[own] for name, own in rows_by_group(names[row] for row in rows.tolist()).items()
     }
@@ -140,7 +141,7 @@ def _joined(
         labels,
         confidence,
         list(descriptions),
-        Shown(
+        Sample(
             [text for each in shown for text in each.texts],
             np.concatenate([each.rows for each in shown]),
             np.concatenate([each.counts for each in shown]),

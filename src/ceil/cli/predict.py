@@ -10,6 +10,7 @@ from ceil.cli.files import (
     write_assignments,
 )
 from ceil.cli.groups import assign_groups
+from ceil.cli.run import RUN
 from ceil.data.folder import results_folder
 from ceil.data.readers import column_texts
 from ceil.errors import CeilError
@@ -40,6 +41,11 @@ def predict_file(
         model = load(saved)
         if group_by is not None:
             raise CeilError(f"{saved} was fitted with no groups. Leave out --group-by.")
+    if (out / RUN).exists():
+        raise CeilError(
+            f"{out} holds the results of `ceil cluster`, which these would replace. "
+            "Choose another --out."
+        )
     with results_folder(out, inputs=[file, saved], expected=assignment_files(sheet)) as draft:
         source, column = read_input(file, column, sheet, group_by=group_by)
         texts = column_texts(source, column)

@@ -8,38 +8,34 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ceil.cli.files import cache_folder, read_results, read_run
-from ceil.cli.steering import answers, recall_hints
+from ceil.cli.run import Results, Run
+from ceil.cli.steering import answers
 from ceil.cli.terminal import say
-from ceil.constraints.suggest import suggest_pairs
-from ceil.data.hints import Hints, TextFinder, first_rows, text_indices
-from ceil.data.readers import UserTable, column_texts, read_table
+from ceil.clustering.graph.suggest import suggest_pairs
+from ceil.data.finder import TextFinder
+from ceil.data.hints import Hints
+from ceil.data.readers import column_texts, read_table
 from ceil.data.readers.pairs import COLUMNS, read_pairs
 from ceil.data.reconcile import reconcile
 from ceil.data.texts import UserTexts
-from ceil.data.writers import write_csv, write_xlsx
+from ceil.data.writers import WRITERS
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import frozen_vectors
 from ceil.runtime import fixed_threads
-
-_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx}
 
 
 def suggest_file(
     folder: Path, count: int, out: Path | None, encoder: Path | None, device: str | None, seed: int
 ) -> None:
-    run = read_run(folder)
+    Run.read(folder)
     _destination(folder, out)  # Before the work, as well as after it.
-    table, texts, model = read_results(folder, encoder)
+    results = Results.read(folder, encoder, device)
+    texts, model, hints = results.texts, results.model, results.hints()
     given = UserTexts.of(texts)
     with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
-        hints = recall_hints(folder, run, UserTable(table, str(folder)))
         known = reconcile(hints, given)
 
-    # The cache is keyed by device and threads, so they are the run's own.
-    cache = cache_folder() if run.get("cache", True) else None
-    model.set_params(device=device or run.get("device", "auto"), cache_dir=cache)
-    vectors, rows = frozen_vectors(model, given.corpus.texts), first_rows(given)
+    vectors, rows = frozen_vectors(model, given.corpus.texts), given.first_rows
     # Answers that gave way are no constraints, but to ask them again would settle nothing.
     dropped = _asked(hints, given) - _asked(known.hints, given)
     with fixed_threads(model.threads):
@@ -54,7 +50,7 @@ def suggest_file(
     earlier, path = answers(hints), _destination(folder, out)
     lines = [(a, b, None) for a, b in new] + earlier
     cells = [(a, b, link, texts[a - 1], texts[b - 1]) for a, b, link in lines]
-    _WRITERS[path.suffix.lower()](pa.table(list(zip(*cells, strict=True)), names=COLUMNS), path)
+    WRITERS[path.suffix.lower()](pa.table(list(zip(*cells, strict=True)), names=COLUMNS), path)
     _warn_of_unused(folder, given, hints)
     print(f"Pairs to answer in {path}: {len(new):,}. Write must or cannot in the column `link`.")
     if earlier:
@@ -63,7 +59,7 @@ def suggest_file(
 
 
 def _asked(hints: Hints, given: UserTexts) -> set[frozenset[int]]:
-    indices = text_indices(given).tolist()
+    indices = given.indices.tolist()
     return {frozenset(indices[row] for row in pair.rows) for pair in hints.pairs}
 
 
@@ -83,7 +79,7 @@ def _destination(folder: Path, out: Path | None) -> Path:
     if out is None:
         names = (f"pairs_{number}.csv" if number > 1 else "pairs.csv" for number in count_from(1))
         return next(folder / name for name in names if _is_free(folder / name))
-    if out.suffix.lower() not in _WRITERS:
+    if out.suffix.lower() not in {".csv", ".xlsx"}:
         raise CeilError(f"Pairs are written as CSV or xlsx. End --out {out} in .csv or .xlsx.")
     if not _is_free(out):
         raise CeilError(

@@ -43,7 +43,7 @@ def talking() -> Iterator[None]:
         say(f"Error: {explained(error)}")
         raise typer.Exit(1) from None
     except MemoryError:
-        say("Error: out of memory. Fit on fewer texts with --sample.")
+        say("Error: out of memory. Use fewer texts, as with `ceil cluster --sample`.")
         raise typer.Exit(1) from None
     except RuntimeError as error:
         if "out of memory" not in str(error):  # What torch says on CUDA and on MPS.

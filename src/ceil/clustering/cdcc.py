@@ -10,6 +10,9 @@ from ceil.settings.stages import CDCCSettings
 
 __all__ = ["assign", "cluster", "objective"]
 
+#: The share of a batch that θ leaves out, where it is not given.
+_LEFT_OUT = 0.25
+
 
 def cluster(task: Task, settings: CDCCSettings) -> Clustering:
     return sccl.tune_and_cluster(task, settings, objective(settings), "cdcc")
@@ -20,7 +23,7 @@ def objective(settings: CDCCSettings) -> sccl.Objective:
     shared = sccl.objective(settings)
 
     def loss(vectors: Tensor, first: Tensor, second: Tensor, soft: Tensor) -> Tensor:
-        category = category_loss(vectors, soft, settings.theta, settings.theta_quantile)
+        category = category_loss(vectors, soft, settings.theta, _LEFT_OUT)
         return shared(vectors, first, second, soft) + settings.category_weight * category
 
     return loss

@@ -14,7 +14,6 @@ from ceil.clustering.losses import cluster_loss, contrastive_loss, soft_assignme
 from ceil.encoding.training import Adam, descend, seeded, shuffled_batches
 from ceil.encoding.tunable import Noise
 from ceil.neighbours import nearest_neighbours, relative_gaps, unit
-from ceil.settings.graph import GraphSettings
 from ceil.settings.stages import SCCLSettings
 
 __all__ = ["assign", "cluster", "objective", "tune_and_cluster"]
@@ -84,11 +83,8 @@ def _pair_batches(
     )
     if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
         # In the tuned space, neighbours would only repeat what the last iteration learned.
-        views = join_views(
-            unit(task.encoder.encodings.mean),
-            learn_words(task.texts)[1],
-            GraphSettings(lexical_weight=settings.lexical_weight),
-        )
+        frozen = unit(task.encoder.encodings.mean)
+        views = join_views(frozen, learn_words(task.texts)[1], settings.lexical_weight)
         nearest, cosines = nearest_neighbours(views, count)
         odds = -_SHARPNESS * relative_gaps(cosines)
         for _ in range(settings.hops):

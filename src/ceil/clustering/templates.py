@@ -36,7 +36,7 @@ def try_templates(
     """
     texts = texts[: max(_SAMPLE, 10 * (n_clusters or 0))]  # Hash order is random.
     frozen = unit(plain.mean[: len(texts)])
-    views = join_views(frozen, learn_words(texts)[1], settings.graph)
+    views = join_views(frozen, learn_words(texts)[1], settings.graph.lexical_weight)
     n_clusters = n_clusters or choose_k(texts, frozen, settings.graph, 0)
     for template in templates:
         spec = replace(plain.spec, template=template, depth="all", layers=0)

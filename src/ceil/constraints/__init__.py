@@ -1,4 +1,4 @@
-"""Known labels and pairs: maps that they teach, and how they steer the loop."""
+"""The modified cosine: maps that known labels teach, and k-means on their images."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

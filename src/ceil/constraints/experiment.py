@@ -37,7 +37,6 @@ def map_features(
     maps: Iterable[str],
     penalty: float,
     balanced: bool,
-    svm_cost: float,
 ) -> tuple[dict[str, Features], dict[str, np.ndarray]]:
     """The images of `X` under each map or chain, and each classifier's label for every text."""
     seed = derive_seed(seed, 0, "maps")
@@ -45,11 +44,11 @@ def map_features(
         UNMAPPED: "passthrough",
         "DT": DiagonalMap(penalty=penalty, balanced=balanced, random_state=seed),
         "TFIDF": TfidfMap(),
-        "SVMap": SVMap(C=svm_cost, random_state=seed),
+        "SVMap": SVMap(random_state=seed),
     }
     chains = {name: clone(make_pipeline(*map(steps.get, name.split("+")))) for name in maps}
     images = {name: chain.fit_transform(X, labels) for name, chain in chains.items()}
-    classifiers = {"svm": SVMap(C=svm_cost, random_state=seed), "tfidf": TfidfMap()}
+    classifiers = {"svm": SVMap(random_state=seed), "tfidf": TfidfMap()}
     if not sparse.issparse(X):
         del classifiers["tfidf"]
     return images, {name: each.fit(X, labels).predict(X) for name, each in classifiers.items()}

@@ -2,7 +2,6 @@
 
 import warnings
 from collections import defaultdict
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -25,15 +24,14 @@ def load_dataset(path: Path, dataset: Dataset) -> pa.Table:
     """
     reader = import_module(dataset.reader)
     found = reader.read_rows(path, dataset)
-    rows = {number: row for number, row in enumerate(found, start=1) if row[0]}
+    rows = {number: row[:2] for number, row in enumerate(found, start=1) if row[0]}
     if not rows:
         raise CeilError(f"{path} holds no texts.")
     if blank := len(found) - len(rows):
         warnings.warn(f"{path}: left out {blank} rows with no text.", CeilWarning, stacklevel=2)
     groups = dict.fromkeys(rows, "")
     if dataset.group_by:
-        named = reader.read_rows(path, replace(dataset, label=dataset.group_by))
-        groups = {number: named[number - 1][1] or "" for number in rows}
+        groups = {number: found[number - 1][2] or "" for number in rows}
         # No cluster spans groups, so one label in two groups is two classes.
         rows = {n: (text, label and f"{groups[n]}: {label}") for n, (text, label) in rows.items()}
     if dataset.unambiguous:

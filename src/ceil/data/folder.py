@@ -15,8 +15,7 @@ from ceil.errors import CeilError, CeilWarning
 #: A person's decisions. They name texts rather than clusters, so they outlive any run.
 REVIEW = "review.jsonl"
 _MANIFEST = ".ceil-results.json"
-_VERSION = 1
-_USUAL_FILES = ("assignments.parquet", "assignments.csv", "clusters.csv", "report.html")
+_FORMAT = 1
 
 # Relative path → the SHA-256 digests by which we know the file as ours.
 _Digests = dict[str, list[str]]
@@ -24,7 +23,7 @@ _Digests = dict[str, list[str]]
 
 @contextmanager
 def results_folder(
-    out: str | Path, *, inputs: Iterable[str | Path] = (), expected: Iterable[str] = _USUAL_FILES
+    out: str | Path, *, inputs: Iterable[str | Path], expected: Iterable[str]
 ) -> Iterator[Path]:
     """Yield a draft folder, whose files replace our earlier ones in `out` if the block ends well.
 
@@ -78,7 +77,7 @@ def _read_manifest(out: Path) -> _Digests:
         return {}
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         manifest = json.loads(path.read_bytes())
-        if manifest["version"] == _VERSION:
+        if manifest["format"] == _FORMAT:
             return {name: list(digests) for name, digests in manifest["files"].items()}
     raise CeilError(
         f"{path} is damaged or from a newer version of ceil, so it is not known which files "
@@ -88,7 +87,7 @@ def _read_manifest(out: Path) -> _Digests:
 
 def _write_manifest(out: Path, files: _Digests) -> None:
     with whole_file(out / _MANIFEST) as draft:
-        draft.write_text(json.dumps({"version": _VERSION, "files": files}, indent=1) + "\n")
+        draft.write_text(json.dumps({"format": _FORMAT, "files": files}, indent=1) + "\n")
 
 
 def _our_files(out: Path) -> _Digests:
@@ -106,7 +105,8 @@ def _our_files(out: Path) -> _Digests:
 
 def _check_inputs(out: Path, names: list[str], inputs: Iterable[str | Path]) -> None:
     for source in inputs:
-        if any((out / name).resolve().is_relative_to(Path(source).resolve()) for name in names):
+        path = Path(source).expanduser().resolve()
+        if any((out / name).resolve().is_relative_to(path) for name in names):
             raise CeilError(
                 f"{source} is an input, and results in {out} would replace it. "
                 "Choose another --out."

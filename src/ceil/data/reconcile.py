@@ -11,7 +11,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from ceil.data.constraints import Constraints
-from ceil.data.hints import Hints, Pair, text_indices
+from ceil.data.hints import Hints, Pair
 from ceil.data.texts import UserTexts
 
 #: Two distinct texts, the lower index first → the user's pairs that name them.
@@ -31,7 +31,7 @@ class Known:
 
 
 def reconcile(hints: Hints, given: UserTexts) -> Known:
-    n_texts, indices = len(given.corpus.texts), text_indices(given).tolist()
+    n_texts, indices = len(given.corpus.texts), given.indices.tolist()
     if not hints.pairs and not any(hints.labels):
         return Known(None, [], hints, n_texts)
     label_of = _one_label_a_text(hints, indices)

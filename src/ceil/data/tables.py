@@ -13,7 +13,7 @@ from safetensors.numpy import save
 
 from ceil.data.atomic import whole_file
 from ceil.data.corpus import Corpus
-from ceil.errors import CeilError
+from ceil.errors import CeilError, check_format
 
 FORMAT = 1
 FilePath = str | PathLike[str]
@@ -65,8 +65,7 @@ def read_about(path: FilePath) -> dict[str, Any]:
             about = json.loads(pq.read_schema(path).metadata[b"ceil"])
     except (pa.ArrowInvalid, SafetensorError, KeyError, TypeError) as error:
         raise CeilError(f"{path} is cut off, or not ceil's. Delete it and run again.") from error
-    if about["format"] > FORMAT:
-        raise CeilError(f"{path} was written by a newer ceil. Upgrade ceil to read it.")
+    check_format(path, about["format"], FORMAT)
     return about
 
 

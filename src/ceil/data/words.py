@@ -4,9 +4,12 @@ import unicodedata
 
 import regex
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_RUN = regex.compile(rf"([{_UNSPACED}]+)|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#)?", regex.V1)
+#: The letters of scripts that put no spaces between words.
+UNSPACED_LETTERS = (
+    r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]"
+)
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_LETTERS}]]"
+_RUN = regex.compile(rf"([{UNSPACED_LETTERS}]+)|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#)?", regex.V1)
 
 
 def split_words(text: str) -> list[str]:

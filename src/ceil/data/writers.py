@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ceil.data.atomic import whole_file
 from ceil.data.readers.cells import as_text
@@ -29,7 +30,7 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 
 
 def add_columns(
-    table: pa.Table, new: Mapping[str, Sequence[Any] | np.ndarray]
+    table: pa.Table, new: Mapping[str, Sequence[Any] | np.ndarray | pa.Array]
 ) -> tuple[pa.Table, list[str]]:
     """Append `new`. An input column of the same name is renamed, and a note says so."""
     taken = {*table.column_names, *new}
@@ -82,6 +83,21 @@ def write_xlsx(table: pa.Table, path: str | Path) -> None:
         for row in _rows(table):
             sheet.append([cell(value) for value in row])
         workbook.save(draft)
+
+
+def write_parquet(table: pa.Table, path: str | Path) -> None:
+    with whole_file(path) as draft:
+        pq.write_table(table, draft)
+
+
+#: By suffix.
+WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".parquet": write_parquet}
+
+
+def unescaped(cell: object) -> object:
+    """Without the apostrophe that `write_csv` puts before a formula."""
+    marked = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell[1:])
+    return str(cell)[1:] if marked else cell
 
 
 def _rows(table: pa.Table) -> Iterator[Sequence[object]]:

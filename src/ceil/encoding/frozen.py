@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ceil.encoding.devices import pick_device, precision
+from ceil.encoding.onnx_layers import OnnxLayers, fits_graph
 from ceil.encoding.pretrained import Pretrained
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.state import EncoderState
@@ -77,10 +78,8 @@ def encode(
 
 def _layers(model: Pretrained, device: torch.device, compute: ComputeSettings) -> _Layers:
     kept = model.spec.layers + 1
-    if model.spec.int8:
-        from ceil.encoding.onnx_layers import Int8Layers
-
-        return Int8Layers(model, kept)
+    if model.spec.int8 or (device.type == "cpu" and fits_graph(model)):
+        return OnnxLayers(model, kept)
     body = model.body.to(device)
 
     def run(ids: np.ndarray) -> list[np.ndarray]:

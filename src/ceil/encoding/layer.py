@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ceil.errors import CeilError
 
-_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "gelu_new": partial(functional.gelu, approximate="tanh"),
     "relu": functional.relu,
@@ -17,12 +17,12 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 def activation_named(name: str) -> Callable[[Tensor], Tensor]:
-    if name not in _ACTIVATIONS:
+    if name not in ACTIVATIONS:
         raise CeilError(
             f"The model's activation is {name}. Choose a model with one of: "
-            f"{', '.join(_ACTIVATIONS)}."
+            f"{', '.join(ACTIVATIONS)}."
         )
-    return _ACTIVATIONS[name]
+    return ACTIVATIONS[name]
 
 
 class Layer(nn.Module):

@@ -1,4 +1,4 @@
-"""A model's layers as an ONNX graph, which ONNX Runtime runs on 8-bit integers."""
+"""A model's layers as an ONNX graph, which ONNX Runtime runs on a CPU: in float32, or in int8."""
 
 from typing import Any
 
@@ -7,15 +7,22 @@ import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from ceil.encoding.layer import activation_named
+from ceil.encoding.layer import ACTIVATIONS, activation_named
 from ceil.encoding.pretrained import Pretrained
 
 _CONTRIB = "com.microsoft"
 #: Weights keep seven bits: with eight, sums of two products overflow on CPUs that lack VNNI.
 _LARGEST_WEIGHT = 63
+#: Bytes. A graph is held several times over while it loads, and cannot pass 2 GB.
+_LARGEST_GRAPH = 500_000_000
 
 
-class Int8Layers:
+def fits_graph(model: Pretrained) -> bool:
+    size = sum(parameter.nbytes for parameter in model.layers.parameters())
+    return size < _LARGEST_GRAPH and model.shape()["activation"] in ACTIVATIONS
+
+
+class OnnxLayers:
     """Token ids (texts × tokens, no padding) to the states that leave the last `kept` layers."""
 
     def __init__(self, model: Pretrained, kept: int) -> None:
@@ -24,7 +31,7 @@ class Int8Layers:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
-            layers_graph(model, kept, int8=True),
+            layers_graph(model, kept, int8=model.spec.int8),
             options,
             ["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is the slower one.

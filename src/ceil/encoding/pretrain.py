@@ -20,6 +20,8 @@ from ceil.settings.template import PLAIN
 
 #: Batches that are sorted by length together. More would pad less, but vary less between passes.
 _BUCKET = 50
+#: The share of tokens to predict, as in BERT.
+_MASK_SHARE = 0.15
 
 
 def pretrain(
@@ -89,7 +91,7 @@ class _Task:
         special = self.model.vocabulary.special
         positions, real = self.tokens.positions(rows)
         ids = np.where(real, self.tokens.ids[positions], special["pad"])
-        chosen = choose(real & self.eligible[positions], self.settings.mask_share, self.random)
+        chosen = choose(real & self.eligible[positions], _MASK_SHARE, self.random)
         inputs = ids.copy()
         inputs[chosen] = corrupt(ids[chosen], special["mask"], self.ordinary, self.random)
         with precision(self.device, self.compute):

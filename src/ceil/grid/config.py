@@ -13,7 +13,7 @@ from ceil.errors import CeilError
 from ceil.settings import Settings
 from ceil.settings.constrained import ConstrainedSettings
 from ceil.settings.dataset import Dataset
-from ceil.settings.parsing import check_choice, parse
+from ceil.settings.parsing import check_choice, check_distinct, parse
 from ceil.settings.stages import Whole
 from ceil.settings.template import check_template
 
@@ -86,15 +86,15 @@ def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Conf
         for name in config.iterations:
             check_choice("iterations", name, looping, "CEIL method")
     for key in ("datasets", "methods", "seeds"):
-        if len(set(items := getattr(config, key))) < len(items):
-            raise CeilError(f"{key}: {items} names something twice. Name each once.")
+        check_distinct(key, getattr(config, key))
     for template in config.templates:
         try:
             check_template(template)
         except CeilError as error:
             raise CeilError(f"templates: {error}") from None
-    for name in config.datasets:
-        _check_source(name, config.catalog[name], check_files)
+    for name, dataset in config.catalog.items():
+        _check_source(name, dataset, check_files and name in config.datasets)
+    config.constrained.check(config.catalog)
     return config
 
 
@@ -103,6 +103,8 @@ def _check_source(name: str, dataset: Dataset, check_file: bool) -> None:
         raise CeilError(f"catalog.{name}: give either a `path` or a `url`.")
     if dataset.url and not dataset.sha256:
         raise CeilError(f"catalog.{name}: a `url` needs the file's `sha256`.")
+    named = [column for column in (dataset.text, dataset.label, dataset.group_by) if column]
+    check_distinct(f"catalog.{name}, its columns", named)
     if dataset.group_by and dataset.format != "table":
         raise CeilError(f"catalog.{name}.group_by: only a `table` has columns to group by.")
     if check_file and dataset.path not in {None, EXAMPLE} and not Path(str(dataset.path)).is_file():

@@ -102,9 +102,6 @@ class Plan:
         key, _ = self.encoding(run.dataset, run.method, run.variant)
         return f"{self.results}/encoded/{run.dataset}/{key}"
 
-    def encoding_by_key(self, dataset: str, key: str) -> dict[str, Any]:
-        return self.by_key(dataset, key)[0]
-
     def loop_settings(self, dataset: str, method: str, variant: str) -> dict[str, Any]:
         """All that a job which runs the whole loop reads of the config."""
         cluster = self.stage_settings("cluster", dataset, method, variant)

@@ -53,6 +53,10 @@ def _runs(plan: Plan, study: str) -> list[Run]:
         return plan.runs([("KMEANS", BASE)], plan.config.constrained.datasets)
     if study == "discovery":
         names = plan.config.constrained.datasets
+        if any(plan.settings(name, BASE).pretrain.steps for name in names):
+            raise CeilError(
+                "discovery.csv fits the estimator, which cannot pretrain. Set pretrain.steps to 0."
+            )
         tests = [plan.config.catalog[name].test or name for name in names]
         return plan.runs([(DEFAULT_METHOD, BASE)], [*names, *tests])
     if not study.startswith(SWEEPS):
@@ -73,6 +77,15 @@ def _runs(plan: Plan, study: str) -> list[Run]:
             f"{', '.join(sweep.methods)} reads. Check the keys' stages and the values."
         )
     return runs
+
+
+def estimator_settings(plan: Plan, dataset: str) -> dict[str, Any]:
+    """The estimator's `settings`, under which it takes the encoder that the workflow would."""
+    sections = asdict(plan.settings(dataset, BASE))
+    del sections["baselines"]  # The estimator has none, so they should rerun nothing.
+    spec = plan.encoding(dataset, DEFAULT_METHOD, BASE)[1]["spec"]
+    sections["encoder"] |= {"model": spec["model"], "revision": spec["revision"]}
+    return sections
 
 
 def resolved_config(plan: Plan, study: str) -> dict[str, Any]:

@@ -11,7 +11,6 @@ import numpy as np
 from ceil.clustering.registry import METHODS
 from ceil.clustering.step import largest_first
 from ceil.data.corpus import text_hashes
-from ceil.data.hints import first_rows, text_indices
 from ceil.data.language import needs_multilingual
 from ceil.data.parts import sample_size
 from ceil.data.reconcile import Known
@@ -34,12 +33,18 @@ from ceil.settings.stages import EncoderSettings
 
 @dataclass(frozen=True)
 class Sample:
-    """The distinct texts that a model was fitted on."""
+    """Distinct texts that a model was fitted on, as a map shows them."""
 
-    #: Their indices among all distinct texts.
-    indices: np.ndarray
+    texts: list[str]
+    #: The first input row that holds each, and how many do.
+    rows: np.ndarray
+    counts: np.ndarray
     #: Unit vectors in which their clusters can be seen.
     vectors: np.ndarray
+
+    def take(self, indices: np.ndarray) -> "Sample":
+        texts = [self.texts[index] for index in indices.tolist()]
+        return Sample(texts, self.rows[indices], self.counts[indices], self.vectors[indices])
 
 
 def choose_encoder(
@@ -112,7 +117,7 @@ def fit_model(
     with fixed_threads(settings.compute.threads):
         descriptions = describe_clusters(corpus.texts, frozen, found.labels, names)
         reach = learn_reach(frozen, found.labels)
-    rows = first_rows(given)[indices]
+    rows = given.first_rows[indices]
     fitted = Fitted(
         method=method,
         spec=replace(spec, revision=about["commit"]),
@@ -133,15 +138,15 @@ def fit_model(
             "confidence": found.confidence.astype(np.float32),
         },
     )
-    sample = Sample(indices, frozen if found.vectors is None else unit(found.vectors))
-    return _with_the_rest(fitted, given, settings), sample
+    shown = frozen if found.vectors is None else unit(found.vectors)
+    return _with_the_rest(fitted, given, settings), Sample(corpus.texts, rows, corpus.counts, shown)
 
 
 def _with_the_rest(fitted: Fitted, given: UserTexts, settings: Settings) -> Fitted:
     texts = given.corpus.texts
     labels, confidence, _ = fitted.assign(texts, settings)
     seen = {"hashes": text_hashes(texts), "labels": labels, "confidence": confidence}
-    fitted = replace(fitted, seen=seen | {"rows": text_indices(given)})
+    fitted = replace(fitted, seen=seen | {"rows": given.indices})
     return fitted.renumbered(largest_first(np.bincount(labels, given.corpus.counts)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ceil.data.atomic import whole_file
-from ceil.errors import CeilError
+from ceil.errors import CeilError, check_format
 
 INDEX = "groups.json"
 FORMAT = 1
@@ -29,14 +29,10 @@ class GroupIndex:
         path = folder / INDEX
         try:
             about = json.loads(path.read_bytes())
-            if about["format"] <= FORMAT:
-                groups = {
-                    each["name"]: list(map(int, each["clusters"])) for each in about["groups"]
-                }
-                return cls(about["column"], groups)
+            check_format(path, about["format"], FORMAT)
+            groups = {each["name"]: list(map(int, each["clusters"])) for each in about["groups"]}
+            return cls(about["column"], groups)
+        except CeilError:
+            raise
         except (ValueError, KeyError, TypeError) as error:
             raise CeilError(f"{path} is damaged. Copy the whole model folder again.") from error
-        raise CeilError(
-            f"{path} has format {about['format']}, and this ceil reads up to {FORMAT}. "
-            "Upgrade ceil."
-        )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, fields
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from safetensors.numpy import load, save
 
 from ceil.data.atomic import whole_file
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
+from ceil.errors import CeilError, check_format
 from ceil.model.fitted import Fitted
 from ceil.model.grouped import INDEX
 
@@ -33,6 +34,7 @@ def save_model(folder: Path, fitted: Fitted, parameters: dict[str, Any]) -> None
     plain = {f.name: getattr(fitted, f.name) for f in fields(fitted) if f.name not in _ARRAYS}
     about = {
         "format": FORMAT,
+        "ceil": version("ceil"),
         "arrays": _file_name(arrays),
         "parameters": parameters,
         "model": plain | {"spec": asdict(fitted.spec)},
@@ -76,16 +78,11 @@ def _read_index(folder: Path) -> dict[str, Any]:
         raise CeilError(f"{folder} holds no model.json. {hint}")
     try:
         about: dict[str, Any] = json.loads(index.read_bytes())
-        newer = about["format"] > FORMAT
-        if not newer:
+        if about["format"] <= FORMAT:
             about["arrays"] = Path(about["arrays"]).name
     except (ValueError, KeyError, TypeError) as error:
         raise CeilError(f"{index} is damaged, or not ceil's. Name another folder.") from error
-    if newer:
-        raise CeilError(
-            f"{index} has format {about['format']}, and this ceil reads up to {FORMAT}. "
-            "Upgrade ceil."
-        )
+    check_format(index, about["format"], FORMAT)
     return about
 
 

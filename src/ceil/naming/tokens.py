@@ -9,13 +9,10 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from ceil.data.words import split_words
+from ceil.data.words import UNSPACED_LETTERS, split_words
 from ceil.naming.language import detect_language
 
-UNSPACED = regex.compile(
-    r"([[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]+)",
-    regex.V1,
-)
+UNSPACED = regex.compile(f"([{UNSPACED_LETTERS}]+)", regex.V1)
 # One written character, with the Thai and Lao vowels that cannot stand apart from it.
 _CHARACTER = regex.compile(r"[เ-ไເ-ໄ]?\X[ะาๆະາ]*")
 _UNSPACED_GRAMMAR = regex.compile(r"[\p{Hiragana}的了吗嗎呢吧啊呀我你您他她们們是在和很也都这這那]")

@@ -35,21 +35,18 @@ def write_report(
     descriptions: Sequence[Description],
     history: Sequence[Mapping[str, Any]],
     facts: Mapping[str, str],
-    seed: int,
-    sizes: np.ndarray | None = None,
+    sizes: np.ndarray,
 ) -> None:
     """Write one HTML file that needs no network.
 
     `texts` are distinct, and `counts` says how many input rows each stands for. `labels` run from
     0, largest cluster first, and `confidence` from 0 to 1. Each entry of `history` has
     `iteration`, `accepted`, `score`, `moved`, `kept`, `classes` and `seconds`. `facts` are shown
-    as they are. `seed` fixes the map. `sizes` are the clusters' rows, where `texts` are a sample.
+    as they are. `sizes` are the clusters' rows: `texts` may be a sample.
     """
     labels = np.asarray(labels, dtype=np.int64)
-    layout = lay_out(np.asarray(vectors), labels, len(descriptions), seed)
+    layout = lay_out(np.asarray(vectors), labels, len(descriptions), seed=0)
     colours = assign_colours(layout.centres, _COLOURS)
-    if sizes is None:
-        sizes = np.bincount(labels, counts, len(descriptions)).astype(int)
     data = {
         "texts": [t if len(t) <= _LONGEST_TEXT else t[:_LONGEST_TEXT] + "…" for t in texts],
         "counts": counts,

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.errors import CeilError, CeilWarning, check_format
 from ceil.review.decisions import DECISION, Decision, first_fault
 
 _VERSION = 1
@@ -82,11 +82,7 @@ class Journal:
             header = json.loads(line.decode())
             if header["format"] == "ceil-review" and isinstance(header["version"], int):
                 version = header["version"]
-        if version > _VERSION:
-            raise CeilError(
-                f"{self.path} has version {version}, and this ceil reads up to {_VERSION}. "
-                "Upgrade ceil."
-            )
+        check_format(self.path, version, _VERSION)
         if version < 1:
             raise CeilError(
                 f"{self.path} must be UTF-8 and start with the line {_HEADER.decode().strip()}. "

@@ -6,11 +6,9 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from ceil.data.corpus import Corpus
 from ceil.data.folder import REVIEW
-from ceil.data.readers.names import free_name
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import CEIL, frozen_vectors
 from ceil.review.decisions import labels_by_text
@@ -20,20 +18,6 @@ from ceil.review.pieces import make_pieces, usual_count
 from ceil.review.rows import Rows
 from ceil.review.session import Session
 from ceil.runtime import fixed_threads
-
-
-def input_table(assignments: pa.Table) -> pa.Table:
-    """The rows as `ceil cluster` got them."""
-    names = assignments.column_names
-    own, added = names[: names.index("cluster")], names[names.index("cluster") :]
-    # A column that made way for one of ours took the first free name, and gets its own back.
-    restored: dict[str, str] = {}
-    for name in added:
-        aliases: list[str] = []
-        while (alias := free_name(f"{name}_input", set(aliases))) in own:
-            aliases.append(alias)
-        restored |= dict.fromkeys(aliases[-1:], name)
-    return assignments.select(own).rename_columns([restored.get(name, name) for name in own])
 
 
 def read_review(folder: Path, rows: Rows) -> Journal:

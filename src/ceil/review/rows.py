@@ -6,13 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from ceil.data.atomic import whole_file
-from ceil.data.writers import add_columns, write_csv, write_xlsx
+from ceil.data.writers import WRITERS, add_columns
 
 COLUMN = "reviewed_label"
-SUFFIXES = (".csv", ".xlsx", ".parquet")
 
 
 @dataclass(frozen=True)
@@ -44,9 +41,5 @@ class Rows:
         table, notes = add_columns(
             self.table, {COLUMN: pa.array(self.labels(decided), pa.string())}
         )
-        if (suffix := path.suffix.lower()) == ".parquet":
-            with whole_file(path) as draft:
-                pq.write_table(table, draft)
-        else:
-            (write_xlsx if suffix == ".xlsx" else write_csv)(table, path)
+        WRITERS[path.suffix.lower()](table, path)
         return notes

@@ -12,10 +12,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ceil.data.writers import WRITERS
 from ceil.errors import CeilError
 from ceil.review.address import HOST, Address
 from ceil.review.decisions import first_fault
-from ceil.review.rows import SUFFIXES
 from ceil.review.session import Session, Sync
 
 _LARGEST_REQUEST = 1 << 28
@@ -26,7 +26,7 @@ _ASSETS = {
     "/style.css": ("text/css", ["report/style.css", "review/style.css"]),
     "/app.js": ("text/javascript", ["report/panels.js", *(f"review/{s}" for s in _SCRIPTS)]),
 }
-_EXPORTS = {f"/export{suffix}": suffix for suffix in SUFFIXES}
+_EXPORTS = {f"/export{suffix}": suffix for suffix in WRITERS}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
@@ -44,7 +44,7 @@ class ReviewServer(ThreadingTCPServer):
     # Lets a restart have its port back at once. On Windows it would let two servers share one.
     allow_reuse_address = os.name != "nt"
 
-    def __init__(self, session: Session, wanted: Address | None = None) -> None:
+    def __init__(self, session: Session, wanted: Address | None) -> None:
         self.session = session
         wanted = wanted or Address()
         try:

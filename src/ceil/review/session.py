@@ -37,7 +37,7 @@ class Session:
         pieces: Sequence[Piece],
         cluster_names: Sequence[str],
         journal: Journal,
-        outdated: Callable[[], bool] = lambda: False,
+        outdated: Callable[[], bool],
     ) -> None:
         self._rows, self._journal, self._outdated = rows, journal, outdated
         self._lock = threading.Lock()

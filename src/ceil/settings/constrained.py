@@ -1,16 +1,15 @@
 """Settings of the experiments with known labels."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any
+from dataclasses import dataclass, field
+from typing import Annotated
 
 from annotated_types import Gt, Le, Lt, MinLen
 
 from ceil.errors import CeilError
-from ceil.settings import Settings
 from ceil.settings.dataset import Dataset
-from ceil.settings.parsing import check_choice
-from ceil.settings.stages import Count, Positive, Weight
+from ceil.settings.parsing import check_choice, check_distinct
+from ceil.settings.stages import Count, Weight
 
 Part = Annotated[float, Gt(0), Le(1)]
 ProperPart = Annotated[float, Gt(0), Lt(1)]
@@ -40,8 +39,6 @@ class ConstrainedSettings:
     penalty: Weight = 0.001
     #: The diagonal map weighs must-links and cannot-links equally. The paper has false.
     balanced: bool = True
-    #: The SVMs' cost of a margin error.
-    svm_cost: Positive = 1.0
     #: Pairs from one unseen class, and as many from two, for each dataset and seed.
     pairs: Count = 200
     #: The share of the classes that is known, in `discovery.csv`.
@@ -54,10 +51,7 @@ class ConstrainedSettings:
     def check(self, catalog: Mapping[str, Dataset]) -> None:
         """What types cannot say."""
         for key in ("datasets", "maps"):
-            if len(set(items := getattr(self, key))) < len(items):
-                raise CeilError(
-                    f"constrained.{key}: {items} names something twice. Name each once."
-                )
+            check_distinct(f"constrained.{key}", getattr(self, key))
         for chain in self.maps:
             for name in chain.split("+"):
                 check_choice("constrained.maps", name, MAPS, "map")
@@ -80,16 +74,3 @@ class ConstrainedSettings:
     def maps_of(self, features: str) -> list[str]:
         """The maps that exist on these features, after the features themselves."""
         return [UNMAPPED, *(m for m in self.maps if features == "counts" or "TFIDF" not in m)]
-
-
-def estimator_settings(settings: Settings, dataset: Dataset) -> dict[str, Any]:
-    """The estimator's `settings`, under which it takes the encoder that the workflow would."""
-    sections = asdict(settings)
-    del sections["baselines"]  # The estimator has none, so they should rerun nothing.
-    if dataset.language != "en":
-        own = settings.encoder
-        sections["encoder"] |= {
-            "model": own.multilingual_model,
-            "revision": own.multilingual_revision,
-        }
-    return sections

@@ -59,9 +59,9 @@ class Dataset:
         return self.file or str(self.url).partition("?")[0].rpartition("/")[2]
 
     def source_settings(self, column: str) -> dict[str, Any]:
-        """The keys that decide a column. New labels leave the texts alone."""
+        """The keys that decide a column. The labels' column is never taken for the texts."""
         keys = ["format", "text", "unambiguous", "sample"]
-        keys += ["label"] if column == "label" or self.unambiguous else []
+        keys += ["label"] if column == "label" or self.unambiguous or self.text is None else []
         keys += ["group_by"] if self.group_by else []
         keys += ["split"] if self.split else []
         return {key: getattr(self, key) for key in keys}

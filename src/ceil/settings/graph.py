@@ -9,10 +9,6 @@ from ceil.settings.stages import Count, Weight, Whole
 class GraphSettings:
     #: Length of the lexical view beside the unit dense view; 0 leaves it out of the graph.
     lexical_weight: Weight = 0.7
-    #: Dimensions of the lexical view's LSA.
-    lexical_dimensions: Count = 256
-    #: Principal components kept of the joined views.
-    dimensions: Count = 192
     #: Neighbours a text, or the mean cluster size where that is smaller.
     neighbours: Count = 30
     #: How fast an edge's weight falls with its cosine; 0 weighs all edges alike.

@@ -77,6 +77,11 @@ def check_choice(key: str, value: str, choices: Iterable[str], kind: str) -> Non
         )
 
 
+def check_distinct(key: str, items: list[Any]) -> None:
+    if len(set(items)) < len(items):
+        raise CeilError(f"{key}: {items} names something twice. Name each once.")
+
+
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)

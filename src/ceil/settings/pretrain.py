@@ -1,9 +1,6 @@
 """Settings of continued masked-LM pretraining."""
 
 from dataclasses import dataclass
-from typing import Annotated
-
-from annotated_types import Gt, Le
 
 from ceil.settings.stages import Count, Positive, Whole
 
@@ -16,8 +13,6 @@ class PretrainSettings:
     batch_size: Count = 32
     #: Adam's highest rate. It rises over the first tenth of the steps, then falls towards 0.
     learning_rate: Positive = 5e-5
-    #: The share of tokens to predict. Of these, 80% are masked, 10% replaced and 10% kept.
-    mask_share: Annotated[float, Gt(0), Le(1)] = 0.15
     #: Earlier steps that train the masked-LM head alone, where the checkpoint has none.
     head_steps: Whole = 200
     #: Adam's rate in those steps.

@@ -92,7 +92,7 @@ class SCCLSettings:
     head_rate: Positive = 1.0
     #: Views by `dropout` (of tokens, on cached states) or by changing `words` (every layer only).
     views: Literal["dropout", "words"] = "dropout"
-    #: The share of tokens or words that a view drops or changes.
+    #: The share of tokens or words that a view drops or changes. Every-layer `dropout` ignores it.
     noise: Rate = 0.1
     #: Take the second view from a random walk among this many neighbours; 0 for the text itself.
     neighbours: Whole = 20
@@ -122,10 +122,8 @@ class SCCLSettings:
 class CDCCSettings(SCCLSettings):
     #: The weight of Eq. 6.
     category_weight: Weight = 1.0
-    #: θ of Eq. 6; empty for each batch's `theta_quantile` of the cosines to the cluster means.
+    #: θ of Eq. 6; empty for each batch's lower quartile of the cosines to the cluster means.
     theta: Cosine | None = None
-    #: The share of a batch that θ leaves out, where `theta` is empty.
-    theta_quantile: Rate = 0.25
 
 
 @dataclass(frozen=True)
@@ -138,12 +136,10 @@ class FilterSettings:
     agreement: Share = 0.7
     #: The share of its best texts that a cluster keeps in any case.
     least: Share = 0.25
-    #: β of the search; empty for each cluster's `beta_quantile` of its own cosines.
-    beta: Cosine | None = None
-    #: The quantile that stands in for β.
-    beta_quantile: Share = 0.5
+    #: β: the search joins texts above this cosine. The right value depends on the encoder.
+    beta: Cosine = 0.6
     #: Keep in-degrees `above` the mode, as printed, or `at_least` the mode.
-    mode: Literal["above", "at_least"] = "at_least"
+    mode: Literal["above", "at_least"] = "above"
 
 
 @dataclass(frozen=True)
@@ -180,7 +176,5 @@ class ClassifySettings:
     batch_size: Count = 128
     #: Adam's rate.
     learning_rate: Positive = 1e-3
-    #: Adam's rate for the `mlp` head, which starts from nothing whatever the encoder's rate is.
-    mlp_learning_rate: Positive = 3e-3
     #: The share of tokens dropped from cached states while training.
     noise: Rate = 0.2

@@ -18,6 +18,9 @@ from ceil.settings.stages import ClassifySettings
 from ceil.supervision.open_prompt import OpenPromptScorer
 from ceil.supervision.verbalize import LabelWord
 
+#: The MLP starts from nothing, whatever the encoder's rate is.
+_MLP_RATE = 3e-3
+
 #: From rows, and the noise to read them with, to their scores (rows × classes, or × vocabulary).
 Scorer = Callable[[np.ndarray, Noise | None], Tensor]
 
@@ -41,7 +44,7 @@ def classify(
         noise = Noise(settings.noise, random)
         if settings.head == "mlp":
             mlp = mlp_head(state.encodings.mean.shape[1], classes.max() + 1).to(encoder.device)
-            optimizers.append(Adam(mlp.parameters(), settings.mlp_learning_rate))
+            optimizers.append(Adam(mlp.parameters(), _MLP_RATE))
             score = mlp_scorer(encoder, mlp)
         else:
             score = prompt_scorer(encoder, words, settings)

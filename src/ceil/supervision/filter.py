@@ -6,8 +6,6 @@ from ceil.data.groups import Groups
 from ceil.neighbours import nearest_neighbours, row_blocks, unit
 from ceil.settings.stages import FilterSettings
 
-#: The most texts whose pairs estimate a cluster's quantile of cosines.
-_QUANTILE_SAMPLE = 1000
 #: The most texts that arrows run from, so that a huge cluster costs time linear in its size.
 _MOST_SOURCES = 5000
 
@@ -50,11 +48,6 @@ def graph_search(vectors: np.ndarray, settings: FilterSettings) -> np.ndarray:
     if len(vectors) == 1:
         return np.ones(1, dtype=bool)
     beta = settings.beta
-    if beta is None:
-        sample = vectors[:_QUANTILE_SAMPLE]  # Texts come in hash order, so any run is a sample.
-        cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
-        beta = float(np.quantile(cosines, settings.beta_quantile))
-
     centre = _arrows_from(np.arange(len(vectors)), vectors, beta).argmax()
     reached = _arrows_from(np.array([centre]), vectors, beta) > 0
     reached[centre] = True

@@ -15,7 +15,6 @@ from ceil.clustering.graph.support import agreement, staying_chance
 from ceil.clustering.honour import honour
 from ceil.clustering.interface import Clustering
 from ceil.data.groups import Groups
-from ceil.errors import CeilError
 from ceil.neighbours import unit
 from ceil.settings.graph import GraphSettings
 
@@ -32,11 +31,6 @@ def fit_graph(
     groups: Groups | None = None,
 ) -> Clustering:
     """Exactly `n_clusters` clusters of distinct `texts`, given their `vectors`."""
-    if not 1 <= n_clusters <= len(texts):
-        raise CeilError(
-            f"Cannot make {n_clusters} clusters of {len(texts)} distinct texts. "
-            "Ask for at least 1, and for no more clusters than there are texts."
-        )
     vectors = unit(vectors)
     vocabulary, counts = learn_words(texts)
     words = counts.sign()

@@ -37,7 +37,7 @@ def build_network(
     groups: Groups | None = None,
 ) -> Network:
     """Join the views of two texts or more, and link each to at most a cluster's worth of others."""
-    joined = join_views(vectors, counts, settings)
+    joined = join_views(vectors, counts, settings.lexical_weight)
     if groups:
         joined = unit(joined @ learn_metric(joined, groups))
     k = min(settings.neighbours, max(len(joined) // n_clusters, 2))

@@ -32,7 +32,7 @@ def partition_score(
     uneven = unevenness(labels)
     bent = min(uneven, _KNEE)
     credit = bent**3 / 3 + bent**2 * (uneven - bent)
-    views = join_views(frozen_vectors, learn_words(texts)[1], settings)
+    views = join_views(frozen_vectors, learn_words(texts)[1], settings.lexical_weight)
     if groups:
         views = unit(views @ learn_metric(views, groups))
     return cohesion(views, labels) + credit

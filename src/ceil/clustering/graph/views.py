@@ -4,23 +4,23 @@ import numpy as np
 from scipy import sparse
 
 from ceil.neighbours import unit
-from ceil.settings.graph import GraphSettings
 
+_LEXICAL_DIMENSIONS = 256
+#: Principal components kept of the joined views.
+_DIMENSIONS = 192
 _OVERSAMPLING = 16
 _POWER_STEPS = 2
 
 
-def join_views(
-    vectors: np.ndarray, counts: sparse.csr_array, settings: GraphSettings
-) -> np.ndarray:
+def join_views(vectors: np.ndarray, counts: sparse.csr_array, lexical_weight: float) -> np.ndarray:
     """Unit vectors: the principal components of the centred `vectors` beside LSA of the words."""
     views = [unit(vectors - vectors.mean(axis=0))]
-    if settings.lexical_weight and counts.nnz:
-        lexical = latent_semantics(tf_idf(counts), settings.lexical_dimensions)
-        views.append(settings.lexical_weight * unit(lexical))
+    if lexical_weight and counts.nnz:
+        lexical = latent_semantics(tf_idf(counts), _LEXICAL_DIMENSIONS)
+        views.append(lexical_weight * unit(lexical))
     joined = np.hstack(views)
     joined -= joined.mean(axis=0)
-    return unit(joined @ _main_axes(joined.T @ joined, settings.dimensions)[1])
+    return unit(joined @ _main_axes(joined.T @ joined, _DIMENSIONS)[1])
 
 
 def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ceil.data.readers import limits
 from ceil.data.readers.dialect import Dialect, find_dialect, has_literal_quotes, split_lines
 from ceil.data.readers.grid import Grid, NumberedRow, check_widths, find_grid, to_table
-from ceil.data.readers.names import is_text_name
+from ceil.data.readers.names import ends_in_text_name, is_text_name
 from ceil.errors import CeilError
 
 _BATCH_ROWS = 20_000
@@ -31,12 +31,17 @@ def read_delimited(text: str, name: str, notes: list[str], *, expect_table: bool
         if dialect:
             grid = find_grid(_rows(text, dialect, name), name, notes)
             grid = check_widths(grid, name, notes, ends_abruptly=not text.endswith(("\n", "\r")))
-        elif expect_table or is_text_name(first_line):
+        elif expect_table or is_text_name(first_line) or _is_column_name(first_line):
             dialect = Dialect(_NO_DELIMITER, quoted=not has_literal_quotes(text))
             grid = find_grid(_rows(text, dialect, name), name, notes)
         else:
             grid = Grid([], _lines(text, name))
         return to_table(grid, name, _BATCH_ROWS)
+
+
+def _is_column_name(line: str) -> bool:
+    """`review_text` is one; "Change the text" is a text."""
+    return len(line.split()) == 1 and ends_in_text_name(line)
 
 
 def _refuse_many_rows(text: str, dialect: Dialect, name: str) -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ceil.data.hints import Pair, TextFinder, quote, report
+from ceil.data.finder import TextFinder
+from ceil.data.hints import Pair, quote, report
 from ceil.data.readers.columns import column_texts, find_column
 from ceil.data.readers.names import fold
 from ceil.data.readers.table import UserTable

@@ -1,0 +1,6 @@
+# The base rows trained as long as their CEIL rows: six rounds of 40 steps and five of 60, each of
+# five passes at most.
+methods: [SCCL, CDCC]
+fixed: {sccl.passes: 55, cdcc.passes: 55}
+points:
+  - {sccl.steps: 540, cdcc.steps: 540}
