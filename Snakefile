@@ -33,6 +33,7 @@ except CeilError as error:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/resources.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/parts.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/embed.smk"
 include: "workflow/rules/cluster.smk"

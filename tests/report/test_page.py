@@ -47,7 +47,7 @@ def write(path, **changes):
         "facts": {"<i>Model</i>": HOSTILE[2]},
     } | changes
     sizes = np.bincount(arguments["labels"], arguments["counts"]).astype(int)
-    write_report(path, sizes=sizes, **arguments)
+    write_report(path, **{"sizes": sizes} | arguments)
     return path
 
 

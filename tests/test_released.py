@@ -1,0 +1,146 @@
+"""The two promises. `released/1/` holds what the first release named and stored.
+
+Its encoder is a tiny random model, and its texts are model-written. Never rewrite those files.
+"""
+
+import inspect
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import typer
+import yaml
+from typer.testing import CliRunner
+from workshop import ROOT, Workshop
+
+import ceil
+import ceil.constraints
+from ceil.cli import app
+from ceil.data.tables import read_table
+
+RELEASED = Path(__file__).parent / "released/1"
+NAMES = json.loads((RELEASED / "names.json").read_text("utf-8"))
+DOCS = "".join(path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "stored"))
+    return Path.cwd()
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+
+
+def public():
+    return {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in (ceil, ceil.constraints)
+        for name in module.__all__
+    }
+
+
+def flags():
+    return {
+        name: [flag for own in command.params for flag in own.opts + own.secondary_opts]
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+
+
+def config_keys():
+    schema = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text("utf-8"))
+
+    def keys(part, prefix):
+        for key, value in part.get("properties", {}).items():
+            yield prefix + key
+            for name in re.findall(r"#/\$defs/(\w+)", json.dumps(value)):
+                yield from keys(schema["$defs"][name], f"{prefix}{key}.")
+
+    return list(keys(schema, ""))
+
+
+@pytest.mark.parametrize("name", NAMES["python"])
+def test_released_calls_still_bind_to_the_same_parameters(name):
+    kind = public()[name]
+    for method, released in NAMES["python"][name].items():
+        signature = inspect.signature(getattr(kind, method))
+        positional, named = released["positional"], released["named"]
+        assert list(signature.parameters)[: len(positional)] == positional
+        signature.bind(*positional, **dict.fromkeys(named))
+        signature.bind(*positional[: released["required"]])
+
+
+def test_released_flags_and_config_keys_remain():
+    for command, released in NAMES["commands"].items():
+        assert set(released) <= set(flags()[command])
+    assert set(NAMES["config"]) <= set(config_keys())
+
+
+def test_released_targets_remain(tmp_path, tiny_model):
+    workshop = Workshop(tmp_path, tiny_model, figure4="tiny", constrained={"datasets": ["tiny"]})
+    planned = workshop.run("-n", *NAMES["targets"])
+    assert [name for name in NAMES["targets"] if name not in planned] == []
+
+
+def test_every_public_name_and_flag_is_documented():
+    for name, kind in public().items():
+        assert f"`{name.rpartition('.')[2]}`" in DOCS
+        for parameter in inspect.signature(kind).parameters if kind is ceil.CEIL else ():
+            assert f"| `{parameter}` |" in DOCS
+    for command, own in flags().items():
+        assert f"ceil {command}" in DOCS
+        # A switch is documented by the half that is not its default.
+        own = [flag for flag in own if flag[0] == "-" and f"--no-{flag[2:]}" not in own]
+        assert [flag for flag in own if f"`{flag}" not in DOCS] == []
+
+
+@pytest.mark.parametrize("folder", ["graph", "cdcc", "gmm", "grouped"])
+def test_a_stored_model_assigns_new_texts_as_it_did(stored, folder):
+    run("predict", f"{folder}/model", "new.csv", "--out", "now", "--model", "encoder")
+    expected = pd.read_csv(f"{folder}.csv")
+    found = pd.read_csv("now/assignments.csv")
+    pd.testing.assert_frame_equal(found, expected, atol=1e-3)
+
+
+def test_a_stored_model_keeps_what_it_learned(stored):
+    model = ceil.CEIL.load("graph/model", model="encoder")
+    rows, clusters = pd.read_parquet("graph/assignments.parquet"), pd.read_csv("graph/clusters.csv")
+    assert (
+        model.labels_.tolist() == model.predict(rows["text"]).tolist() == rows["cluster"].tolist()
+    )
+    np.testing.assert_array_equal(model.confidence_, rows["confidence"])
+    assert model.names_ == clusters["name"].tolist()
+    assert [", ".join(words) for words in model.keywords_] == clusters["keywords"].tolist()
+    assert [rows["text"][own[0]] for own in model.typical_] == clusters["typical_1"].tolist()
+    assert (model.n_clusters_, model.history_[0]["iteration"]) == (3, 0)
+
+
+def test_a_stored_review_exports_the_same_labels(stored):
+    run("review", "graph", "--export", "now.csv")
+    labels = pd.read_csv("now.csv", keep_default_na=False)["reviewed_label"]
+    # Row 0 came labelled. Rows 1 to 3 were named, 2 thrown out, and a renaming of 3 undone.
+    assert labels[:5].tolist() == ["billing", "Money", "", "Money", ""]
+
+
+def test_a_stored_run_passes_its_answers_on_and_can_be_replaced(stored):
+    run("suggest", "graph", "-n", "1", "--model", "encoder")
+    answered = pd.read_csv("graph/pairs.csv").dropna()[["a", "b", "link"]]
+    assert answered.to_numpy().tolist() == [[21, 22, "must"], [21, 41, "cannot"]]
+    run("cluster", "texts.csv", "--out", "graph", "-k", "2", "--model", "encoder")
+    assert len(pd.read_csv("graph/clusters.csv")) == 2
+
+
+def test_a_stored_config_gives_the_stored_tables(stored):
+    workshop = Workshop(stored, None)
+    workshop.config = yaml.safe_load(Path("workflow.yaml").read_text("utf-8"))
+    workshop.run("results/table3.csv")
+    pd.testing.assert_frame_equal(pd.read_csv("results/table3.csv"), pd.read_csv("table3.csv"))
+    then, now = (read_table(f"{folder}/scores.parquet").to_pandas() for folder in (".", "results"))
+    columns = then.columns.drop("seconds")
+    pd.testing.assert_frame_equal(now[columns], then[columns])
