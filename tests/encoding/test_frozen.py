@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import tiny
@@ -38,6 +42,15 @@ def test_onnx_runtime_equals_transformers_own_layers(encoder_for, tmp_path, fami
     theirs = encoder_for(model=model).encodings
     np.testing.assert_allclose(ours.mean, theirs.mean, atol=1e-4)
     np.testing.assert_allclose(ours.states, theirs.states, atol=1e-2)
+
+
+def test_onnx_runtimes_telemetry_is_off_before_it_is_imported():
+    code = (
+        "import os, sys, ceil.encoding; assert 'onnxruntime' not in sys.modules;"
+        "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    )
+    unset = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    assert subprocess.run([sys.executable, "-c", code], env=unset).returncode == 0
 
 
 def test_int8_needs_frozen_layers():
