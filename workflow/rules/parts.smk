@@ -9,12 +9,12 @@ def loop_settings(wildcards):
 
 
 def pretrained_for_run(wildcards):
-    trained = plan.settings(wildcards.dataset, wildcards.variant).pretrain.steps
+    trained = settings_of(wildcards).pretrain.steps
     return loop_settings(wildcards)["spec"]["model"] if trained else []
 
 
 def division(wildcards):
-    scale = plan.settings(wildcards.dataset, wildcards.variant).scale
+    scale = settings_of(wildcards).scale
     return {"dataset": wildcards.dataset, "sample": scale.sample, "size": scale.shard}
 
 

@@ -48,11 +48,12 @@ class Run(BaseModel):
                 f"{folder} holds no {RUN}. Name a folder that `ceil cluster --out` wrote, "
                 "or run that again."
             )
+        stored = path.read_bytes()
         with suppress(ValueError, KeyError, TypeError):
-            found = int(json.loads(path.read_bytes())["format"])
+            found = int(json.loads(stored)["format"])
         check_format(path, found, _FORMAT)
         try:
-            return cls.model_validate_json(path.read_bytes())
+            return cls.model_validate_json(stored)
         except ValidationError as error:
             raise _damaged(path) from error
 
