@@ -101,7 +101,14 @@ def test_results_are_read_back_though_the_text_column_was_renamed(cluster, tmp_p
     rows[1:].to_parquet("out/assignments.parquet")
     with pytest.raises(CeilError, match="has been changed"):
         read_results(tmp_path / "out")
-    for run, message in [('{"format": 2}', "Upgrade"), ('{"format": 1}', "damaged"), ("", "damag")]:
+    unversioned = json.loads((tmp_path / "out/run.json").read_text())
+    del unversioned["format"]
+    for run, message in [
+        ('{"format": 2}', "Upgrade"),
+        ('{"format": 1}', "damaged"),
+        (json.dumps(unversioned), "damaged"),
+        ("", "damaged"),
+    ]:
         (tmp_path / "out/run.json").write_text(run)
         with pytest.raises(CeilError, match=message):
             read_results(tmp_path / "out")
@@ -179,6 +186,12 @@ def test_a_tilde_means_the_home_folder_everywhere(cluster, tmp_path, monkeypatch
     monkeypatch.setenv("HOME", str(tmp_path))
     cluster("--method", "kmeans", out="~/home")
     assert "is an input" in cluster(file="~/home/assignments.csv", out="home", status=1).stderr
+    ceil("predict", "~/home/model", "~/in.csv", "--out=~/new")
+    ceil("suggest", "~/home", "--out=~/pairs.csv")
+    ceil("init", "~/own")
+    assert "ACC" in ceil("evaluate", "~/new", "--labels", "label").stdout
+    made = {path.name for path in tmp_path.iterdir()}
+    assert made == {"in.csv", "home", "new", "own", "pairs.csv"}
 
 
 def test_evaluate_reads_labels_as_cluster_does_and_warns_of_those_that_steered(cluster):

@@ -50,6 +50,10 @@ def code_of(script, *modules):
     return code_hash(HERE / "workflow" / "scripts" / f"{script}.py", *modules)
 
 
+def settings_of(wildcards):
+    return plan.settings(wildcards.dataset, wildcards.get("variant", "base"))
+
+
 def texts(wildcards):
     return plan.data(wildcards.dataset, "texts")
 

@@ -5,10 +5,6 @@ import os
 from ceil.grid.gpus import SHARED, local_gpus
 
 
-def settings_of(wildcards):
-    return plan.settings(wildcards.dataset, wildcards.get("variant", "base"))
-
-
 def growing(least, each_mb):
     """`least`, a number or a function of the wildcards, plus `each_mb` for each MB of input."""
 

@@ -1,6 +1,7 @@
 """The `ceil` command. Each command imports its work late, so that `--help` is quick."""
 
 from enum import StrEnum
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,6 +26,14 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
+def _path(given: str) -> Path:
+    """A shell leaves the tilde in `--out=~/groups`."""
+    return Path(given).expanduser()
+
+
+_folder = partial(Argument, parser=_path, metavar="DIR")
+_path_option = partial(Option, parser=_path)
+
 File = Annotated[
     str,
     Argument(
@@ -33,16 +42,16 @@ File = Annotated[
         "standard input.",
     ),
 ]
-Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+Out = Annotated[Path, _path_option(metavar="DIR", help="The folder for the results.")]
 Text = Annotated[str | None, Option(metavar="COL", help="The column of texts, unless obvious.")]
 Sheet = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 RunDevice = Annotated[
     str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps; by default the run's.")
 ]
-Results = Annotated[Path, Argument(metavar="DIR", help="The results of `ceil cluster`.")]
+Results = Annotated[Path, _folder(help="The results of `ceil cluster`.")]
 Moved = Annotated[
-    Path | None, Option(metavar="DIR", help="The pretrained encoder's folder, if it moved.")
+    Path | None, _path_option(metavar="DIR", help="The pretrained encoder's folder, if it moved.")
 ]
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="CPU threads; by default every core, up to 8.")
@@ -115,7 +124,7 @@ def cluster(
         settings |= {"scale": {"sample": sample}} if sample else {}
         cluster_file(
             file,
-            out.expanduser(),
+            out,
             column=text,
             labels=labels,
             pairs=pairs or [],
@@ -134,7 +143,7 @@ def cluster(
 
 @app.command()
 def predict(
-    saved: Annotated[Path, Argument(metavar="MODEL", help="The model folder of `ceil cluster`.")],
+    saved: Annotated[Path, _folder(metavar="MODEL", help="The model folder of `ceil cluster`.")],
     file: File,
     out: Out,
     text: Text = None,
@@ -153,7 +162,7 @@ def predict(
         predict_file(
             saved,
             file,
-            out.expanduser(),
+            out,
             column=text,
             group_by=group_by,
             sheet=sheet.value,
@@ -172,7 +181,9 @@ def review(
     ] = None,
     export: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Only write the labelled rows, as .csv, .xlsx or .parquet."),
+        _path_option(
+            metavar="FILE", help="Only write the labelled rows, as .csv, .xlsx or .parquet."
+        ),
     ] = None,
     model: Moved = None,
     device: RunDevice = None,
@@ -183,7 +194,7 @@ def review(
         from ceil.cli.review import export_review, serve_review
 
         if export:
-            export_review(folder, export.expanduser())
+            export_review(folder, export)
         else:
             serve_review(folder, pieces, model, device, browser)
 
@@ -193,7 +204,8 @@ def suggest(
     folder: Results,
     count: Annotated[int, Option("-n", min=1, metavar="N", help="How many pairs.")] = 100,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="A .csv or .xlsx file; by default DIR/pairs.csv.")
+        Path | None,
+        _path_option(metavar="FILE", help="A .csv or .xlsx file; by default DIR/pairs.csv."),
     ] = None,
     seed: Annotated[
         int, Option(min=0, metavar="N", help="The same seed gives the same pairs.")
@@ -205,13 +217,13 @@ def suggest(
     with talking():
         from ceil.cli.suggest import suggest_file
 
-        suggest_file(folder, count, out and out.expanduser(), model, device, seed)
+        suggest_file(folder, count, out, model, device, seed)
 
 
 @app.command()
 def evaluate(
     file: Annotated[
-        str, Argument(metavar="RESULTS", help="A results folder, or any table with both columns.")
+        Path, _folder(metavar="RESULTS", help="A results folder, or any table with both columns.")
     ],
     labels: Annotated[str, Option("--labels", metavar="COL", help="The column of true labels.")],
     clusters: Annotated[str, Option(metavar="COL", help="The column of clusters.")] = "cluster",
@@ -224,7 +236,7 @@ def evaluate(
 
 
 @app.command()
-def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to start.")]) -> None:
+def init(folder: Annotated[Path, _folder(help="Where to start.")]) -> None:
     """Write a workflow config of your own, for `ceil run`."""
     with talking():
         from ceil.cli.workflow import write_config

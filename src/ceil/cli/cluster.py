@@ -62,7 +62,7 @@ def cluster_file(
         names = np.array([*found.names, None], dtype=object)[found.labels]
         new = {"cluster": found.labels, "cluster_name": names, "confidence": found.confidence}
         write_assignments(draft, source.table, new, sheet)
-        Run(
+        Run.of(
             columns=source.table.column_names,
             text=column,
             labels=labels,

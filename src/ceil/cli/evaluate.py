@@ -10,8 +10,8 @@ from ceil.errors import CeilError
 from ceil.evaluation.metrics import score_clusters
 
 
-def evaluate_file(file: str, labels: str, clusters: str) -> None:
-    source = read_table(Path(file) / "assignments.parquet" if Path(file).is_dir() else file)
+def evaluate_file(file: Path, labels: str, clusters: str) -> None:
+    source = read_table(file / "assignments.parquet" if file.is_dir() else file)
     for note in source.notes:
         say(note)
     if find_column(source, labels) == find_column(source, clusters):
@@ -19,8 +19,8 @@ def evaluate_file(file: str, labels: str, clusters: str) -> None:
             f"--labels and --clusters both name the column {clusters!r}. Choose another; "
             "if your own column had that name, ceil has kept it as 'cluster_input'."
         )
-    if (Path(file) / RUN).is_file():
-        run = Run.read(Path(file))
+    if (file / RUN).is_file():
+        run = Run.read(file)
         own = dict(zip(source.table.column_names, run.columns, strict=False))
         if run.labels and own.get(find_column(source, labels)) == run.labels:
             say("Warning: these labels steered the run, so the scores say nothing of its accuracy.")

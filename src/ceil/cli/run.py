@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 
 from ceil.cli.files import cache_folder
 from ceil.cli.steering import read_labels
@@ -26,8 +26,8 @@ _FORMAT = 1
 class Run(BaseModel):
     """What `ceil cluster` noted of its input. docs/commands.md gives the format."""
 
-    format: int = _FORMAT
-    ceil: str = Field(default_factory=lambda: version("ceil"))
+    format: int
+    ceil: str
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]
     text: str
@@ -36,6 +36,10 @@ class Run(BaseModel):
     pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
     device: str
     cache: bool
+
+    @classmethod
+    def of(cls, **facts: Any) -> "Run":
+        return cls(format=_FORMAT, ceil=version("ceil"), **facts)
 
     def write(self, folder: Path) -> None:
         (folder / RUN).write_text(self.model_dump_json() + "\n", "utf-8")

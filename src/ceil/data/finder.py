@@ -13,8 +13,7 @@ class TextFinder:
 
     def __init__(self, given: UserTexts) -> None:
         self.n_rows = len(given.present)
-        self._texts, self._indices = given.corpus.texts, given.indices
-        self._exact = dict(zip(self._texts, given.first_rows.tolist(), strict=True))
+        self._given, self._texts, self._indices = given, given.corpus.texts, given.indices
 
     def find(self, text: str) -> int | None:
         """The text itself, or else the only one that differs in case, spaces or quote marks."""
@@ -27,6 +26,10 @@ class TextFinder:
     def holds(self, row: int, text: str) -> bool:
         index = self._indices[row] if 0 <= row < self.n_rows else -1
         return index >= 0 and _loosely(self._texts[index]) == _loosely(tidy(text))
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        return dict(zip(self._texts, self._given.first_rows.tolist(), strict=True))
 
     @cached_property
     def _loose(self) -> dict[str, int | None]:
