@@ -22,6 +22,7 @@ from ceil.clustering.registry import DEFAULT_METHOD, METHODS, MODEL_METHODS
 from ceil.clustering.step import check_enough_texts
 from ceil.data.arguments import hints_of
 from ceil.data.hints import Hints
+from ceil.data.paths import user_path
 from ceil.data.reconcile import reconcile
 from ceil.data.texts import UserTexts, warn_if_blank
 from ceil.encoding.spec import EncodingSpec
@@ -171,14 +172,15 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         }
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
-        save_model(Path(path).expanduser(), self._fitted, parameters)
+        save_model(user_path(path), self._fitted, parameters)
 
     @classmethod
     def load(cls, path: str | PathLike[str], *, model: str | PathLike[str] | None = None) -> Self:
         """A saved model. `model` names a folder with its pretrained encoder, where that moved."""
-        fitted, parameters = load_model(Path(path).expanduser())
+        fitted, parameters = load_model(user_path(path))
         if model is not None:
-            fitted = replace(fitted, spec=replace(fitted.spec, model=str(Path(model).resolve())))
+            moved = str(user_path(model).resolve())
+            fitted = replace(fitted, spec=replace(fitted.spec, model=moved))
         estimator = cls(**parameters)
         estimator._adopt(fitted)
         return estimator
@@ -193,7 +195,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def _settings(self) -> Settings:
         compute = {"compute": {"device": self.device, "threads": self.threads}}
-        encoder = {} if self.model is None else {"encoder": {"model": str(self.model)}}
+        encoder = {} if self.model is None else {"encoder": {"model": _name_or_folder(self.model)}}
         settings = parse_settings(compute, self.settings or {}, encoder)
         if settings.pretrain.steps:
             raise CeilError(
@@ -203,7 +205,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         return settings
 
     def _cache(self) -> Path | None:
-        return None if self.cache_dir is None else Path(self.cache_dir).expanduser()
+        return None if self.cache_dir is None else user_path(self.cache_dir)
 
     def _adopt(self, fitted: Fitted) -> None:
         self._fitted, rows = fitted, fitted.seen["rows"]
@@ -274,3 +276,8 @@ def _whole(name: str, value: Any, least: int = 0) -> int | None:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
         raise CeilError(f"{name} must be a whole number from {least} up, or None; not {value!r}.")
     return int(value)
+
+
+def _name_or_folder(model: str | PathLike[str]) -> str:
+    name = str(model)
+    return str(user_path(name)) if name.startswith("~") else name

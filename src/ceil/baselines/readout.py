@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from ceil.clustering.graph.partition import fill_empty
 from ceil.clustering.interface import Clustering
 from ceil.clustering.kmeans import kmeans
 
@@ -23,10 +24,7 @@ def read_out(
 
 
 def filled(labels: np.ndarray, confidence: np.ndarray, n_clusters: int) -> Clustering:
-    """Give each empty cluster the least confident text that another cluster can spare."""
+    """Exactly K clusters. A text that moves to fill an empty one has no confidence."""
     labels, confidence = labels.astype(np.int64), confidence.astype(np.float32).clip(0, 1)
-    for empty in np.setdiff1d(np.arange(n_clusters), labels):
-        spare = np.flatnonzero(np.bincount(labels)[labels] > 1)
-        moved = spare[confidence[spare].argmin()]
-        labels[moved], confidence[moved] = empty, 0
-    return Clustering(labels, confidence, state={})
+    found = fill_empty(labels, confidence, n_clusters)
+    return Clustering(found, confidence * (found == labels), state={})

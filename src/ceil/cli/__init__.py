@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from ceil.cli.terminal import talking
 from ceil.clustering.registry import DEFAULT_METHOD, MODEL_METHODS
+from ceil.data.paths import user_path
 
 app = typer.Typer(
     help="Short-text clustering that learns from its own clusters.",
@@ -26,13 +27,8 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
-def _path(given: str) -> Path:
-    """A shell leaves the tilde in `--out=~/groups`."""
-    return Path(given).expanduser()
-
-
-_folder = partial(Argument, parser=_path, metavar="DIR")
-_path_option = partial(Option, parser=_path)
+_folder = partial(Argument, parser=user_path, metavar="DIR")
+_path_option = partial(Option, parser=user_path)
 
 File = Annotated[
     str,

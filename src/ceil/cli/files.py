@@ -12,6 +12,7 @@ from joblib import cpu_count
 from platformdirs import user_cache_path
 
 from ceil.cli.terminal import printable, say
+from ceil.data.paths import user_path
 from ceil.data.readers import UserTable, find_column, read_table, text_column
 from ceil.data.writers import WRITERS, add_columns, check_fits_excel
 from ceil.errors import CeilError
@@ -25,7 +26,7 @@ def thread_count(asked: int | None) -> int:
 
 
 def cache_folder() -> Path | None:
-    folder = Path(os.environ.get("CEIL_CACHE") or user_cache_path("ceil")).expanduser()
+    folder = user_path(os.environ.get("CEIL_CACHE") or user_cache_path("ceil"))
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):

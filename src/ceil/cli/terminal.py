@@ -51,7 +51,7 @@ def talking() -> Iterator[None]:
         say("Error: the GPU ran out of memory. Try --device cpu.")
         raise typer.Exit(1) from None
     except KeyboardInterrupt:
-        say("Stopped. Earlier results are as they were.")
+        say("Stopped. No results are left half-written.")
         raise typer.Exit(_INTERRUPTED) from None
 
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ceil.data.atomic import whole_file
 from ceil.data.drafts import draft_folder, sweep_drafts
+from ceil.data.paths import user_path
 from ceil.errors import CeilError, CeilWarning
 
 #: A person's decisions. They name texts rather than clusters, so they outlive any run.
@@ -105,7 +106,7 @@ def _our_files(out: Path) -> _Digests:
 
 def _check_inputs(out: Path, names: list[str], inputs: Iterable[str | Path]) -> None:
     for source in inputs:
-        path = Path(source).expanduser().resolve()
+        path = user_path(source).resolve()
         if any((out / name).resolve().is_relative_to(path) for name in names):
             raise CeilError(
                 f"{source} is an input, and results in {out} would replace it. "
@@ -137,12 +138,13 @@ def _publish(draft: Path, out: Path, aside: Path) -> None:
         # Should the process be killed between two moves, the next run knows both sets as ours.
         _write_manifest(out, {name: old.get(name, []) + new.get(name, []) for name in old | new})
         _move_all_or_none(moves)
-        _write_manifest(out, new)
     except OSError as error:
         raise CeilError(
             f"Results cannot be moved into {out}: {error.strerror}. "
             "Close its files in other programs, or choose another --out."
         ) from error
+    with suppress(OSError):  # The results are in place, and the list of both sets serves too.
+        _write_manifest(out, new)
     for name in old.keys() - new.keys():
         _remove_if_empty(out / parent for parent in PurePosixPath(name).parents[:-1])
 

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 from typing import IO
 
+from ceil.data.paths import user_path
 from ceil.data.readers import limits
 from ceil.errors import CeilError
 
@@ -15,7 +16,7 @@ STANDARD_INPUT = "standard input"
 
 def read_bytes(source: str | Path, name: str) -> bytes:
     """All of `source`, which is a path or "-", with any gzip layer taken off."""
-    data = _standard_input() if str(source) == "-" else _file(Path(source).expanduser(), name)
+    data = _standard_input() if str(source) == "-" else _file(user_path(source), name)
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
