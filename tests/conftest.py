@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from ceil.settings.parsing import parse_settings
@@ -31,6 +34,26 @@ def encoder_for(tiny_model, tmp_path_factory):
     return make
 
 
-@pytest.fixture(autouse=True)
-def _own_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("CEIL_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+@pytest.fixture(scope="session")
+def vocabulary(encoder_for):
+    return encoder_for().encodings.vocabulary
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = "chromium", "chromium-browser", "google-chrome", "chrome"
+    path = os.environ.get("CEIL_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        pytest.skip("no browser to test the page in: install Chromium or set CEIL_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CEIL_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+        patch.delenv("CEIL_CACHE_GB", raising=False)
+        yield

@@ -1,11 +1,8 @@
 """The report as a file, and in a real browser. The example texts are model-written."""
 
-import os
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ceil.naming import Description
 from ceil.report import write_report
@@ -54,16 +51,6 @@ def write(path, **changes):
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     return write(tmp_path_factory.mktemp("report") / "report.html")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = "chromium", "chromium-browser", "google-chrome", "chrome"
-    path = os.environ.get("CEIL_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not path:
-        pytest.skip("no browser to test the report in: install Chromium or set CEIL_CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -208,3 +195,13 @@ def test_a_samples_clusters_are_listed_by_their_whole_sizes(page, tmp_path):
     page.goto(write(tmp_path / "sample.html", sizes=np.array([100, 50, 900])).as_uri())
     assert page.evaluate("selection.listed.map((cluster) => cluster.id)") == [2, 0, 1]
     assert page.evaluate("statusLine()") == "1,050 texts in 3 clusters"
+    page.fill("#search", "parcel")
+    page.click("#tab-clusters")
+    expect(page.locator(".cluster .number")).to_have_text(["64 of 64"])
+    expect(page.locator("#status")).to_have_text("64 matching texts of the sample in 1 cluster")
+
+
+def test_search_ignores_case_in_greek_and_turkish(page):
+    texts, typed = ["οδόστρωμα", "οδός", "IŞIK"], ["ΟΔΟΣ", "ΟΔΟΣ", "ışık"]
+    pairs = list(zip(texts, typed, strict=True))
+    assert page.evaluate("(pairs) => pairs.every(([a, b]) => fold(a).includes(fold(b)))", pairs)

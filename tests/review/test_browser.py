@@ -3,10 +3,9 @@
 import csv
 import os
 import random
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ceil.review.decisions import labels_by_text
 from ceil.review.journal import Journal
@@ -17,15 +16,9 @@ expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="module")
-def first_tab():
+def first_tab(browser):
     """Shared by the tests, as a new tab takes longer than most of them."""
-    names = "chromium", "chromium-browser", "google-chrome", "chrome"
-    path = os.environ.get("CEIL_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not path:
-        pytest.skip("no browser to test the review in: install Chromium or set CEIL_CHROMIUM")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-        yield browser.new_context().new_page()
+    return browser.new_context().new_page()
 
 
 @pytest.fixture
@@ -122,7 +115,71 @@ def test_labels_are_renamed_and_merged_but_keep_a_text_named_alone(page, served)
 def test_a_held_key_labels_one_piece(page, served):
     for _ in range(3):
         page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
     assert saved(page, served) == LATE
+
+
+def test_a_double_click_decides_one_piece(page, served):
+    page.locator(".choice").first.dblclick()
+    assert saved(page, served) == LATE
+    page.get_by_role("button", name="Discard piece").dblclick()
+    expect(page.locator("#status")).to_have_text("2 of 4 pieces done")
+
+
+def test_a_text_is_put_back_under_its_own_label_or_its_pieces(page, served):
+    restart(page, served, {"Late": list(LATE), "Lost": LOST}, [[1], [0]], {LOST[0]: "Given"})
+    weather, late, where = LATE
+    press(page, "t")
+    page.keyboard.type("Chat\n")
+    press(page, "j x j x x")
+    assert saved(page, served) == {weather: "Chat"}
+    press(page, "2 x x x x h x x j x")
+    assert saved(page, served) == {weather: "Chat", late: "Late", where: "Late", LOST[0]: "Given"}
+
+
+def test_a_text_named_alone_lends_its_piece_no_label_and_can_be_renamed(page, served):
+    press(page, "t")
+    page.keyboard.type("Straße\n")
+    press(page, "r")
+    page.keyboard.type("Große\n")
+    press(page, "d t")
+    page.keyboard.type("GROSSE\n")
+    assert saved(page, served) == dict.fromkeys(["Nice weather", LOST[0]], "Große")
+    press(page, "r")
+    page.keyboard.type("Chat\n")
+    page.reload()
+    expect(page.locator(".entry.out .name")).to_have_text(["Late parcel"])
+    assert page.evaluate("summaries.map(({ label }) => label)") == [None] * 4
+
+
+def test_discarding_a_finished_piece_throws_out_all_its_labels(page, served):
+    restart(page, served, {"Lost": LOST}, [[]], dict(zip(LOST, "AB", strict=True)))
+    press(page, "d")
+    expect(page.locator("#summary")).to_contain_text("0 labels · 3 thrown out")
+
+
+def test_renaming_reaches_texts_that_this_run_lacks(page, served):
+    press(page, "Enter")
+    saved(page, served)
+    restart(page, served, {"Some": list(LATE)[1:]}, [[]])
+    press(page, "r")
+    page.keyboard.type("Slow\n")
+    assert saved(page, served) == dict.fromkeys(LATE, "Slow")
+
+
+def test_letter_keys_work_on_a_russian_layout(page):
+    page.dispatch_event("#texts", "keydown", {"key": "\u0447", "code": "KeyX"})
+    expect(page.locator("#summary")).to_contain_text("1 thrown out")
+
+
+def test_the_list_follows_a_search_and_no_match_decides_nothing(page, served):
+    groups = {"A": ["old"], "B": ["old new"], "C": ["new"], "D": ["new old"]}
+    restart(page, served, groups, [[]] * 4)
+    page.fill("#search", "old")
+    page.fill("#search", "new")
+    expect(page.locator(".entry .name")).to_have_text(["B", "C", "D"])
+    page.keyboard.type("er\n\n")
+    assert saved(page, served) == {}
 
 
 def test_search_finds_pieces_and_its_letters_decide_nothing(page, served):

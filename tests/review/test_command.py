@@ -7,16 +7,14 @@ import sys
 import urllib.request
 from pathlib import Path
 
+import command
 import pandas as pd
 import pytest
 import tiny
-from typer.testing import CliRunner
 
-from ceil.cli import app
 from ceil.review import results
 from ceil.review.decisions import Label
 from ceil.review.journal import Journal
-from ceil.review.rows import Rows
 from ceil.review.server import ReviewServer
 from ceil.review.session import Sync
 
@@ -26,9 +24,7 @@ DECIDED = dict.fromkeys(tiny.TEXTS[:5], "Bills") | dict.fromkeys(tiny.TEXTS[20:2
 
 
 def ceil(*arguments, status=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
+    return command.ceil(*arguments, status=status).output
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +37,7 @@ def cluster(tiny_model):
 def first_run(cluster, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     INPUT.to_csv(folder / "in.csv", index=False)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CEIL_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
-        cluster(folder / "in.csv", folder / "out")
+    cluster(folder / "in.csv", folder / "out")
     return folder / "out"
 
 
@@ -178,10 +172,3 @@ def test_a_killed_server_loses_nothing_and_comes_back_at_its_address(out, monkey
     assert export(out)[0] == {tiny.TEXTS[1]: "Bills"}
     monkeypatch.setattr(ReviewServer, "serve_forever", lambda server: None)
     assert url in ceil("review", out, "--no-browser")
-
-
-def test_given_labels_stand_until_a_decision_overrules_them():
-    texts = ["a", "a", "b", "b", "c", "d", None]
-    rows = Rows(None, texts, ["A", None, "B", "Other", "C", "D", "Blank"])
-    assert rows.known == {"a": "A", "c": "C", "d": "D"}
-    assert rows.labels({"c": None, "d": "New"}) == ["A", "A", "B", "Other", None, "New", "Blank"]

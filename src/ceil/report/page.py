@@ -17,7 +17,7 @@ from ceil.naming import Description
 from ceil.report.layout import assign_colours, lay_out
 
 # In order: each may use what those before it declare.
-_SCRIPTS = ("data.js", "grid.js", "painter.js", "map.js", "panels.js", "app.js")
+_SCRIPTS = ("elements.js", "data.js", "grid.js", "painter.js", "map.js", "panels.js", "app.js")
 _COLOURS = 12  # --c0 to --c11 in style.css
 _GRID = 65535  # data.js divides by this
 _LONGEST_TEXT = 2000

@@ -20,6 +20,8 @@ class Label(_Decision):
     do: Literal["label"]
     label: str = Field(pattern=r"\S")
     texts: list[str]
+    #: A text named on its own says nothing of its piece. Only the page's suggestions heed this.
+    alone: bool = False
 
 
 class Unlabel(_Decision):

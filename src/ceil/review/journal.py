@@ -40,7 +40,7 @@ class Journal:
         self.refresh()
         known = {decision.id for decision in self.decisions}
         new = _first_of_each(decision for decision in decisions if decision.id not in known)
-        lines = b"".join(d.model_dump_json(exclude_none=True).encode() + b"\n" for d in new)
+        lines = b"".join(d.model_dump_json(exclude_defaults=True).encode() + b"\n" for d in new)
         try:
             self._set_aside_cut_line()
             _append(self.path, self._lead + lines)

@@ -16,7 +16,7 @@ from ceil.naming import describe_clusters
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings.graph import GraphSettings
 
-#: The middle of the 300 to 500 that annotators found best (modified cosine, section 4.3).
+#: The paper of docs/modified-cosine.md (section 4.3) found 300 to 500 best to label.
 _USUAL_PIECES = 400
 _TEXTS_A_PIECE = 8
 #: Clusters that come to this share of the usual number are reviewed as they are.

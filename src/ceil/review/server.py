@@ -24,7 +24,7 @@ _SCRIPTS = ("state.js", "saving.js", "suggest.js", "views.js", "naming.js", "app
 _ASSETS = {
     "/": ("text/html", ["review/page.html"]),
     "/style.css": ("text/css", ["report/style.css", "review/style.css"]),
-    "/app.js": ("text/javascript", ["report/panels.js", *(f"review/{s}" for s in _SCRIPTS)]),
+    "/app.js": ("text/javascript", ["report/elements.js", *(f"review/{s}" for s in _SCRIPTS)]),
 }
 _EXPORTS = {f"/export{suffix}": suffix for suffix in WRITERS}
 _HEADERS = {

@@ -1,6 +1,5 @@
 // What is picked, searched and shown, and the wiring between the map and the panels.
 
-const byId = (id) => document.getElementById(id);
 const TABS = ["clusters", "texts", "uncertain", "run"];
 const panel = byId("panel");
 const searchBox = byId("search");
@@ -56,7 +55,7 @@ function statusLine() {
   const { found, rows, listed } = selection;
   if (state.tab === "run") return "What each iteration changed";
   const total = rows.reduce((sum, count) => sum + count, 0);
-  const amount = plural(total, state.terms.length ? "matching text" : "text");
+  const amount = state.terms.length ? plural(total, "matching text") + (sampled ? " of the sample" : "") : plural(total, "text");
   if (state.tab === "clusters") return `${amount} in ${plural(listed.length, "cluster")}`;
   const distinct = found.length < total ? ` (${whole(found.length)} ${sampled ? "shown" : "distinct"})` : "";
   return `${amount}${distinct}, ${state.tab === "texts" ? "most" : "least"} certain first`;
@@ -129,6 +128,7 @@ panel.onkeydown = (event) => {
 };
 
 document.onkeydown = (event) => {
+  if (composing(event)) return;
   if (event.key === "/" && event.target !== searchBox) {
     event.preventDefault();
     searchBox.focus();
@@ -143,5 +143,4 @@ document.onkeydown = (event) => {
 
 byId("summary").textContent = `${plural(totalRows, "text")} in ${plural(clusters.length, "cluster")}`;
 byId("facts").append(...facts.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value))));
-// A browser may restore the search box on reloading.
-search();
+search(); // The first drawing.

@@ -1,6 +1,6 @@
 // The clustering, and the questions the page asks of it. Texts are known by their index.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const data = JSON.parse(byId("data").textContent);
 const { texts, counts, labels, history: iterations, facts } = data;
 const fromGrid = (position) => position / 65535;
 const xs = Float32Array.from(data.x, fromGrid);
@@ -13,11 +13,6 @@ const clusters = data.clusters.map((cluster, id) => {
 const totalRows = clusters.reduce((sum, cluster) => sum + cluster.size, 0);
 const sampled = counts.reduce((sum, count) => sum + count, 0) < totalRows;
 const surestFirst = Uint32Array.from(texts.keys()).sort((a, b) => confidence[b] - confidence[a] || a - b);
-
-/** Without case or Latin accents, so that "cafe" finds "Café". */
-function fold(text) {
-  return text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase();
-}
 
 const searchable = texts.map((text) => (/^[ -~]*$/.test(text) ? text.toLowerCase() : fold(text)));
 
@@ -43,3 +38,6 @@ function rowsByCluster(found) {
   for (const text of found) rows[labels[text]] += counts[text];
   return rows;
 }
+
+/** Each cluster's rows on this page: fewer than its size, where the page holds a sample. */
+const rowsHeld = rowsByCluster(surestFirst);

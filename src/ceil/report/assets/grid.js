@@ -1,4 +1,4 @@
-// A spatial index over the unit square, so that hovering looks at a few points and not at all.
+// A spatial index over the unit square, so that hovering looks at a few points and not at every one.
 
 class Grid {
   constructor(xs, ys) {

@@ -6,9 +6,9 @@ const DRAG_START = 4;
 class TextMap {
   /** `onPick` gets a cluster's id, or null for the sea. `describe` gives a text's tooltip. */
   constructor({ onPick, describe }) {
-    this.canvas = document.getElementById("overlay");
-    this.tooltip = document.getElementById("tooltip");
-    this.painter = new Painter(document.getElementById("dots"), this.canvas);
+    this.canvas = byId("overlay");
+    this.tooltip = byId("tooltip");
+    this.painter = new Painter(byId("dots"), this.canvas);
     this.grid = new Grid(xs, ys);
     this.onPick = onPick;
     this.describe = describe;
@@ -122,9 +122,9 @@ class TextMap {
       this.painter.readTheme();
       this.redraw();
     });
-    document.getElementById("zoom-in").onclick = () => this.zoom(1.6);
-    document.getElementById("zoom-out").onclick = () => this.zoom(1 / 1.6);
-    document.getElementById("zoom-fit").onclick = () => this.fit();
+    byId("zoom-in").onclick = () => this.zoom(1.6);
+    byId("zoom-out").onclick = () => this.zoom(1 / 1.6);
+    byId("zoom-fit").onclick = () => this.fit();
 
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();

@@ -2,58 +2,8 @@
 
 const PAGE_SIZE = 50;
 
-const whole = (number) => number.toLocaleString("en");
-const plural = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
-
-/** `element("p.note", {title: "…"}, "text", child)`; children that are null or false are left out. */
-function element(selector, properties, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const node = Object.assign(document.createElement(tag), properties);
-  node.classList.add(...classes);
-  node.append(...children.filter((child) => child !== null && child !== false));
-  return node;
-}
-
-function coloured(node, cluster) {
-  node.style.setProperty("--colour", `var(--c${cluster.colour})`);
-  return node;
-}
-
-function bar(share) {
-  const filled = element("span");
-  filled.style.width = `${100 * share}%`;
-  return element("span.bar", {}, filled);
-}
-
-const swatch = (cluster) => coloured(element("span.swatch"), cluster);
 const clusterName = (cluster) => element("bdi.name", {}, cluster.name);
-const note = (words) => element("p.note", {}, words);
-
-/** A text as nodes, with the search terms marked. */
-function highlight(text, terms) {
-  if (!terms.length) return [text];
-  // Folding changes lengths, so note which character each folded position came from.
-  const characters = text.match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
-  const pieces = characters.map(fold);
-  const origin = pieces.flatMap((piece, index) => Array(piece.length).fill(index));
-  const folded = pieces.join("");
-  const marked = new Uint8Array(characters.length);
-  for (const term of terms) {
-    for (let at = folded.indexOf(term); at >= 0; at = folded.indexOf(term, at + term.length)) {
-      marked.fill(1, origin[at], origin[at + term.length - 1] + 1);
-    }
-  }
-  const nodes = [];
-  for (let start = 0, end = 1; start < characters.length; end++) {
-    if (marked[end] === marked[start]) continue;
-    const run = characters.slice(start, end).join("");
-    nodes.push(marked[start] ? element("mark", {}, run) : run);
-    start = end;
-  }
-  return nodes;
-}
-
 const textBlock = (text, terms) => element("p.text", { dir: "auto" }, ...highlight(texts[text], terms));
 
 function textFigures(text) {
@@ -89,7 +39,7 @@ function paged(selector, items, render, page, actions) {
 function clusterList(listed, rows, { terms, page }, actions) {
   const render = (cluster) => {
     const figures = terms.length
-      ? `${whole(rows[cluster.id])} of ${whole(cluster.size)}`
+      ? `${whole(rows[cluster.id])} of ${whole(rowsHeld[cluster.id])}`
       : `${whole(cluster.size)} · ${percent(cluster.size / totalRows)}`;
     const button = element(
       "button.cluster",

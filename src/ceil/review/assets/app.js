@@ -53,7 +53,8 @@ function firstMatch(piece) {
 
 function visitLabel(name) {
   const pieces = run.pieces.filter(({ texts }) => texts.some((text) => verdicts[text] === name));
-  visit((pieces.find(({ id }) => id > view.at) ?? pieces[0]).id);
+  const piece = pieces.find(({ id }) => id > view.at) ?? pieces[0];
+  visit(piece.id, piece.texts.findIndex((text) => verdicts[text] === name));
   byId("texts").focus();
 }
 
@@ -115,12 +116,12 @@ function describe(decision) {
   return { label: `${amount} labelled “${decision.label}”`, stray: `${amount} thrown out`, clear: `${amount} undecided again` }[decision.do];
 }
 
-/** Give `texts` a label, STRAY or null. */
-function decide(texts, verdict) {
+/** Give `texts` a label, STRAY or null. `absent` are more texts, which this run lacks. */
+function decide(texts, verdict, { alone = false, absent = [] } = {}) {
   const changing = texts.filter((text) => verdicts[text] !== verdict).map((text) => run.texts[text]);
   if (!changing.length) return true;
-  const what = isLabel(verdict) ? { do: "label", label: verdict } : { do: verdict ? "stray" : "clear" };
-  const content = { ...what, texts: changing };
+  const what = isLabel(verdict) ? { do: "label", label: verdict, alone } : { do: verdict ? "stray" : "clear" };
+  const content = { ...what, texts: [...changing, ...absent] };
   return record(content, describe(content));
 }
 
@@ -140,25 +141,28 @@ function namePiece() {
 
 function nameText() {
   const text = currentText();
-  askName({ title: "Name this text alone", initial: "", piece: currentPiece() }, (name) => decide([text], name) && draw());
+  askName({ title: "Name this text alone", initial: "", piece: currentPiece() }, (name) => decide([text], name, { alone: true }) && draw());
 }
 
 function renameLabel() {
-  const old = summaries[view.at].label;
+  const old = [verdicts[currentText()], summaries[view.at].label].find(isLabel) ?? null;
   if (old === null) return tell("Go to a piece that has the label first.");
   askName({ title: `Rename “${old}”, or merge it into another label`, initial: old, piece: currentPiece(), except: old }, (name) => {
-    if (decide([...verdicts.keys()].filter((text) => verdicts[text] === old), name)) draw();
+    const texts = [...verdicts.keys()].filter((text) => verdicts[text] === old);
+    if (decide(texts, name, { absent: absentUnder(old) })) draw();
   });
 }
 
 function toggleStray() {
   const { open, label } = summaries[view.at];
   const text = currentText();
-  if (decide([text], verdicts[text] !== STRAY ? STRAY : open ? null : label)) draw();
+  if (decide([text], verdicts[text] !== STRAY ? STRAY : (own[text] ?? (open ? null : label)))) draw();
 }
 
 function throwOutPiece() {
-  if (decide(textsToName(currentPiece()), STRAY)) advance();
+  const piece = currentPiece();
+  const texts = summaries[piece.id].open ? textsToName(piece) : piece.texts.filter((text) => !alone[text]);
+  if (decide(texts, STRAY)) advance();
 }
 
 function clearPiece() {
@@ -173,7 +177,7 @@ function takeBack(target, decision, verb) {
   visit(pieceOfText[text], texts.length === 1 ? run.pieces[pieceOfText[text]].texts.indexOf(text) : 0);
 }
 
-// Decisions about texts that this run lacks are out of sight, so neither key touches them.
+// A decision with no text in this run is out of sight, so neither key touches it.
 function undo() {
   const decision = standing.findLast((decision) => textsOf(decision).length);
   if (decision) takeBack(decision, decision, "Undone");
@@ -193,7 +197,7 @@ function redo() {
 function offerExport() {
   byId("export-about").replaceChildren(
     `Every input row, with the column ${run.column} filled for ${plural(labelledRows(), "text")}. To cluster again with these labels, add your other options (--text, --pairs, -k) to:`,
-    element("code", {}, `ceil cluster labelled.csv --labels ${run.column} --out DIR`),
+    element("code", {}, `ceil cluster FILE --labels ${run.column} --out DIR`),
   );
   byId("export").showModal();
 }
@@ -250,11 +254,17 @@ function leaveSearch() {
   search();
 }
 
+/** On a layout with other letters, the Latin one in that place. */
+function keyOf({ key, code }) {
+  if (/^[^\0-\x7f]+$/.test(key) && code.startsWith("Key")) return code.at(-1).toLowerCase();
+  return key.length === 1 ? key.toLowerCase() : key;
+}
+
 document.onkeydown = (event) => {
-  if (!run || event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
-  let pressed = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (!run || event.defaultPrevented || composing(event) || document.querySelector("dialog[open]")) return;
+  let pressed = keyOf(event);
   if (event.target === byId("search")) {
-    if (pressed === "Enter") byId("texts").focus();
+    if (pressed === "Enter" && listed.length) byId("texts").focus();
     if (pressed === "Escape") leaveSearch();
     return;
   }
@@ -282,9 +292,11 @@ for (const dialog of document.querySelectorAll("dialog")) {
 for (const button of byId("export").querySelectorAll("button")) button.onclick = () => download(button.value);
 for (const tab of ["pieces", "labels"]) byId(`tab-${tab}`).onclick = () => openTab(tab);
 byId("search").oninput = () => run && search();
-byId("keys").append(
-  ...KEYS.map(([shown, words, , action]) => element(words ? "button" : "button.paired", { tabIndex: -1, onclick: () => run && action() }, key(shown), ` ${words}`)),
-);
+for (const [shown, words, , action] of KEYS) {
+  const act = () => run && action();
+  const onclick = action === throwOutPiece ? singleClick(act) : act;
+  byId("keys").append(element(words ? "button" : "button.paired", { tabIndex: -1, onclick }, key(shown), ` ${words}`));
+}
 window.onfocus = sync;
 window.onhashchange = () => location.reload();
 window.onbeforeunload = (event) => void (link.waiting.length && event.preventDefault());

@@ -43,7 +43,7 @@ function askName({ title, initial, piece, except = null }, accept) {
   input.oninput = () => offer(tidyName(input.value));
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
-    if (step === undefined || event.isComposing) return;
+    if (step === undefined || composing(event)) return;
     event.preventDefault();
     if (step) choose((chosen + step + names.length) % (names.length || 1));
     else finish(names[chosen]);

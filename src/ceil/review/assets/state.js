@@ -1,14 +1,16 @@
 // What the decisions come to. Texts are known here by their index, and in decisions by themselves.
 
 const STRAY = Symbol("stray");
-const COLOURS = 12;
+const COLOURS = 12; // --c0 to --c11 in the report's style.css
 
 /** The run under review, as the server sent it. */
 let run;
 /** For each text, its label, STRAY, or null while it is undecided. */
 let verdicts;
-/** For each text, whether it was decided on its own, which says nothing of the rest of its piece. */
+/** For each text, whether it was named on its own, which says nothing of the rest of its piece. */
 let alone;
+/** For each text, the label that it was given or named with on its own, or null. A stray keeps it. */
+let own;
 /** For each piece: `open` counts its undecided texts, and `label` is its commonest, or null. */
 let summaries;
 /** Each label's `name`, `colour`, `rows` and `pieces`, by name. */
@@ -18,11 +20,6 @@ let standing;
 
 let indexOfText, pieceOfText, indicesOfDecision;
 const colours = new Map();
-
-/** Without case or Latin accents, so that "cafe" finds "Café". */
-function fold(text) {
-  return text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase();
-}
 
 function adopt(data) {
   run = data;
@@ -58,16 +55,24 @@ function replay(decisions) {
   }
   standing.reverse();
   verdicts = run.known.slice();
+  own = run.known.slice();
   alone = new Uint8Array(verdicts.length);
   for (const decision of standing) {
     const verdict = { label: decision.label, stray: STRAY, clear: null }[decision.do];
-    for (const text of textsOf(decision)) {
-      verdicts[text] = verdict;
-      alone[text] = decision.texts.length === 1;
-    }
+    for (const text of textsOf(decision)) giveVerdict(text, verdict, decision.alone);
   }
   labels = new Map();
   summaries = run.pieces.map(summarise);
+}
+
+function giveVerdict(text, verdict, namedAlone) {
+  if (verdict !== STRAY) {
+    // A text's own label stays its own when it is renamed, or when the text is put back.
+    const stays = isLabel(verdict) && own[text] !== null && (isLabel(verdicts[text]) || verdict === own[text]);
+    own[text] = namedAlone || stays ? verdict : null;
+    alone[text] = namedAlone || (stays && alone[text]);
+  }
+  verdicts[text] = verdict;
 }
 
 function summarise(piece) {
@@ -79,7 +84,8 @@ function summarise(piece) {
     labels.get(name).pieces++;
   }
   const open = piece.texts.filter((text) => verdicts[text] === null).length;
-  const telling = open ? labelled.filter((text) => !alone[text]) : labelled;
+  const allAlone = piece.texts.every((text) => alone[text] && isLabel(verdicts[text]));
+  const telling = labelled.filter((text) => allAlone || !alone[text]);
   const [commonest] = [...rowsByLabel(telling)].sort((a, b) => b[1] - a[1]);
   return { open, label: commonest?.[0] ?? null };
 }
@@ -96,8 +102,19 @@ function textsToName(piece) {
   return piece.texts.filter((text) => verdicts[text] === (open ? null : (label ?? STRAY)));
 }
 
+/** The texts that earlier decisions put under `label`, and that this run lacks. */
+function absentUnder(label) {
+  const last = new Map();
+  for (const decision of standing) {
+    for (const text of decision.texts ?? []) if (!indexOfText.has(text)) last.set(text, decision.label);
+  }
+  return [...last.keys()].filter((text) => last.get(text) === label);
+}
+
+const caseless = (name) => name.toLowerCase().replaceAll("ß", "ss").replaceAll("ς", "σ");
+
 /** The label that differs from `name` at most in case, if there is one; else `name`. */
 function spelling(name) {
   if (labels.has(name)) return name;
-  return [...labels.keys()].find((other) => other.toLowerCase() === name.toLowerCase()) ?? name;
+  return [...labels.keys()].find((other) => caseless(other) === caseless(name)) ?? name;
 }

@@ -3,9 +3,10 @@
 /** A longer piece shows this many texts at a time. */
 const WINDOW = 200;
 
-const byId = (id) => document.getElementById(id);
 const key = (name) => element("kbd", {}, name);
 const single = (words) => element("bdi.name.single", { title: words }, words);
+/** A double click must not decide the next piece too, unseen. */
+const singleClick = (action) => (event) => event.detail > 1 || action();
 const tag = (name) => coloured(element("bdi.tag", { title: name }, name), labels.get(name));
 
 function drawLink() {
@@ -42,7 +43,7 @@ function drawPiece(piece, accept) {
       const effect = !known ? "New label" : name === label && !open ? "Keep" : `Merge with ${plural(known.rows, "text")}`;
       return element(
         "button.choice",
-        { onclick: () => accept(position) },
+        { onclick: singleClick(() => accept(position)) },
         key(position ? `${position + 1}` : "Enter"),
         element("span.words", {}, element("bdi.name", { title: name }, name), element("small.single", {}, effect)),
         ...(known ? [element("span.number.line", {}, swatch(known))] : []),
@@ -127,7 +128,8 @@ function drawSide({ tab, at, terms }, listed, { visit, visitLabel }) {
     : [...labels.values()].sort((a, b) => b.rows - a.rows).map((label) => labelEntry(label, visitLabel));
   if (!entries.length) entries.push(note(tab === "pieces" ? "No piece matches." : "No labels yet."));
   const shown = [...panel.children];
-  if (shown.length === entries.length && shown.some((entry, place) => entry === entries[place])) {
+  const noneMoves = entries.every((entry, place) => entry === shown[place] || !entry.isConnected);
+  if (shown.length === entries.length && noneMoves && entries.some((entry) => entry.isConnected)) {
     shown.forEach((entry, place) => entry === entries[place] || entry.replaceWith(entries[place]));
   } else {
     panel.replaceChildren(...entries);
