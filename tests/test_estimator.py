@@ -53,6 +53,16 @@ def test_every_method_fits_predicts_and_survives_saving(make, method, tmp_path):
     assert loaded.get_params() == model.get_params()
 
 
+def test_a_random_state_may_be_numpys_and_the_model_still_saves(make, tmp_path):
+    first, again, other = (
+        make(12, method="KMEANS", random_state=np.random.RandomState(seed)).fit(tiny.TEXTS)
+        for seed in (0, 0, 1)
+    )
+    assert first.labels_.tolist() == again.labels_.tolist() != other.labels_.tolist()
+    first.save(tmp_path)
+    assert CEIL.load(tmp_path).random_state is None
+
+
 def test_an_accepted_iteration_is_what_predicts_and_is_saved(make, monkeypatch, tmp_path):
     scores = iter([0.1, 0.2, 0.15])
     monkeypatch.setattr("ceil.clustering.graph.score", lambda *arguments: next(scores))
@@ -234,7 +244,7 @@ class TestSavedModel:
         fitted.save(tmp_path / "model")
         return tmp_path / "model"
 
-    def test_it_is_json_and_safetensors_and_holds_no_text(self, folder):
+    def test_it_is_json_and_safetensors_and_holds_no_text_beyond_its_names(self, folder):
         assert sorted(path.suffix for path in folder.iterdir()) == [".json", ".safetensors"]
         stored = b"".join(path.read_bytes() for path in folder.iterdir())
         assert not any(text.encode() in stored for text in tiny.TEXTS)

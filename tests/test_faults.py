@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -12,8 +13,7 @@ from contextlib import suppress
 import pandas as pd
 import pytest
 import tiny
-import yaml
-from workshop import ROOT, Workshop, write_rows
+from workshop import Workshop, write_rows
 
 pytestmark = pytest.mark.slow
 KILLS = 20
@@ -40,7 +40,7 @@ def cluster_arguments(model, out, *more):
 
 
 def results(folder):
-    """All but the two files that hold timings."""
+    """Each file's bytes, but only the presence of those that hold timings or their checksums."""
     files = [path for path in folder.rglob("*") if path.is_file()]
     timed = {"report.html", "model.json", ".ceil-results.json"}
     return {str(p.relative_to(folder)): p.name in timed or p.read_bytes() for p in files}
@@ -89,7 +89,7 @@ def cluster(folder, tiny_model):
 def test_ceil_cluster_killed_at_any_moment_reruns_to_the_same_result(cluster, folder):
     assert cluster("calm") == 0
     length, moments, kills = cluster.seconds, random.Random(0), 0
-    while kills < KILLS:
+    for _ in range(5 * KILLS):
         shutil.rmtree("cache")
         if kills % 2:  # Over another run's results.
             assert cluster("out", "--method", "KMEANS", "-k", "2", "--no-cache") == 0
@@ -97,6 +97,9 @@ def test_ceil_cluster_killed_at_any_moment_reruns_to_the_same_result(cluster, fo
         assert cluster("out") == 0
         assert results(folder / "out") == results(folder / "calm")
         assert not [path for path in (folder / "cache").glob(".*") if path.is_dir()]
+        if kills == KILLS:
+            break
+    assert kills == KILLS
 
 
 def test_runs_that_share_a_cache_too_small_for_both_get_their_own_results(
@@ -123,13 +126,13 @@ def test_runs_that_share_a_cache_too_small_for_both_get_their_own_results(
         assert results(folder / f"out{n}") == results(folder / "calm")
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="Mounting a small disk needs root.")
 @pytest.mark.parametrize("full", ["cache", "out"])
 def test_a_full_disk_is_a_clear_error_and_spares_earlier_results(cluster, folder, full):
     assert cluster("calm") == 0
     shutil.rmtree("cache")
     (folder / full).mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", full], check=True)
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", full]).returncode:
+        pytest.skip("Mounting a small disk needs root.")
     try:
         assert cluster("out", "-k", "2", "--no-cache") == 0
         before, outcomes = results(folder / "out"), []
@@ -167,19 +170,9 @@ def assert_same_results(workshop, calm):
 
 def test_the_workflow_killed_at_any_moment_reruns_to_the_same_result(calm, tiny_model, tmp_path):
     workshop, moments, kills = Workshop(tmp_path, tiny_model, seeds=[0, 1, 2]), random.Random(0), 0
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(workshop.config))
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        ROOT / "Snakefile",
-        "--configfile",
-        "config.yaml",
-    ]
     while kills < KILLS:
         with subprocess.Popen(
-            [*command, "--cores", "2"],
+            workshop.command(),
             cwd=tmp_path,
             stderr=subprocess.PIPE,
             text=True,
@@ -199,6 +192,7 @@ def test_the_workflow_killed_at_any_moment_reruns_to_the_same_result(calm, tiny_
             workshop.run("--unlock")
             continue
         assert run.returncode == 0, "".join(said)
+        assert re.search("Finished job|Nothing to be done", "".join(said))
         assert_same_results(workshop, calm)
         shutil.rmtree(tmp_path / "results")
     workshop.run()

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 import typer
 import yaml
-from typer.testing import CliRunner
+from command import ceil as run
 from workshop import ROOT, Workshop
 
 import ceil
@@ -25,17 +25,13 @@ from ceil.data.tables import read_table
 RELEASED = Path(__file__).parent / "released/1"
 NAMES = json.loads((RELEASED / "names.json").read_text("utf-8"))
 DOCS = "".join(path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+COMMANDS = (ROOT / "docs/commands.md").read_text("utf-8")
 
 
 @pytest.fixture
 def stored(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "stored"))
     return Path.cwd()
-
-
-def run(*arguments):
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
 
 
 def public():
@@ -94,15 +90,18 @@ def test_every_public_name_and_flag_is_documented():
         for parameter in inspect.signature(kind).parameters if kind is ceil.CEIL else ():
             assert f"| `{parameter}` |" in DOCS
     for command, own in flags().items():
-        assert f"ceil {command}" in DOCS
+        # Its section of the commands' page, and the page of its own if it has one.
+        pages = [path.read_text("utf-8") for path in ROOT.glob(f"docs/{command}.md")]
+        pages += [part for part in COMMANDS.split("\n## ") if part.startswith(f"`ceil {command} ")]
+        assert f"ceil {command}" in COMMANDS
         # A switch is documented by the half that is not its default.
         own = [flag for flag in own if flag[0] == "-" and f"--no-{flag[2:]}" not in own]
-        assert [flag for flag in own if f"`{flag}" not in DOCS] == []
+        assert set(own) <= set(re.findall(r"(?<=[` ])--?\w[\w-]*", "".join(pages)))
 
 
 @pytest.mark.parametrize("folder", ["graph", "cdcc", "gmm", "grouped"])
 def test_a_stored_model_assigns_new_texts_as_it_did(stored, folder):
-    run("predict", f"{folder}/model", "new.csv", "--out", "now", "--model", "encoder")
+    run("predict", f"{folder}/model", "new.csv", "--out=now", "--model=encoder", "--device=cpu")
     expected = pd.read_csv(f"{folder}.csv")
     found = pd.read_csv("now/assignments.csv")
     pd.testing.assert_frame_equal(found, expected, atol=1e-3)
@@ -139,7 +138,7 @@ def test_a_stored_run_passes_its_answers_on_and_can_be_replaced(stored):
 def test_a_stored_config_gives_the_stored_tables(stored):
     workshop = Workshop(stored, None)
     workshop.config = yaml.safe_load(Path("workflow.yaml").read_text("utf-8"))
-    workshop.run("results/table3.csv")
+    workshop.run("results/table3.csv", compute={"device": "cpu"})
     pd.testing.assert_frame_equal(pd.read_csv("results/table3.csv"), pd.read_csv("table3.csv"))
     then, now = (read_table(f"{folder}/scores.parquet").to_pandas() for folder in (".", "results"))
     columns = then.columns.drop("seconds")

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny
-from typer.testing import CliRunner
+from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL, CeilWarning
-from ceil.cli import app
 from ceil.clustering.registry import MODEL_METHODS
 
 pytestmark = pytest.mark.filterwarnings("error:.*not honoured")
@@ -35,6 +34,14 @@ def test_labels_and_pairs_hold_for_every_method(make, method, tmp_path):
     assert all(found[a] != found[b] for a, b in cannot)
     model.save(tmp_path)
     np.testing.assert_array_equal(CEIL.load(tmp_path).predict(tiny.TEXTS), found)
+
+
+@pytest.mark.parametrize("method", MODEL_METHODS)
+def test_a_new_text_gets_the_name_of_its_known_class(make, method):
+    known = {0: "bills", 20: "parcels", 40: "logins"}
+    model = make(3, method=method).fit(tiny.TEXTS, known_labels=labelled(known))
+    found = model.predict([f"about {tiny.TEXTS[row]}" for row in known])
+    assert [model.names_[cluster] for cluster in found] == list(known.values())
 
 
 @pytest.mark.filterwarnings("ignore:ceil saw no sign")
@@ -77,8 +84,7 @@ def test_the_command_honours_labels_and_pairs(tiny_model, tmp_path, monkeypatch)
     write_rows("in.csv", zip(tiny.TEXTS, labelled({0: "odd", 20: "odd"}), strict=True))
     write_rows("p.csv", [(6, 46, "must"), (*tiny.TEXTS[50:52], "cannot")], ["a", "b", "link"])
     options = ["--labels", "label", "--pairs", "p.csv", "--model", tiny_model, "--threads", "1"]
-    result = CliRunner().invoke(app, ["cluster", "in.csv", "-k", "3", "--out", "out", *options])
-    assert (result.exit_code, "Warning" in result.stderr) == (0, False), result.output
+    assert "Warning" not in ceil("cluster", "in.csv", "-k", 3, "--out", "out", *options).stderr
     names = pd.read_parquet("out/assignments.parquet")["cluster_name"]
     assert names[0] == names[20] == "odd"
     assert names[5] == names[45]

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,20 @@ def write_rows(path, rows, header=("text", "label")):
         csv.writer(file).writerows([header, *rows])
 
 
+def shipped_config(*presets):
+    values = {}
+    for name in ("datasets", "config", *presets):
+        values |= yaml.safe_load((ROOT / f"config/{name}.yaml").read_text("utf-8"))
+    return values
+
+
+def copy_checkout(folder, *more):
+    """What the workflow needs, and `more` folders."""
+    for part in ("workflow", "config", "envs", "profiles", *more):
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy2(ROOT / "Snakefile", folder)
+
+
 class Workshop:
     def __init__(self, folder, model, **config):
         self.folder, self.root = Path(folder), ROOT
@@ -33,12 +48,16 @@ class Workshop:
             **config,
         }
 
-    def run(self, *arguments, cores=2, succeeds=True, **overrides):
-        """Snakemake's output, with `overrides` laid over the config."""
+    def command(self, cores=2, **overrides):
+        """Snakemake's command line, with `overrides` laid over the config."""
         (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config | overrides))
         command = [sys.executable, "-m", "snakemake", "--snakefile", self.root / "Snakefile"]
+        return [*command, "--configfile", "config.yaml", "--cores", str(cores)]
+
+    def run(self, *arguments, succeeds=True, **overrides):
+        """Snakemake's output."""
         done = subprocess.run(
-            [*command, "--configfile", "config.yaml", "--cores", str(cores), *arguments],
+            [*self.command(**overrides), *arguments],
             cwd=self.folder,
             env=os.environ | {"PYTHONPATH": str(self.root / "src")},
             capture_output=True,

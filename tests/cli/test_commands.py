@@ -3,28 +3,23 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from functools import partial
 
 import openpyxl
 import pandas as pd
 import pytest
 import tiny
-from typer.testing import CliRunner
-from workshop import write_rows
+from command import ceil
+from workshop import ROOT, write_rows
 
-from ceil import CeilError
-from ceil.cli import app, terminal
+from ceil import CEIL, CeilError
+from ceil.cli import terminal
 from ceil.cli.run import Results
 from ceil.encoding import frozen
 from ceil.progress import track
 
 ROWS = list(zip(tiny.TEXTS, tiny.LABELS, strict=True))
-
-
-def ceil(*arguments, status=0, stdin=None):
-    result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 @pytest.fixture
@@ -94,11 +89,18 @@ def test_users_text_and_columns_stay_as_they_were(cluster):
 def test_results_are_read_back_though_the_text_column_was_renamed(cluster, tmp_path):
     write_rows("in.csv", [(" ", "none"), *ROWS], ["cluster", "label"])
     cluster("--method", "kmeans")
-    read_results = partial(Results.read, encoder=None, device=None)
-    results, rows = read_results(tmp_path / "out"), pd.read_parquet("out/assignments.parquet")
+    results, rows = (
+        Results.read(tmp_path / "out", None, None),
+        pd.read_parquet("out/assignments.parquet"),
+    )
     assert results.texts == [None, *tiny.TEXTS]
     assert rows["cluster"].tolist() == [-1, *results.model.predict(tiny.TEXTS)]
-    rows[1:].to_parquet("out/assignments.parquet")
+
+
+def test_changed_or_damaged_results_are_refused(cluster, tmp_path):
+    cluster("--method", "kmeans")
+    read_results = partial(Results.read, encoder=None, device=None)
+    pd.read_parquet("out/assignments.parquet")[1:].to_parquet("out/assignments.parquet")
     with pytest.raises(CeilError, match="has been changed"):
         read_results(tmp_path / "out")
     unversioned = json.loads((tmp_path / "out/run.json").read_text())
@@ -182,16 +184,35 @@ def test_predictions_never_replace_a_fitted_model(cluster, tmp_path):
     assert contents(tmp_path / "other") == before
 
 
-def test_a_tilde_means_the_home_folder_everywhere(cluster, tmp_path, monkeypatch):
+def test_a_tilde_means_the_home_folder_everywhere(cluster, tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    cluster("--method", "kmeans", out="~/home")
+    (tmp_path / "encoder").symlink_to(tiny_model)
+    cluster("--method", "kmeans", "--model=~/encoder", out="~/home")
+    assert CEIL.load("~/home/model", model="~/encoder").predict(["my parcel"]).shape == (1,)
     assert "is an input" in cluster(file="~/home/assignments.csv", out="home", status=1).stderr
     ceil("predict", "~/home/model", "~/in.csv", "--out=~/new")
     ceil("suggest", "~/home", "--out=~/pairs.csv")
     ceil("init", "~/own")
     assert "ACC" in ceil("evaluate", "~/new", "--labels", "label").stdout
     made = {path.name for path in tmp_path.iterdir()}
-    assert made == {"in.csv", "home", "new", "own", "pairs.csv"}
+    assert made == {"in.csv", "encoder", "home", "new", "own", "pairs.csv"}
+
+
+def test_a_name_may_start_with_a_tilde(cluster, tmp_path):
+    write_rows("~export.csv", ROWS)
+    cluster("--method", "kmeans", file="~export.csv", out="~groups")
+    assert (tmp_path / "~groups/report.html").is_file()
+
+
+def test_the_seed_and_int8_reach_the_model(cluster):
+    def fitted(*options):
+        cluster("--method", "kmeans", *options, k=12)
+        return CEIL.load("out/model")
+
+    first, again, other = fitted(), fitted("--seed", 0), fitted("--seed", 1)
+    assert first.labels_.tolist() == again.labels_.tolist() != other.labels_.tolist()
+    change = abs(fitted("--int8").transform(tiny.TEXTS) - first.transform(tiny.TEXTS)).max()
+    assert 1e-5 < change < 0.1
 
 
 def test_evaluate_reads_labels_as_cluster_does_and_warns_of_those_that_steered(cluster):
@@ -235,9 +256,18 @@ def test_a_new_process_with_another_hash_seed_gives_the_same_files(cluster, tiny
 
 
 def test_help_imports_nothing_heavy():
-    code = "import ceil.cli, json, sys; print(json.dumps(list(sys.modules)))"
-    modules = json.loads(subprocess.check_output([sys.executable, "-c", code]))
-    assert {"numpy", "torch", "sklearn", "pyarrow", "snakemake"}.isdisjoint(modules)
+    code = (
+        "import ceil.cli, sys; ceil.cli.app(['cluster', '--help'], standalone_mode=False);"
+        "print(*sys.modules)"
+    )
+    words = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"--group-by", "typer"} <= set(words)
+    assert {"numpy", "torch", "sklearn", "pyarrow", "snakemake"}.isdisjoint(words)
+
+
+def test_version_names_the_release():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert ceil("--version").stdout == f"ceil {project['version']}\n"
 
 
 def test_progress_shows_the_time_left_on_a_terminal(monkeypatch, capsys):

@@ -1,14 +1,13 @@
 import json
 import re
 
+import command
 import pandas as pd
 import pytest
 import tiny
-from typer.testing import CliRunner
 from workshop import write_rows
 
 from ceil import CEIL, CeilError
-from ceil.cli import app
 from ceil.clustering.registry import MODEL_METHODS
 
 #: Two shops that share some texts, a shop with two texts, a row with no shop and one with no text.
@@ -27,11 +26,9 @@ def ceil(tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_rows("in.csv", ROWS, ["text", "shop"])
 
-    def run(command, *more, status=0):
-        options = ["--model", tiny_model, "--method", "KMEANS"] * (command == "cluster")
-        result = CliRunner().invoke(app, [command, *options, *more], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.output
+    def run(name, *more, status=0):
+        options = ["--model", tiny_model, "--method", "KMEANS"] * (name == "cluster")
+        return command.ceil(name, *options, *more, status=status).output
 
     return run
 

@@ -6,21 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny
-from typer.testing import CliRunner
+from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL
-from ceil.cli import app
 from ceil.data.corpus import Corpus
 from ceil.encoding import frozen
 
 NAMES = ["=money that we owe to people", "007", "people who cannot get in at all"]
-
-
-def ceil(*arguments, status=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 @pytest.fixture

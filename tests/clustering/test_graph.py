@@ -77,10 +77,20 @@ def test_texts_without_words_are_clustered_by_their_vectors():
     "off",
     ["lexical_weight", "sharpness", "smoothing", "skew", "stability", "refinements", "balance"],
 )
-def test_each_part_can_be_turned_off(off):
+def test_easy_topics_are_found_without_any_one_part(off):
     texts, vectors, truth = topics([40] * 3, noise=0.5)
     fit = fit_graph(texts, vectors, 3, replace(SETTINGS, **{off: 0}), 0)
     assert adjusted_rand_score(truth, fit.labels) == 1
+
+
+@pytest.mark.parametrize("off", ["lexical_weight", "sharpness", "smoothing", "skew", "refinements"])
+def test_turning_a_part_off_changes_the_clusters_of_hard_topics(off):
+    texts, vectors, _ = topics([150, 60, 30, 10], noise=3)
+    whole, without = (
+        fit_graph(texts, vectors, 8, settings, 0).labels
+        for settings in (SETTINGS, replace(SETTINGS, **{off: 0}))
+    )
+    assert adjusted_rand_score(whole, without) < 1
 
 
 def test_one_seed_gives_one_result():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from workshop import ROOT, Workshop
+from workshop import Workshop, copy_checkout
 
 pytestmark = [
     pytest.mark.slow,
@@ -40,9 +40,7 @@ def test_pods_that_share_only_the_volume_make_the_local_table(pods, tiny_model, 
     Workshop(tmp_path / "local", tiny_model, **CONFIG).run()
 
     checkout = tmp_path / "shared"
-    for part in ("workflow", "config", "envs", "profiles"):
-        shutil.copytree(ROOT / part, checkout / part)
-    shutil.copy2(ROOT / "Snakefile", checkout)
+    copy_checkout(checkout)
     for command in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *command], cwd=checkout, check=True)
     remote = Workshop(checkout, tiny_model, **CONFIG)

@@ -1,6 +1,5 @@
 """The splits, settings and tables around the maps."""
 
-import json
 from collections import Counter
 
 import numpy as np
@@ -11,7 +10,6 @@ from scipy import sparse
 from ceil import CeilError
 from ceil.constraints.experiment import cluster_images, requested_sizes
 from ceil.constraints.images import read_images, write_images
-from ceil.data.datasets import load_dataset
 from ceil.data.splits import hold_out, labelled_part
 from ceil.evaluation.constrained import constrained_table, score_runs
 from ceil.evaluation.pair_distances import pair_distances
@@ -53,15 +51,6 @@ def test_no_held_out_text_is_trained_on():
     assert (len(train), len(test)) == (300, 100)
     assert not set(train) & set(test)
     assert test != hold_out(ROWS, 1, share=0.25)[1]["text"].to_pylist()
-
-
-def test_a_clinc_entry_names_its_split(tmp_path):
-    path = tmp_path / "clinc.json"
-    path.write_text(json.dumps({"train": [["hello", "greet"]], "test": [["bye", "part"]]}))
-    settings = Dataset(format="clinc", split="test").source_settings("text")
-    assert load_dataset(path, Dataset(**settings))["text"].to_pylist() == ["bye"]
-    with pytest.raises(CeilError, match=r"no split 'val'.*train, test"):
-        load_dataset(path, Dataset(format="clinc", split="val"))
 
 
 def test_requested_sizes_start_above_the_known_classes_and_end_at_the_texts():

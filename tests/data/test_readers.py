@@ -248,7 +248,7 @@ def test_json_keeps_types_and_falls_back_to_text(read):
         "text": ["cut \ufffd", None],
         "late": [None, True],
     }
-    parquet(table)
+    assert pq.read_table(io.BytesIO(parquet(table))).equals(table)
 
 
 def test_xlsx_keeps_types_and_texts_that_look_like_formulas(read):

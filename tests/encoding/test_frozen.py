@@ -37,9 +37,12 @@ def test_int8_is_near_float32_and_tuning_starts_from_its_own_vectors(encoder_for
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_onnx_runtime_equals_transformers_own_layers(encoder_for, tmp_path, family, monkeypatch):
     model = tiny.save_model(tmp_path, family)
+    built, layers = [], frozen.OnnxLayers
+    monkeypatch.setattr(frozen, "OnnxLayers", lambda *given: built.append(1) or layers(*given))
     ours = encoder_for(model=model).encodings
     monkeypatch.setattr(frozen, "fits_graph", lambda model: False)
     theirs = encoder_for(model=model).encodings
+    assert len(built) == 1
     np.testing.assert_allclose(ours.mean, theirs.mean, atol=1e-4)
     np.testing.assert_allclose(ours.states, theirs.states, atol=1e-2)
 

@@ -7,11 +7,6 @@ from ceil.encoding.tokens import Vocabulary
 from ceil.errors import CeilError, CeilWarning
 
 
-@pytest.fixture(scope="module")
-def vocabulary(encoder_for):
-    return encoder_for().encodings.vocabulary
-
-
 def spelled(vocabulary, text, template, max_length=32):
     tokens = vocabulary.prompt([text], template, max_length)
     return " ".join(map(vocabulary.tokenizer.id_to_token, tokens.ids)), tokens.slots[0]

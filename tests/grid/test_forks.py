@@ -73,11 +73,16 @@ def test_anything_else_starts_as_usual(served, tmp_path, changes, name):
 
 @pytest.mark.parametrize(
     ("code", "message"),
-    [("1 / 0", "ZeroDivisionError"), ("sys.exit(1)", ""), ("os.kill(os.getpid(), 9)", "killed")],
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("sys.exit('gave up')", "gave up"),
+        ("os.kill(os.getpid(), 9)", "killed"),
+    ],
 )
 def test_a_job_that_fails_or_is_killed_fails_for_snakemake(served, tmp_path, code, message):
-    status, _, errors = outcome(start(tmp_path, code, served))
-    assert status == 1
+    code = f"print('torch' in sys.modules, flush=True); {code}"
+    status, forked, errors = outcome(start(tmp_path, code, served))
+    assert (status, forked) == (1, "True")
     assert message in errors
 
 

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from itertools import combinations
 
 import pytest
 from workshop import Workshop
@@ -11,27 +10,31 @@ from workshop import Workshop
 from ceil.grid.gpus import SHARED
 
 JOB = """
-import os, time
+import os, sys
 from ceil.grid.gpus import own_gpu
+print("waiting", flush=True)
 with own_gpu():
-    started = time.time()
-    time.sleep(0.3)
-    print(os.environ["CUDA_VISIBLE_DEVICES"], started, time.time())
+    print(os.environ["CUDA_VISIBLE_DEVICES"], flush=True)
+    sys.stdin.read()
 """
 
 
-def test_no_two_jobs_hold_one_gpu_at_a_time(tmp_path):
+def test_jobs_spread_over_the_gpus_and_wait_for_a_free_one(tmp_path):
     environment = os.environ | {SHARED: "GPU-a,GPU-b", "TMPDIR": str(tmp_path)}
-    jobs = [
-        subprocess.Popen(
-            [sys.executable, "-c", JOB], env=environment, stdout=subprocess.PIPE, text=True
-        )
-        for _ in range(6)
-    ]
-    turns = [job.communicate()[0].split() for job in jobs]
-    assert {name for name, _, _ in turns} <= {"GPU-a", "GPU-b"}
-    for first, second in combinations(sorted(turns), 2):
-        assert first[0] != second[0] or float(first[2]) <= float(second[1])
+
+    def start():
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        job = subprocess.Popen([sys.executable, "-c", JOB], env=environment, **pipes)
+        assert job.stdout.readline() == b"waiting\n"
+        return job
+
+    with start() as first:
+        assert first.stdout.readline() == b"GPU-a\n"
+        with start() as second:
+            assert second.stdout.readline() == b"GPU-b\n"
+            third = start()
+        with third:
+            assert third.stdout.readline() == b"GPU-b\n"
 
 
 @pytest.mark.parametrize("visible", ["7", ""])

@@ -1,7 +1,5 @@
-from pathlib import Path
-
 import pytest
-import yaml
+from workshop import shipped_config
 
 from ceil.errors import CeilError
 from ceil.grid.plan import Plan
@@ -9,14 +7,9 @@ from ceil.grid.runs import STAGES, Run
 from ceil.grid.studies import estimator_settings, study_runs
 from ceil.settings.parsing import parse_settings
 
-CONFIG = Path(__file__).parents[2] / "config"
-
 
 def plan_of(*presets, **overrides):
-    values = {}
-    for name in ("datasets", "config", *presets):
-        values |= yaml.safe_load((CONFIG / f"{name}.yaml").read_text("utf-8"))
-    return Plan(values | overrides)
+    return Plan(shipped_config(*presets) | overrides)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +103,7 @@ def test_the_paper_preset_has_table_2s_row_for_googlenews_s():
     ],
 )
 def test_an_entry_is_checked_although_only_a_sweep_may_run_it(entry, message):
-    catalog = yaml.safe_load((CONFIG / "datasets.yaml").read_text("utf-8"))["catalog"]
+    catalog = shipped_config()["catalog"]
     with pytest.raises(CeilError, match=message):
         plan_of(catalog=catalog | {"mine": entry})
 

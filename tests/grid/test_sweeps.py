@@ -1,22 +1,20 @@
 from pathlib import Path
 
 import pytest
-import yaml
+from workshop import ROOT, shipped_config
 
 from ceil.errors import CeilError
 from ceil.grid.plan import Plan
 from ceil.grid.studies import resolved_config, study_runs
 
-CONFIG = Path(__file__).parents[2] / "config"
+CONFIG = ROOT / "config"
 
 
 @pytest.fixture
 def plan_with(tmp_path):
     def make(sweep="", **overrides):
         (tmp_path / "mine.yaml").write_text(sweep)
-        values = {"sweeps": str(tmp_path)}
-        for name in ("datasets", "config"):
-            values |= yaml.safe_load((CONFIG / f"{name}.yaml").read_text("utf-8"))
+        values = shipped_config() | {"sweeps": str(tmp_path)}
         return Plan(values | {"datasets": ["tweet"], "seeds": [0]} | overrides, CONFIG / "sweeps")
 
     return make

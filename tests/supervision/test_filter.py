@@ -73,7 +73,7 @@ def test_the_search_compares_a_huge_cluster_with_a_sample_and_keeps_its_core(mon
     monkeypatch.setattr(module, "row_blocks", lambda n, m: compared.append(n * m) or blocks(n, m))
     settings = FilterSettings(method="search", beta=0.6, mode="at_least")
     kept = filter_clusters(vectors, np.zeros(3000, int), settings)
-    assert sum(compared) <= 401 * 3000
+    assert 0 < sum(compared) <= 401 * 3000
     assert kept.sum() > 300
     assert stray[kept].mean() < 0.01
 

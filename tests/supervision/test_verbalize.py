@@ -10,11 +10,6 @@ TEXTS = ["my shipment", "my shipment lost", "my invoice lost", "my login", "refu
 CLASSES = np.array([0, 0, 1, 2, -1])
 
 
-@pytest.fixture(scope="module")
-def vocabulary(encoder_for):
-    return encoder_for().encodings.vocabulary
-
-
 def test_label_words_have_hand_worked_weights(vocabulary):
     words = verbalize(TEXTS, CLASSES, vocabulary, VerbalizeSettings(n_words=2))
     assert [(word.cluster, word.rank, word.word, word.weight) for word in words] == [

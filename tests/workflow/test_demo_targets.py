@@ -54,7 +54,8 @@ def test_table_1_describes_the_example(csv):
 def test_table_3_has_fifteen_full_rows_in_every_layout(workshop, csv, acc):
     assert list(acc.index) == list(METHODS)
     assert len(acc) == 15
-    assert acc.between(15, 100).all()
+    assert acc.between(25, 100).all()  # One cluster for all would score 22.
+    assert acc["KMEANS":].between(50, 100).all()
     assert csv("table3")["example_nmi"].between(0, 100).all()
     markdown, latex = ((workshop.folder / f"results/table3.{x}").read_text() for x in ("md", "tex"))
     for method, value in acc.items():
@@ -74,7 +75,7 @@ def test_table_4_and_figures_5_and_6_agree_with_table_3(csv, acc):
     assert figure6["CDCC_CEIL", 0] == table4["CDCC_p"]
     for method in ("GMM_CEIL", "CDCC_CEIL"):
         assert figure5[method] == figure6[method, 1] == acc[method]
-        assert figure5[[f"{method}_rf", f"{method}_ra"]].between(15, 100).all()
+        assert figure5[[f"{method}_rf", f"{method}_ra"]].between(50, 100).all()
 
 
 def test_the_ablations_leave_out_their_stage(workshop):

@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny
-from typer.testing import CliRunner
+from command import ceil
 from workshop import Workshop, write_rows
-
-from ceil.cli import app
 
 RUN = "runs/shops/GRAPH_CEIL/base/seed0/iter5"
 SHOPS = {"path": "shops.csv", "text": "text", "label": "label", "group_by": "shop", "k": 2}
@@ -42,16 +40,7 @@ def test_each_group_and_each_shard_is_a_job(built):
 
 def test_the_command_gives_the_workflows_clusters(built, tiny_model, tmp_path):
     options = ["--group-by", "shop", "-k", 2, "--sample", 26, "--threads", 1, "--model", tiny_model]
-    arguments = [
-        "cluster",
-        built.folder / "shops.csv",
-        "--text",
-        "text",
-        "--out",
-        tmp_path,
-        *options,
-    ]
-    assert CliRunner().invoke(app, list(map(str, arguments))).exit_code == 0
+    ceil("cluster", built.folder / "shops.csv", "--text", "text", "--out", tmp_path, *options)
     ours = pd.read_parquet(tmp_path / "assignments.parquet")
     theirs = built.table(f"{RUN}/clusters.parquet").sort_values("id")
     assert theirs["group"].tolist() == ours["shop"].tolist()

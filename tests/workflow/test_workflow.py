@@ -1,11 +1,10 @@
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 import tiny
-from workshop import ROOT, Workshop, write_rows
+from workshop import Workshop, copy_checkout, write_rows
 
 from ceil import CEIL
 
@@ -41,7 +40,7 @@ def test_files_have_the_documented_columns(built):
     assert (scores["purity"] > 0.9).all()
 
 
-def test_one_core_and_two_give_the_same_table(built, tiny_model, tmp_path):
+def test_one_core_and_a_variant_beside_base_leave_the_table_as_it_is(built, tiny_model, tmp_path):
     again = Workshop(tmp_path, tiny_model)
     again.run("results/table3.csv", cores=1, variants={"once": {"kmeans": {"restarts": 1}}})
     scores = again.table("scores.parquet")
@@ -134,9 +133,7 @@ def test_a_changed_config_reruns_only_what_depends_on_it(built, overrides, jobs)
 def test_changed_code_reruns_only_what_depends_on_it(
     built, tmp_path, monkeypatch, file, addition, jobs
 ):
-    for part in ("src", "workflow", "config", "envs", "profiles"):
-        shutil.copytree(ROOT / part, tmp_path / part)
-    shutil.copy2(ROOT / "Snakefile", tmp_path)
+    copy_checkout(tmp_path, "src")
     with (tmp_path / "src/ceil" / file).open("a") as source:
         print(addition, file=source)
     monkeypatch.setattr(built, "root", tmp_path)
