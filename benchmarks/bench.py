@@ -99,7 +99,8 @@ def trials_of(arguments: argparse.Namespace) -> list[Trial]:
     config = {}
     for name in ("datasets", "config"):
         config |= yaml.safe_load((ROOT / f"config/{name}.yaml").read_text("utf-8"))
-    public = [name for name, entry in config["catalog"].items() if "url" in entry]
+    tests = {entry.get("test") for entry in config["catalog"].values()}
+    public = [name for name, own in config["catalog"].items() if "url" in own and name not in tests]
     asked = {key: getattr(arguments, key) for key in ("methods", "seeds", "iterations")}
     asked["datasets"] = arguments.datasets or public
     for setting in arguments.set:
