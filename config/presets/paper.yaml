@@ -7,6 +7,7 @@ methods: [BOW, TF-IDF, STCC, Self-Train, HAC_SD, HAC_SD_IC, KMEANS, GMM, GMM_CEI
 
 encoder:
   model: sentence-transformers/distilbert-base-nli-stsb-mean-tokens
+  prompted: true
   max_length: 32
   depth: all
   vector: mask

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from ceil.clustering.interface import Clusterer
+    from ceil.settings.stages import EncoderSettings
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Method:
     trains: bool = False
     #: Classification updates by default; 0 for a method with no loop.
     iterations: int = 0
-    #: Whether texts go into the template.
+    #: Whether texts may go into the template.
     prompted: bool = False
     #: Whether an iteration is kept only if the clusterer's label-free `score` rises.
     gated: bool = False
@@ -30,6 +31,12 @@ class Method:
     @property
     def module(self) -> str:
         return f"ceil.{'baselines' if self.baseline else 'clustering'}.{self.clusterer}"
+
+    def reads_template(self, settings: "EncoderSettings") -> bool:
+        """On cached states, contrastive tuning learns more through [CLS] than through a mask."""
+        return self.prompted and (
+            not self.trains if settings.prompted == "auto" else settings.prompted
+        )
 
     def load(self) -> "Clusterer":
         return cast("Clusterer", import_module(self.module))

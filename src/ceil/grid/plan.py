@@ -160,7 +160,8 @@ class Plan:
     def _encoding(self, dataset: str, method: str, variant: str) -> tuple[str, dict[str, Any]]:
         settings = self.settings(dataset, variant)
         english = self.config.catalog[dataset].language == "en"
-        spec = EncodingSpec.of(settings.encoder, prompted=METHODS[method].prompted, english=english)
+        prompted = METHODS[method].reads_template(settings.encoder)
+        spec = EncodingSpec.of(settings.encoder, prompted=prompted, english=english)
         if settings.pretrain.steps:
             key, _ = self.pretraining(dataset, variant)
             spec = replace(spec, model=f"{self.results}/pretrained/{dataset}/{key}", revision=key)

@@ -15,9 +15,9 @@ from ceil.settings.parsing import check_choice
 #: Seeds do not depend on the method, so CDCC on the prompt is CDCC_CEIL before any update.
 TABLE4 = {
     "CDCC_f": ("CDCC", BASE, True),
-    "CDCC_p": ("CDCC_CEIL", BASE, False),
+    "CDCC_p": ("CDCC_CEIL", "p", False),
     "CDCC_CEIL_f": ("CDCC_CEIL", "f", True),
-    "CDCC_CEIL_p": ("CDCC_CEIL", BASE, True),
+    "CDCC_CEIL_p": ("CDCC_CEIL", "p", True),
 }
 _ABLATED = ["GMM_CEIL", "CDCC_CEIL"]
 _PAIRS = {

@@ -52,7 +52,8 @@ def choose_encoder(
 ) -> EncodingSpec:
     """The named encoder, or else the one for the texts' language."""
     foreign = not model_named and needs_multilingual(texts)
-    spec = EncodingSpec.of(settings, prompted=METHODS[method].prompted, english=not foreign)
+    prompted = METHODS[method].reads_template(settings)
+    spec = EncodingSpec.of(settings, prompted=prompted, english=not foreign)
     if foreign:
         warnings.warn(
             f"The texts do not look English, so the encoder is the multilingual {spec.model}.",

@@ -64,7 +64,7 @@ class Fitted:
             english = self.spec.model != own.multilingual_model
             asked = EncodingSpec.of(
                 replace(own, model=self.spec.model),
-                prompted=METHODS[self.method].prompted,
+                prompted=METHODS[self.method].reads_template(own),
                 english=english,
             )
             with encoded(texts, asked, settings.compute, cache) as encodings:

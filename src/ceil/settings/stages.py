@@ -36,8 +36,8 @@ class EncoderSettings:
     multilingual_revision: str = "main"
     #: The prompt of the paper's CEIL rows, with one `[X]` and one `[MASK]`.
     template: str = "[MASK] [X]"
-    #: False gives those rows the plain text too.
-    prompted: bool = True
+    #: Whether those rows read it. `auto` gives the plain text to SCCL_CEIL and CDCC_CEIL.
+    prompted: Literal["auto", True, False] = "auto"
     #: Tokens a text, with the template. Longer texts are cut.
     max_length: Annotated[int, Ge(4)] = 128
     #: What is tuned: one token's path through the top layers, the top layers, or every layer.
