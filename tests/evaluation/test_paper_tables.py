@@ -61,7 +61,7 @@ def test_the_paper_is_compared_only_where_it_has_a_figure(table):
 def test_table_4_takes_cdcc_on_the_prompt_from_iteration_0():
     scores = scores_of(
         ("d", "CDCC", "base", 0, 0, 0.1),
-        *(("d", "CDCC_CEIL", "base", 0, i, acc) for i, acc in enumerate([0.2, 0.9, 0.4])),
+        *(("d", "CDCC_CEIL", "p", 0, i, acc) for i, acc in enumerate([0.2, 0.9, 0.4])),
         *(("d", "CDCC_CEIL", "f", 0, i, acc) for i, acc in enumerate([0.1, 0.9, 0.3])),
     )
     found = method_table(scores, TABLE4, ["d"], []).set_index("method")["d_acc"].to_dict()

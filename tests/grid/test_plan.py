@@ -123,3 +123,21 @@ def test_the_estimator_gets_the_settings_and_the_encoder_of_the_datasets_languag
     assert spanish["encoder"]["model"] == settings.encoder.multilingual_model
     with pytest.raises(CeilError, match="cannot pretrain"):
         study_runs(plan_of(pretrain={"steps": 1}), "discovery")
+
+
+@pytest.mark.parametrize(
+    ("presets", "encoder", "expected"),
+    [
+        ((), {}, ["GMM_CEIL"]),
+        ((), {"prompted": "true"}, ["GMM_CEIL", "SCCL_CEIL", "CDCC_CEIL"]),
+        ((), {"prompted": False}, []),
+        (("presets/paper",), None, ["GMM_CEIL", "SCCL_CEIL", "CDCC_CEIL"]),
+    ],
+)
+def test_which_rows_read_the_template(presets, encoder, expected):
+    plan = plan_of(*presets, **({"encoder": encoder} if encoder else {}))
+    templates = {
+        name: plan.encoding("tweet", name, "base")[1]["spec"]["template"]
+        for name in plan.config.methods
+    }
+    assert [name for name, template in templates.items() if "[MASK]" in template] == expected

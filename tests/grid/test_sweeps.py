@@ -82,7 +82,7 @@ def test_a_bad_sweep_names_its_file_and_stops_nothing_else(plan_with, sweep, mes
 def test_table_4s_plain_loop_reads_the_base_rows_encodings(plan_with):
     plan = plan_with()
     folders = {(run.method, run.variant): plan.encoded(run) for run in study_runs(plan, "table4")}
-    assert folders["CDCC_CEIL", "f"] == folders["CDCC", "base"] != folders["CDCC_CEIL", "base"]
+    assert folders["CDCC_CEIL", "f"] == folders["CDCC", "base"] != folders["CDCC_CEIL", "p"]
 
 
 def test_the_resolved_config_has_the_defaults_and_the_studys_own_variants(plan_with):

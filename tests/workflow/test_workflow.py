@@ -142,7 +142,7 @@ def test_changed_code_reruns_only_what_depends_on_it(
 
 @pytest.mark.parametrize(
     ("gpus", "expected"),
-    [(0, []), (1, ["classify", "cluster", "cluster", "embed", "encode", "encode"])],
+    [(0, []), (1, ["classify", "cluster", "cluster", "embed", "encode"])],
 )
 def test_only_jobs_that_run_the_encoder_ask_for_a_gpu(built, gpus, expected):
     jobs = re.findall(

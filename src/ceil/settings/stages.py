@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le, Lt
+from pydantic import BeforeValidator
 
 Whole = Annotated[int, Ge(0)]
 Count = Annotated[int, Ge(1)]
@@ -12,6 +13,12 @@ Weight = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Le(1)]
 Rate = Annotated[float, Ge(0), Lt(1)]
 Cosine = Annotated[float, Ge(-1), Le(1)]
+#: Snakemake's `--config` leaves nested values as strings.
+_SPELLED = {"true": True, "false": False}
+Switch = Annotated[
+    Literal["auto", True, False],
+    BeforeValidator(lambda given: _SPELLED.get(str(given).lower(), given)),
+]
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class EncoderSettings:
     #: The prompt of the paper's CEIL rows, with one `[X]` and one `[MASK]`.
     template: str = "[MASK] [X]"
     #: Whether those rows read it. `auto` gives the plain text to SCCL_CEIL and CDCC_CEIL.
-    prompted: Literal["auto", True, False] = "auto"
+    prompted: Switch = "auto"
     #: Tokens a text, with the template. Longer texts are cut.
     max_length: Annotated[int, Ge(4)] = 128
     #: What is tuned: one token's path through the top layers, the top layers, or every layer.
