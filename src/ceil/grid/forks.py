@@ -85,6 +85,8 @@ def _run_job(client: socket.socket) -> NoReturn:
         status = 0
     except SystemExit as request:
         status = int(bool(request.code))
+        if isinstance(request.code, str):
+            print(request.code, file=sys.stderr)
     except BaseException:
         traceback.print_exc()
     finally:
