@@ -1,9 +1,10 @@
 import itertools
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_info
 
-from ceil.runtime import derive_seed, fixed_threads
+from ceil.runtime import derive_seed, eigh_alone, fixed_threads
 
 
 def test_every_coordinate_changes_the_seed():
@@ -17,3 +18,16 @@ def test_threads_are_set_for_the_block_alone():
         assert torch.get_num_threads() == 3
         assert {pool["num_threads"] for pool in threadpool_info()} == {3}
     assert torch.get_num_threads() == before
+
+
+def test_an_eigendecomposition_takes_one_thread_and_gives_the_others_back(monkeypatch):
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen, eigh = [], np.linalg.eigh
+    monkeypatch.setattr(np.linalg, "eigh", lambda m: seen.append(blas_threads()) or eigh(m))
+    with fixed_threads(3):
+        values, _ = eigh_alone(np.array([[2.0, 1.0], [1.0, 2.0]]))
+        assert blas_threads() == {3}
+    assert seen == [{1}]
+    np.testing.assert_allclose(values, [1, 3])

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ceil.progress import Item, track
@@ -34,6 +35,15 @@ def fixed_threads(threads: int) -> Iterator[None]:
         stack.enter_context(threadpool_limits(threads))
         stack.callback(_threads.reset, _threads.set(threads))
         yield
+
+
+def eigh_alone(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.linalg.eigh` on one thread.
+
+    Its threads meet thousands of times in a call, and wait whenever another program has a core.
+    """
+    with threadpool_limits(1, "blas"):
+        return np.linalg.eigh(symmetric)
 
 
 def side_by_side(work: Callable[[Item], None], items: Sequence[Item], description: str) -> None:

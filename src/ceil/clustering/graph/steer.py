@@ -5,6 +5,7 @@ from scipy import sparse
 
 from ceil.clustering.graph.partition import membership
 from ceil.data.groups import Groups
+from ceil.runtime import eigh_alone
 
 #: The metric starts as the plain one, as firmly as if this many texts a dimension had shown it.
 _PRIOR_TEXTS = 5.0
@@ -25,7 +26,7 @@ def learn_metric(vectors: np.ndarray, groups: Groups) -> np.ndarray:
     width, labels = vectors.shape[1], groups.of_text
     means = membership(labels).T @ vectors / np.bincount(labels)[:, None]
     residuals = (vectors - means[labels])[groups.tied]
-    variances, axes = np.linalg.eigh(residuals.T @ residuals)
+    variances, axes = eigh_alone(residuals.T @ residuals)
     freedom = len(labels) - len(means)
     variances = freedom * variances / max(variances.mean(), 1e-12) + _PRIOR_TEXTS * width
     return (axes / np.sqrt(variances / variances.mean())).astype(np.float32)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ceil.neighbours import unit
+from ceil.runtime import eigh_alone
 
 _LEXICAL_DIMENSIONS = 256
 #: Principal components kept of the joined views.
@@ -49,5 +50,5 @@ def latent_semantics(weights: sparse.csr_array, dimensions: int) -> np.ndarray:
 
 
 def _main_axes(scatter: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    variances, axes = np.linalg.eigh(scatter)
+    variances, axes = eigh_alone(scatter)
     return variances[::-1][:count], np.ascontiguousarray(axes[:, ::-1][:, :count])
