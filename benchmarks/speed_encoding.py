@@ -81,9 +81,10 @@ def multiply_rate(device):
     """The best rate of a large matrix product, in operations a second, at our precision."""
     size, kind = (2048, torch.float32) if device == "cpu" else (8192, torch.bfloat16)
     matrix, times = torch.rand(size, size, device=device, dtype=kind), []
-    for _ in range(10):
+    # On some AMD processors torch leaves AVX-512 unused, and NumPy is the faster.
+    for factor in [matrix, matrix.numpy() if device == "cpu" else matrix] * 10:
         started = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
+        (factor @ factor)[0, 0].item()
         times.append(time.perf_counter() - started)
     return 2 * size**3 / min(times)
 
