@@ -9,11 +9,14 @@ from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from timeit import repeat
 from unittest.mock import patch
 
 import numpy as np
 import torch
 from corpora import Labelled, announce, parser_for
+from onnx import TensorProto, helper
+from onnx.numpy_helper import from_array
 
 from ceil.encoding import frozen
 from ceil.encoding.onnx_layers import layers_graph
@@ -77,16 +80,29 @@ def contenders(compute):
     return found
 
 
-def multiply_rate(device):
+def onnx_product(matrix, threads):
+    import onnxruntime  # After ceil.encoding, which turns its telemetry off.
+
+    rows, result = (helper.make_tensor_value_info(n, TensorProto.FLOAT, matrix.shape) for n in "xy")
+    product = helper.make_node("MatMul", ["x", "w"], ["y"])
+    graph = helper.make_graph([product], "p", [rows], [result], [from_array(matrix, "w")])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return partial(session.run, None, {"x": matrix})
+
+
+def multiply_rate(compute):
     """The best rate of a large matrix product, in operations a second, at our precision."""
-    size, kind = (2048, torch.float32) if device == "cpu" else (8192, torch.bfloat16)
-    matrix, times = torch.rand(size, size, device=device, dtype=kind), []
-    # On some AMD processors torch leaves AVX-512 unused, and NumPy is the faster.
-    for factor in [matrix, matrix.numpy() if device == "cpu" else matrix] * 10:
-        started = time.perf_counter()
-        (factor @ factor)[0, 0].item()
-        times.append(time.perf_counter() - started)
-    return 2 * size**3 / min(times)
+    size, kind = (2048, torch.float32) if compute.device == "cpu" else (8192, torch.bfloat16)
+    matrix = torch.rand(size, size, device=compute.device, dtype=kind)
+    best = min(repeat(lambda: (matrix @ matrix)[0, 0].item(), number=1, repeat=10))
+    if compute.device == "cpu":  # On some AMD processors torch is far from the best rate.
+        best = min(
+            best, *repeat(onnx_product(matrix.numpy(), compute.threads), number=1, repeat=10)
+        )
+    return 2 * size**3 / best
 
 
 def main():
@@ -109,7 +125,7 @@ def main():
                 started = time.perf_counter()
                 vectors[name] = unit(run(texts, compute))
                 seconds[name] = min(seconds.get(name, np.inf), time.perf_counter() - started)
-        peak = multiply_rate(compute.device)
+        peak = multiply_rate(compute)
 
     base = min(
         (name for name in runs if name.startswith("sentence")), key=seconds.get, default="ceil"
