@@ -6,7 +6,7 @@ from pathlib import Path
 from snakemake.utils import min_version
 
 from ceil.errors import CeilError
-from ceil.grid.plan import Plan
+from ceil.experiments.plan import Plan
 
 min_version("9.0")
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from bench import Trial, measure, parse_arguments
 
-from ceil.clustering.graph.suggest import suggest_pairs
-from ceil.clustering.registry import METHODS
-from ceil.data.constraints import Constraints
+from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.encoding.store import Encodings
-from ceil.evaluation.metrics import score_clusters
+from ceil.guidance import Constraints
 from ceil.loop import run_loop
+from ceil.methods import METHODS
+from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
 

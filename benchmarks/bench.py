@@ -19,14 +19,14 @@ import yaml
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import roc_auc_score
 
-from ceil.clustering.registry import METHODS
-from ceil.data.corpus import Corpus
 from ceil.encoding.store import Encodings
-from ceil.evaluation.metrics import contingency, score_clusters
-from ceil.grid.plan import Plan
-from ceil.grid.runs import Run
+from ceil.experiments.plan import Plan
+from ceil.experiments.runs import Run
 from ceil.loop import run_loop
+from ceil.methods import METHODS
+from ceil.metrics import contingency, score_clusters
 from ceil.settings import Settings
+from ceil.text.corpus import Corpus
 
 ROOT = Path(__file__).parents[1]
 

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from ceil.data.datasets import load_dataset
-from ceil.data.download import fetch
-from ceil.evaluation.metrics import score_clusters
-from ceil.grid.hardware import hardware
-from ceil.settings.dataset import Dataset
+from ceil.experiments.config import Dataset
+from ceil.experiments.datasets import load_dataset
+from ceil.experiments.download import fetch
+from ceil.experiments.hardware import hardware
+from ceil.metrics import score_clusters
 
 ROOT = Path(__file__).parents[1]
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bench import Trial, measure, parse_arguments
 
-from ceil.clustering.graph.score import partition_score
-from ceil.clustering.registry import METHODS
+from ceil.cluster.graph.score import partition_score
 from ceil.encoding.store import Encodings
-from ceil.evaluation.metrics import score_clusters
 from ceil.loop import run_loop
+from ceil.methods import METHODS
+from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from bench import Trial, class_of_cluster, measure, parse_arguments
 
-from ceil.clustering.registry import METHODS
-from ceil.clustering.step import NUMBERS
-from ceil.data.corpus import Corpus
-from ceil.encoding.state import EncoderState
+from ceil.cluster.step import NUMBERS
 from ceil.encoding.store import Encodings
 from ceil.encoding.tokens import Tokens
 from ceil.loop import run_loop
+from ceil.methods import METHODS
 from ceil.runtime import fixed_threads
+from ceil.text.corpus import Corpus
+from ceil.train.state import EncoderState
 
 
 def part_of(whole: Encodings, rows: np.ndarray) -> Encodings:

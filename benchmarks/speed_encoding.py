@@ -20,11 +20,11 @@ from onnx.numpy_helper import from_array
 
 from ceil.encoding import frozen
 from ceil.encoding.onnx_layers import layers_graph
-from ceil.encoding.pretrained import Pretrained
 from ceil.encoding.spec import EncodingSpec
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
-from ceil.settings.stages import ComputeSettings, EncoderSettings
+from ceil.settings import ComputeSettings, EncoderSettings
+from ceil.train.pretrained import Pretrained
 
 SPEC = EncodingSpec.of(EncoderSettings(), prompted=False, english=True)
 

@@ -17,17 +17,16 @@ import pandas as pd
 from corpora import Labelled, announce, new_process, parser_for
 from speed_encoding import ceil_vectors
 
-from ceil.clustering.graph.fit import assign_graph, fit_graph
-from ceil.clustering.graph.lexicon import learn_words
-from ceil.clustering.graph.views import join_views
-from ceil.data.corpus import Corpus
+from ceil.cluster.graph.fit import assign_graph, fit_graph
+from ceil.cluster.graph.lexicon import learn_words
+from ceil.cluster.graph.views import join_views
 from ceil.naming import describe_clusters
 from ceil.neighbours import approximate_neighbours, exact_neighbours, unit
 from ceil.runtime import fixed_threads
-from ceil.settings import Settings
-from ceil.settings.stages import ComputeSettings, FilterSettings
-from ceil.supervision.aggregate import aggregate_clusters
-from ceil.supervision.filter import filter_clusters
+from ceil.settings import ComputeSettings, FilterSettings, Settings
+from ceil.text.corpus import Corpus
+from ceil.train.aggregate import aggregate_clusters
+from ceil.train.filter import filter_clusters
 
 SETTINGS = Settings()
 MIXED = ["stackoverflow", "googlenews_t", "banking77", "clinc150"]

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 from corpora import Labelled, announce, parser_for
 
-from ceil.clustering import cdcc, sccl
-from ceil.clustering.interface import Task
-from ceil.data.corpus import Corpus
+from ceil.cluster import Task
 from ceil.encoding.frozen import encode
 from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.state import EncoderState
 from ceil.runtime import fixed_threads
-from ceil.settings.stages import CDCCSettings, ComputeSettings, EncoderSettings
+from ceil.settings import CDCCSettings, ComputeSettings, EncoderSettings
+from ceil.text.corpus import Corpus
+from ceil.train import cdcc, sccl
+from ceil.train.state import EncoderState
 
 
 def train(encoder, data, corpus, settings, seed):

@@ -9,10 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import TypeAdapter
 
-from ceil.grid.config import Config
+from ceil.experiments.config import Config, ConstrainedSettings, Dataset
 from ceil.settings import Settings
-from ceil.settings.constrained import ConstrainedSettings
-from ceil.settings.dataset import Dataset
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- `make reference` writes what follows, from the settings' dataclasses. -->\n"

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from ceil.settings.parsing import parse_settings
+from ceil.validation import parse_settings
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +20,7 @@ def encoder_for(tiny_model, tmp_path_factory):
 
     from ceil.encoding.frozen import encode
     from ceil.encoding.spec import EncodingSpec
-    from ceil.encoding.state import EncoderState
+    from ceil.train.state import EncoderState
 
     def make(texts=tiny.TEXTS, *, prompted=True, iteration=0, device="cpu", **overrides):
         settings = parse_settings(

@@ -14,10 +14,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from ceil import CEIL, CeilError, CeilWarning
-from ceil.clustering.registry import MODEL_METHODS
 from ceil.encoding.store import Encodings
-from ceil.evaluation.metrics import score_clusters
 from ceil.loop import run_loop
+from ceil.methods import MODEL_METHODS
+from ceil.metrics import score_clusters
 
 NEW = ["refund invoice payment", "courier parcel tracking", "password username login"]
 SPANISH = [
@@ -65,7 +65,7 @@ def test_a_random_state_may_be_numpys_and_the_model_still_saves(make, tmp_path):
 
 def test_an_accepted_iteration_is_what_predicts_and_is_saved(make, monkeypatch, tmp_path):
     scores = iter([0.1, 0.2, 0.15])
-    monkeypatch.setattr("ceil.clustering.graph.score", lambda *arguments: next(scores))
+    monkeypatch.setattr("ceil.cluster.graph.score", lambda *arguments: next(scores))
     make(n_iterations=4).fit(tiny.TEXTS).save(tmp_path)
     model, frozen = CEIL.load(tmp_path), make(method="GRAPH").fit(tiny.TEXTS)
     assert [entry["accepted"] for entry in model.history_] == [True, True, False]
@@ -222,7 +222,7 @@ def test_the_loop_gets_the_constraints_and_what_it_ignores_is_reported(make, mon
         got.append((corpus.texts, arguments[-1]))
         return run_loop(corpus, *arguments[:-1])
 
-    monkeypatch.setattr("ceil.model.fit.run_loop", deaf)
+    monkeypatch.setattr("ceil.fitting.run_loop", deaf)
     hints = {"known_labels": [-1] * 59 + [7], "must_link": [(0, 20)], "cannot_link": [(1, 2)]}
     with pytest.warns(CeilWarning, match="not honoured") as caught:
         getattr(make(method="KMEANS"), entry)(iter(tiny.TEXTS), **hints)

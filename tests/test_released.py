@@ -20,7 +20,7 @@ from workshop import ROOT, Workshop
 import ceil
 import ceil.constraints
 from ceil.cli import app
-from ceil.data.tables import read_table
+from ceil.experiments.tables import read_table
 
 RELEASED = Path(__file__).parent / "released/1"
 NAMES = json.loads((RELEASED / "names.json").read_text("utf-8"))

@@ -5,9 +5,9 @@ import pytest
 import tiny
 
 from ceil import CEIL, CeilWarning
-from ceil.data.corpus import Corpus
 from ceil.encoding import frozen
-from ceil.evaluation.metrics import score_clusters
+from ceil.metrics import score_clusters
+from ceil.text.corpus import Corpus
 
 IN_ORDER = Corpus.of(tiny.TEXTS).texts
 SAMPLE, REST = IN_ORDER[:36], IN_ORDER[36:]

@@ -8,7 +8,7 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL, CeilWarning
-from ceil.clustering.registry import MODEL_METHODS
+from ceil.methods import MODEL_METHODS
 
 pytestmark = pytest.mark.filterwarnings("error:.*not honoured")
 
@@ -52,7 +52,7 @@ def test_a_chosen_k_has_room_for_every_known_class(make):
 
 
 def test_a_chosen_k_with_no_room_for_new_classes_says_so(make, monkeypatch):
-    monkeypatch.setattr("ceil.clustering.graph.choose_k", lambda *arguments: 2)
+    monkeypatch.setattr("ceil.cluster.graph.choose_k", lambda *arguments: 2)
     with pytest.warns(CeilWarning, match="no sign of classes beyond the 3 known"):
         make(None, method="GRAPH").fit(
             tiny.TEXTS, known_labels=labelled({0: "a", 20: "b", 40: "c"})

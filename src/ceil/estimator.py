@@ -18,21 +18,18 @@ from sklearn.base import (
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ceil.clustering.registry import DEFAULT_METHOD, METHODS, MODEL_METHODS
-from ceil.clustering.step import check_enough_texts
-from ceil.data.arguments import hints_of
-from ceil.data.hints import Hints
-from ceil.data.paths import user_path
-from ceil.data.reconcile import reconcile
-from ceil.data.texts import UserTexts, warn_if_blank
+from ceil.cluster.step import check_enough_texts
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
-from ceil.model.fit import Sample, choose_encoder, fit_model
-from ceil.model.fitted import Fitted
-from ceil.model.known import check_count
-from ceil.model.storage import load_model, save_model
+from ceil.fitting import Sample, choose_encoder, fit_model
+from ceil.guidance import Hints, check_count, hints_of, reconcile
+from ceil.io.files import user_path
+from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS
+from ceil.model import Fitted
 from ceil.settings import Settings
-from ceil.settings.parsing import check_choice, parse_settings
+from ceil.storage import load_model, save_model
+from ceil.text.corpus import UserTexts, warn_if_blank
+from ceil.validation import check_choice, parse_settings
 
 _Pairs = Iterable[Iterable[int | str]]
 

@@ -6,19 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ceil.clustering.registry import Method
-from ceil.clustering.step import Step, cluster_step
-from ceil.data.constraints import Constraints
-from ceil.data.corpus import Corpus
-from ceil.data.groups import Groups
-from ceil.encoding.state import EncoderState
+from ceil.cluster.step import Step, cluster_step
 from ceil.encoding.store import Encodings
-from ceil.progress import track
-from ceil.runtime import derive_seed, fixed_threads
+from ceil.guidance import Constraints, Guidance
+from ceil.methods import Method
+from ceil.runtime import derive_seed, fixed_threads, track
 from ceil.settings import Settings
-from ceil.supervision.aggregate import aggregate_clusters
-from ceil.supervision.filter import filter_clusters
-from ceil.supervision.verbalize import verbalize
+from ceil.text.corpus import Corpus
+from ceil.train.aggregate import aggregate_clusters
+from ceil.train.filter import filter_clusters
+from ceil.train.state import EncoderState
+from ceil.train.verbalize import verbalize
 
 
 @dataclass(frozen=True)
@@ -47,28 +45,28 @@ def run_loop(
 ) -> Iterator[Iteration]:
     """Iteration 0, then up to `iterations` more. It ends after one that the gate rejects."""
     texts, counts = corpus.texts, corpus.counts
-    groups = Groups.of(constraints) if constraints else None
+    guidance = Guidance.of(constraints) if constraints else None
     vector, normalize = settings.encoder.vector, settings.encoder.normalize
     encoder = EncoderState(texts, encodings, {}, 0, vector, normalize, settings.compute)
     step, classes, started = None, None, time.perf_counter()
     for number in track(range(iterations + 1), "Iterations"):
         vectors = encoder.embed()
         step = cluster_step(
-            method, settings, encoder, vectors, counts, n_clusters, seed, step, groups
+            method, settings, encoder, vectors, counts, n_clusters, seed, step, guidance
         )
         yield Iteration(number, step, classes, time.perf_counter() - started)
         if number == iterations or not step.accepted:
             return
 
-        from ceil.supervision.classify import classify
+        from ceil.train.classify import classify
 
         started = time.perf_counter()
         labels = step.clustering.labels
         if step.clustering.vectors is not None:
             vectors = step.clustering.vectors
         with fixed_threads(settings.compute.threads):
-            kept = filter_clusters(vectors, labels, settings.filter, groups)
-            classes = aggregate_clusters(vectors, labels, kept, settings.aggregate, groups)
+            kept = filter_clusters(vectors, labels, settings.filter, guidance)
+            classes = aggregate_clusters(vectors, labels, kept, settings.aggregate, guidance)
             words = verbalize(texts, classes, encodings.vocabulary, settings.verbalize)
             encoder = replace(encoder, weights=step.weights)
             seeded = derive_seed(seed, number, "classify")

@@ -2,15 +2,35 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ceil.progress import Item, track
+Item = TypeVar("Item")
+Watcher = Callable[[Sequence[Any], str], Iterable[Any]]
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+def track(items: Sequence[Item], description: str) -> Iterable[Item]:
+    """Iterate over `items`, through the current watcher if there is one."""
+    watcher = _watcher.get()
+    return items if watcher is None else watcher(items, description)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
 
 _threads = ContextVar("threads", default=1)
 

@@ -17,7 +17,7 @@ from ceil import CEIL, CeilError
 from ceil.cli import terminal
 from ceil.cli.run import Results
 from ceil.encoding import frozen
-from ceil.progress import track
+from ceil.runtime import track
 
 ROWS = list(zip(tiny.TEXTS, tiny.LABELS, strict=True))
 

@@ -8,7 +8,7 @@ import tiny
 from workshop import write_rows
 
 from ceil import CEIL, CeilError
-from ceil.clustering.registry import MODEL_METHODS
+from ceil.methods import MODEL_METHODS
 
 #: Two shops that share some texts, a shop with two texts, a row with no shop and one with no text.
 ROWS = [

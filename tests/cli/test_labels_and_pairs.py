@@ -10,8 +10,8 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL
-from ceil.data.corpus import Corpus
 from ceil.encoding import frozen
+from ceil.text.corpus import Corpus
 
 NAMES = ["=money that we owe to people", "007", "people who cannot get in at all"]
 

@@ -10,11 +10,10 @@ from scipy import sparse
 from ceil import CeilError
 from ceil.constraints.experiment import cluster_images, requested_sizes
 from ceil.constraints.images import read_images, write_images
-from ceil.data.splits import hold_out, labelled_part
-from ceil.evaluation.constrained import constrained_table, score_runs
-from ceil.evaluation.pair_distances import pair_distances
-from ceil.settings.constrained import ConstrainedSettings
-from ceil.settings.dataset import Dataset
+from ceil.experiments.config import ConstrainedSettings, Dataset
+from ceil.experiments.evaluation.constrained import constrained_table, score_runs
+from ceil.experiments.evaluation.pair_distances import pair_distances
+from ceil.experiments.splits import hold_out, labelled_part
 
 #: Ten classes of twenty texts, with every text in two rows.
 ROWS = pa.table(

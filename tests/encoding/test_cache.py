@@ -5,7 +5,7 @@ import pytest
 
 from ceil.encoding import cache, frozen
 from ceil.encoding.spec import EncodingSpec
-from ceil.settings.stages import ComputeSettings, EncoderSettings
+from ceil.settings import ComputeSettings, EncoderSettings
 
 
 @pytest.fixture

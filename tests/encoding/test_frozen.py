@@ -10,8 +10,8 @@ from ceil.encoding import frozen
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.neighbours import unit
-from ceil.settings.parsing import parse_settings
-from ceil.settings.stages import ComputeSettings, EncoderSettings
+from ceil.settings import ComputeSettings, EncoderSettings
+from ceil.validation import parse_settings
 
 
 def test_threads_do_not_change_the_encodings(tiny_model, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import yaml
 from matplotlib.image import imread
 from workshop import ROOT, Workshop
 
-from ceil.clustering.registry import METHODS
+from ceil.methods import METHODS
 
 pytestmark = pytest.mark.slow
 DEMO = yaml.safe_load((ROOT / "config/presets/demo.yaml").read_text("utf-8"))
@@ -45,7 +45,7 @@ def acc(csv):
 
 
 def test_table_1_describes_the_example(csv):
-    source, row = pd.read_csv(ROOT / "src/ceil/data/example.csv"), csv("table1").iloc[0]
+    source, row = pd.read_csv(ROOT / "src/ceil/example.csv"), csv("table1").iloc[0]
     sizes = source["label"].value_counts()
     assert (row["texts"], row["classes"]) == (len(source), len(sizes))
     assert row["imbalance"] == round(sizes.max() / sizes.min(), 2)
@@ -122,7 +122,7 @@ def test_a_figure_is_drawn_in_both_formats(workshop, name):
 @pytest.mark.parametrize("name", ["table1", "table3", "table4", "templates", *FIGURES])
 def test_provenance_lies_beside_each_table(workshop, name):
     facts = json.loads((workshop.folder / f"results/{name}.provenance.json").read_text())
-    source = (ROOT / "src/ceil/data/example.csv").read_bytes()
+    source = (ROOT / "src/ceil/example.csv").read_bytes()
     assert facts["data"] == {"example": hashlib.sha256(source).hexdigest()}
     assert facts["packages"]["pandas"] == pd.__version__
     assert facts["config"]["classify"]["passes"] == 2

@@ -2,11 +2,11 @@
 
 import re
 
-from ceil.clustering.registry import CHOOSES_K, METHODS
-from ceil.grid import forks
-from ceil.grid.code import code_hash
-from ceil.grid.config import NAME
-from ceil.grid.runs import RUN, STAGES, Run
+from ceil.methods import CHOOSES_K, METHODS
+from ceil.experiments import forks
+from ceil.experiments.code import code_hash
+from ceil.experiments.config import NAME
+from ceil.experiments.runs import RUN, STAGES, Run
 
 RESULTS = plan.results
 RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from ceil.settings.constrained import FEATURES
+from ceil.experiments.config import FEATURES
 
 CONSTRAINED = plan.config.constrained
 DRAW = "{dataset}/seed{seed}"

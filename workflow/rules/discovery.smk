@@ -1,7 +1,7 @@
 # Intent discovery: fit on a training split with a few labels, and assign its test split.
 
-from ceil.clustering.registry import DEFAULT_METHOD
-from ceil.grid.studies import estimator_settings
+from ceil.methods import DEFAULT_METHOD
+from ceil.experiments.studies import estimator_settings
 
 DISCOVERED = f"{RESULTS}/discovery/{DRAW}"
 # A dataset's texts to fit on and to test on: its own splits, or else a seeded pair.

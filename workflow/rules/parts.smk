@@ -24,7 +24,7 @@ def parts(wildcards):
 
 def shards(wildcards):
     """Every group's sample and shards, which are known once the dataset is divided."""
-    from ceil.data.tables import read_about
+    from ceil.experiments.tables import read_about
 
     path = checkpoints.divide.get(**division(wildcards)).output[0]
     with path.open("rb"):  # Fetches it, where files are in remote storage.

@@ -2,7 +2,7 @@
 
 import os
 
-from ceil.grid.gpus import SHARED, local_gpus
+from ceil.experiments.gpus import SHARED, local_gpus
 
 
 def growing(least, each_mb):

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from ceil.grid.studies import TABLE4, resolved_config, study_runs
+from ceil.experiments.studies import TABLE4, resolved_config, study_runs
 
 AVERAGED = [name for name, dataset in CATALOG.items() if dataset.averaged]
 PAPER = expand(

@@ -1,7 +1,7 @@
 from hashlib import sha256
 from importlib.resources import files as package_files
 
-PUBLISHED = package_files("ceil.evaluation") / "published.csv"
+PUBLISHED = package_files("ceil.experiments.evaluation") / "published.csv"
 
 
 rule table1:

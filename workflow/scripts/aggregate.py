@@ -1,7 +1,7 @@
-from ceil.data.tables import TextTables
-from ceil.grid.job import job
-from ceil.settings.stages import AggregateSettings
-from ceil.supervision.aggregate import aggregate_clusters
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
+from ceil.settings import AggregateSettings
+from ceil.train.aggregate import aggregate_clusters
 
 with job(snakemake) as clock:
     files = snakemake.input

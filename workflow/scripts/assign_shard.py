@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from ceil.data.parts import part_of
-from ceil.data.tables import read_table, write_table
-from ceil.grid.divided import assign_part
-from ceil.grid.hardware import hardware
-from ceil.grid.job import job
-from ceil.model.storage import load_model
+from ceil.experiments.divided import assign_part
+from ceil.experiments.hardware import hardware
+from ceil.experiments.job import job
+from ceil.experiments.parts import part_of
+from ceil.experiments.tables import read_table, write_table
+from ceil.storage import load_model
 
 with job(snakemake) as clock:
     files, run = snakemake.input, snakemake.wildcards

@@ -1,10 +1,10 @@
-from ceil.data.tables import TextTables, read_about, read_table, write_weights
-from ceil.grid.encoder import job_encoder
-from ceil.grid.job import job
+from ceil.experiments.encoder import job_encoder
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables, read_about, read_table, write_weights
 from ceil.runtime import derive_seed
-from ceil.settings.stages import ClassifySettings
-from ceil.supervision.classify import classify
-from ceil.supervision.verbalize import LabelWord
+from ceil.settings import ClassifySettings
+from ceil.train.classify import classify
+from ceil.train.verbalize import LabelWord
 
 with job(snakemake) as clock:
     files = snakemake.input

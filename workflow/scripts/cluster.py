@@ -1,9 +1,9 @@
-from ceil.clustering.registry import METHODS
-from ceil.clustering.step import cluster_step
-from ceil.data.tables import TextTables
-from ceil.grid.encoder import job_encoder
-from ceil.grid.job import job
-from ceil.grid.steps import read_step, write_step
+from ceil.cluster.step import cluster_step
+from ceil.experiments.encoder import job_encoder
+from ceil.experiments.job import job
+from ceil.experiments.steps import read_step, write_step
+from ceil.experiments.tables import TextTables
+from ceil.methods import METHODS
 from ceil.settings import Settings
 
 method = METHODS[snakemake.wildcards.method]

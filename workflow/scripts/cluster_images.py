@@ -1,7 +1,7 @@
 from ceil.constraints.experiment import cluster_images
 from ceil.constraints.images import read_images
-from ceil.data.tables import TextTables
-from ceil.grid.job import job
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
 
 with job(snakemake) as clock:
     files, tables = snakemake.input, TextTables(snakemake.input.texts)

@@ -1,9 +1,9 @@
 import pyarrow as pa
 
-from ceil.data.tables import read_table, write_table
 from ceil.estimator import CEIL, encoder_identity
-from ceil.grid.hardware import hardware
-from ceil.grid.job import job
+from ceil.experiments.hardware import hardware
+from ceil.experiments.job import job
+from ceil.experiments.tables import read_table, write_table
 
 with job(snakemake) as clock:
     files, settings = snakemake.input, snakemake.params.settings

@@ -1,7 +1,7 @@
-from ceil.data.parts import divide
-from ceil.data.tables import read_table, write_table
-from ceil.grid.job import job
-from ceil.settings.stages import ScaleSettings
+from ceil.experiments.job import job
+from ceil.experiments.parts import divide
+from ceil.experiments.tables import read_table, write_table
+from ceil.settings import ScaleSettings
 
 with job(snakemake):
     scale = ScaleSettings(int(snakemake.wildcards.sample), int(snakemake.wildcards.size))

@@ -1,6 +1,6 @@
-from ceil.data.tables import TextTables
-from ceil.grid.encoder import job_encoder
-from ceil.grid.job import job
+from ceil.experiments.encoder import job_encoder
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
 
 with job(snakemake) as clock:
     tables = TextTables(snakemake.input.texts)

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from ceil.data.tables import TextTables
 from ceil.encoding.coverage import warn_if_not_covered
 from ceil.encoding.frozen import encode
 from ceil.encoding.spec import EncodingSpec
-from ceil.grid.job import job
-from ceil.settings.stages import ComputeSettings
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
+from ceil.settings import ComputeSettings
 
 with job(snakemake):
     settings = snakemake.params.settings

@@ -1,6 +1,6 @@
-from ceil.data.tables import read_table
-from ceil.evaluation import curves, figures
-from ceil.grid.job import job
+from ceil.experiments.evaluation import curves, figures
+from ceil.experiments.job import job
+from ceil.experiments.tables import read_table
 
 with job(snakemake):
     name = snakemake.rule

@@ -1,9 +1,9 @@
 import pandas as pd
 
-from ceil.data.tables import read_about, read_table
-from ceil.evaluation.curves import over_seeds, score_trials
-from ceil.evaluation.figures import draw_figure4, save_figure
-from ceil.grid.job import job
+from ceil.experiments.evaluation.curves import over_seeds, score_trials
+from ceil.experiments.evaluation.figures import draw_figure4, save_figure
+from ceil.experiments.job import job
+from ceil.experiments.tables import read_about, read_table
 
 with job(snakemake):
     truth = read_table(snakemake.input.truth)

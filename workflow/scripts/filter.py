@@ -1,7 +1,7 @@
-from ceil.data.tables import TextTables
-from ceil.grid.job import job
-from ceil.settings.stages import FilterSettings
-from ceil.supervision.filter import filter_clusters
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
+from ceil.settings import FilterSettings
+from ceil.train.filter import filter_clusters
 
 with job(snakemake) as clock:
     files = snakemake.input

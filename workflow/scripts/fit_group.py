@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from ceil.data.parts import part_of
-from ceil.data.tables import read_about, read_table, write_table
-from ceil.grid.divided import assign_part, check_can_assign, fit_group
-from ceil.grid.hardware import hardware
-from ceil.grid.job import job
-from ceil.model.storage import save_model
+from ceil.experiments.divided import assign_part, check_can_assign, fit_group
+from ceil.experiments.hardware import hardware
+from ceil.experiments.job import job
+from ceil.experiments.parts import part_of
+from ceil.experiments.tables import read_about, read_table, write_table
+from ceil.storage import save_model
 
 with job(snakemake) as clock:
     run, settings = snakemake.wildcards, snakemake.params.settings

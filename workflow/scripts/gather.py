@@ -1,7 +1,7 @@
-from ceil.data.tables import read_about, read_table, write_table
-from ceil.grid.divided import gather
-from ceil.grid.hardware import made_with
-from ceil.grid.job import job
+from ceil.experiments.divided import gather
+from ceil.experiments.hardware import made_with
+from ceil.experiments.job import job
+from ceil.experiments.tables import read_about, read_table, write_table
 
 with job(snakemake):
     files = snakemake.input

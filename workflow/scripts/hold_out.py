@@ -1,6 +1,6 @@
-from ceil.data.splits import hold_out
-from ceil.data.tables import read_table, write_table
-from ceil.grid.job import job
+from ceil.experiments.job import job
+from ceil.experiments.splits import hold_out
+from ceil.experiments.tables import read_table, write_table
 
 with job(snakemake):
     texts, seed = read_table(snakemake.input.texts), int(snakemake.wildcards.seed)

@@ -2,9 +2,9 @@ from pathlib import Path
 
 from ceil.constraints.experiment import map_features, word_counts
 from ceil.constraints.images import write_images
-from ceil.data.tables import TextTables
 from ceil.encoding.store import Encodings
-from ceil.grid.job import job
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
 from ceil.neighbours import unit
 
 with job(snakemake):

@@ -1,10 +1,10 @@
 import pandas as pd
 
 from ceil.constraints.images import read_images
-from ceil.data.atomic import whole_file
-from ceil.data.tables import TextTables
-from ceil.evaluation.pair_distances import pair_distances
-from ceil.grid.job import job
+from ceil.experiments.evaluation.pair_distances import pair_distances
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
+from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     files, settings, parts = snakemake.input, snakemake.params.settings, {}

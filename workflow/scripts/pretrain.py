@@ -1,12 +1,11 @@
 from pathlib import Path
 
-from ceil.data.tables import TextTables
-from ceil.encoding.pretrain import pretrain
 from ceil.encoding.spec import EncodingSpec
-from ceil.grid.job import job
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
 from ceil.runtime import derive_seed
-from ceil.settings.pretrain import PretrainSettings
-from ceil.settings.stages import ComputeSettings
+from ceil.settings import ComputeSettings, PretrainSettings
+from ceil.train.pretrain import pretrain
 
 with job(snakemake):
     settings = snakemake.params.settings

@@ -1,8 +1,8 @@
 import json
 
-from ceil.data.atomic import whole_file
-from ceil.grid.job import job
-from ceil.grid.provenance import provenance
+from ceil.experiments.job import job
+from ceil.experiments.provenance import provenance
+from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     files, config = snakemake.input, snakemake.params.settings["config"]

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from ceil.data.datasets import load_dataset
-from ceil.data.tables import write_table
-from ceil.grid.job import job
-from ceil.settings.dataset import Dataset
+from ceil.experiments.config import Dataset
+from ceil.experiments.datasets import load_dataset
+from ceil.experiments.job import job
+from ceil.experiments.tables import write_table
 
 with job(snakemake):
     table = load_dataset(Path(snakemake.input.source), Dataset(**snakemake.params.settings))

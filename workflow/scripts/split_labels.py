@@ -1,6 +1,6 @@
-from ceil.data.splits import labelled_part
-from ceil.data.tables import read_table, write_table
-from ceil.grid.job import job
+from ceil.experiments.job import job
+from ceil.experiments.splits import labelled_part
+from ceil.experiments.tables import read_table, write_table
 
 with job(snakemake):
     texts, truth = read_table(snakemake.input.texts), read_table(snakemake.input.truth)

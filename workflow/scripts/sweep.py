@@ -1,8 +1,8 @@
-from ceil.data.tables import read_table
-from ceil.evaluation.curves import scored
-from ceil.evaluation.figures import draw_sweep, save_figure
-from ceil.evaluation.paired import sweep_table
-from ceil.grid.job import job
+from ceil.experiments.evaluation.curves import scored
+from ceil.experiments.evaluation.figures import draw_sweep, save_figure
+from ceil.experiments.evaluation.paired import sweep_table
+from ceil.experiments.job import job
+from ceil.experiments.tables import read_table
 
 with job(snakemake):
     table = sweep_table(scored(read_table(snakemake.input.scores)), **snakemake.params.settings)

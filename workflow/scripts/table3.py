@@ -1,7 +1,7 @@
-from ceil.data.atomic import whole_file
-from ceil.data.tables import read_table
-from ceil.evaluation.table3 import table3
-from ceil.grid.job import job
+from ceil.experiments.evaluation.table3 import table3
+from ceil.experiments.job import job
+from ceil.experiments.tables import read_table
+from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     scores = read_table(snakemake.input.scores).to_pandas()

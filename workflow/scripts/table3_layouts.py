@@ -1,9 +1,9 @@
 import pandas as pd
 
-from ceil.data.atomic import whole_file
-from ceil.evaluation.layout import as_latex, as_markdown
-from ceil.evaluation.published import versus_paper
-from ceil.grid.job import job
+from ceil.experiments.evaluation.layout import as_latex, as_markdown
+from ceil.experiments.evaluation.published import versus_paper
+from ceil.experiments.job import job
+from ceil.io.files import whole_file
 
 with job(snakemake):
     table, output = pd.read_csv(snakemake.input[0]), snakemake.output

@@ -1,10 +1,10 @@
-from ceil.clustering.interface import Task
-from ceil.clustering.registry import METHODS
-from ceil.clustering.trace import trace_training
-from ceil.data.tables import TextTables
-from ceil.grid.encoder import job_encoder
-from ceil.grid.hardware import hardware
-from ceil.grid.job import job
+from ceil.cluster import Task
+from ceil.experiments.encoder import job_encoder
+from ceil.experiments.hardware import hardware
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
+from ceil.experiments.trials import trace_training
+from ceil.methods import METHODS
 from ceil.runtime import derive_seed
 from ceil.settings import Settings
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ceil.clustering.templates import try_templates
-from ceil.data.tables import TextTables
 from ceil.encoding.store import Encodings
-from ceil.grid.hardware import hardware
-from ceil.grid.job import job
+from ceil.experiments.hardware import hardware
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables
+from ceil.experiments.trials import try_templates
 from ceil.settings import Settings
 
 with job(snakemake):

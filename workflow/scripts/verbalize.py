@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ceil.data.tables import TextTables, write_table
 from ceil.encoding.store import Encodings
-from ceil.grid.job import job
-from ceil.settings.stages import VerbalizeSettings
-from ceil.supervision.verbalize import verbalize
+from ceil.experiments.job import job
+from ceil.experiments.tables import TextTables, write_table
+from ceil.settings import VerbalizeSettings
+from ceil.train.verbalize import verbalize
 
 with job(snakemake) as clock:
     tables = TextTables(snakemake.input.texts)

@@ -10,8 +10,8 @@ import typer
 from typer import Argument, Option
 
 from ceil.cli.terminal import talking
-from ceil.clustering.registry import DEFAULT_METHOD, MODEL_METHODS
-from ceil.data.paths import user_path
+from ceil.io.files import user_path
+from ceil.methods import DEFAULT_METHOD, MODEL_METHODS
 
 app = typer.Typer(
     help="Short-text clustering that learns from its own clusters.",

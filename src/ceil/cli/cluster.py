@@ -18,13 +18,13 @@ from ceil.cli.found import Found
 from ceil.cli.groups import cluster_groups
 from ceil.cli.run import RUN, Run
 from ceil.cli.steering import answers, read_hints
-from ceil.data.folder import results_folder
-from ceil.data.readers import column_texts, find_column
-from ceil.data.texts import UserTexts
-from ceil.data.writers import write_csv
 from ceil.estimator import CEIL
-from ceil.model.grouped import INDEX
+from ceil.io import column_texts, find_column
+from ceil.io.folder import results_folder
+from ceil.io.writers import write_csv
 from ceil.runtime import fixed_threads
+from ceil.storage import INDEX
+from ceil.text.corpus import UserTexts
 
 
 def cluster_file(

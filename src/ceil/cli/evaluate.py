@@ -5,9 +5,9 @@ from pathlib import Path
 from ceil.cli.run import RUN, Run
 from ceil.cli.steering import read_labels
 from ceil.cli.terminal import say
-from ceil.data.readers import column_texts, find_column, read_table
 from ceil.errors import CeilError
-from ceil.evaluation.metrics import score_clusters
+from ceil.io import column_texts, find_column, read_table
+from ceil.metrics import score_clusters
 
 
 def evaluate_file(file: Path, labels: str, clusters: str) -> None:

@@ -12,10 +12,10 @@ from joblib import cpu_count
 from platformdirs import user_cache_path
 
 from ceil.cli.terminal import printable, say
-from ceil.data.paths import user_path
-from ceil.data.readers import UserTable, find_column, read_table, text_column
-from ceil.data.writers import WRITERS, add_columns, check_fits_excel
 from ceil.errors import CeilError
+from ceil.io import UserTable, find_column, read_table, text_column
+from ceil.io.files import user_path
+from ceil.io.writers import WRITERS, add_columns, check_fits_excel
 
 _MOST_THREADS = 8
 _LARGEST = 10

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ceil.data.hints import Hints
-from ceil.data.texts import UserTexts
 from ceil.encoding.spec import EncodingSpec
 from ceil.estimator import CEIL, fit_estimator
-from ceil.model.fit import Sample
+from ceil.fitting import Sample
+from ceil.guidance import Hints
 from ceil.naming import Description
 from ceil.report import write_report
+from ceil.text.corpus import UserTexts
 
 _TYPICAL = 3
 

@@ -11,18 +11,16 @@ import pandas as pd
 from sklearn.base import clone
 
 from ceil.cli.found import Found, titled
-from ceil.clustering.step import largest_first
-from ceil.data.hints import Hints, quote
-from ceil.data.parts import rows_by_group
-from ceil.data.reconcile import reconcile
-from ceil.data.texts import UserTexts, warn_if_blank
+from ceil.cluster.step import largest_first
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import CEIL, encoder_for
-from ceil.model.fit import Sample
-from ceil.model.grouped import GroupIndex
-from ceil.model.known import check_count
-from ceil.progress import track
-from ceil.settings.stages import ScaleSettings
+from ceil.experiments.parts import rows_by_group
+from ceil.fitting import Sample
+from ceil.guidance import Hints, check_count, quote, reconcile
+from ceil.runtime import track
+from ceil.settings import ScaleSettings
+from ceil.storage import GroupIndex
+from ceil.text.corpus import UserTexts, warn_if_blank
 
 #: The length of a group's mark beside its texts' unit vectors, which keeps it together on the map.
 _MARK = 1.5

@@ -11,11 +11,11 @@ from ceil.cli.files import (
 )
 from ceil.cli.groups import assign_groups
 from ceil.cli.run import RUN
-from ceil.data.folder import results_folder
-from ceil.data.readers import column_texts
 from ceil.errors import CeilError
 from ceil.estimator import CEIL
-from ceil.model.grouped import INDEX, GroupIndex
+from ceil.io import column_texts
+from ceil.io.folder import results_folder
+from ceil.storage import INDEX, GroupIndex
 
 
 def predict_file(

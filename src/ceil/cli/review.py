@@ -12,9 +12,9 @@ from filelock import FileLock, Timeout
 
 from ceil.cli.run import Results, Run
 from ceil.cli.terminal import say
-from ceil.data.folder import REVIEW
-from ceil.data.writers import WRITERS
 from ceil.errors import CeilError
+from ceil.io.folder import REVIEW
+from ceil.io.writers import WRITERS
 from ceil.review.address import recall, remember
 from ceil.review.decisions import labels_by_text
 from ceil.review.results import open_session, read_review

@@ -12,9 +12,9 @@ from pydantic import BaseModel, PositiveInt, ValidationError
 
 from ceil.cli.files import cache_folder
 from ceil.cli.steering import read_labels
-from ceil.data.hints import Hints, Pair
-from ceil.data.readers import UserTable, column_texts, read_table
 from ceil.errors import CeilError, CeilWarning, check_format
+from ceil.guidance import Hints, Pair
+from ceil.io import UserTable, column_texts, read_table
 
 if TYPE_CHECKING:
     from ceil.estimator import CEIL

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ceil.cli.terminal import say
-from ceil.data.finder import TextFinder
-from ceil.data.hints import Hints, Pair
-from ceil.data.labels import class_names
-from ceil.data.readers import UserTable, find_column, read_table
-from ceil.data.readers.pairs import read_pairs
-from ceil.data.texts import UserTexts
-from ceil.data.writers import unescaped
+from ceil.guidance import Hints, Pair, class_names
+from ceil.io import UserTable, find_column, read_table
+from ceil.io.pairs import read_pairs
+from ceil.io.writers import unescaped
+from ceil.text.corpus import TextFinder, UserTexts
 
 
 def read_hints(

@@ -11,17 +11,15 @@ import pyarrow as pa
 from ceil.cli.run import Results, Run
 from ceil.cli.steering import answers
 from ceil.cli.terminal import say
-from ceil.clustering.graph.suggest import suggest_pairs
-from ceil.data.finder import TextFinder
-from ceil.data.hints import Hints
-from ceil.data.readers import column_texts, read_table
-from ceil.data.readers.pairs import COLUMNS, read_pairs
-from ceil.data.reconcile import reconcile
-from ceil.data.texts import UserTexts
-from ceil.data.writers import WRITERS
+from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import frozen_vectors
+from ceil.guidance import Hints, reconcile
+from ceil.io import column_texts, read_table
+from ceil.io.pairs import COLUMNS, read_pairs
+from ceil.io.writers import WRITERS
 from ceil.runtime import fixed_threads
+from ceil.text.corpus import TextFinder, UserTexts
 
 
 def suggest_file(

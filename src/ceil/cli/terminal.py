@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from ceil.errors import CeilError, CeilWarning, explained
-from ceil.progress import watched_by
+from ceil.runtime import watched_by
 
 _INTERRUPTED = 128 + signal.SIGINT
 #: Shorter work gets no bar.

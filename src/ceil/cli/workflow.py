@@ -6,8 +6,8 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-from ceil.data.atomic import whole_file
 from ceil.errors import CeilError
+from ceil.io.files import whole_file
 
 _CONFIG = "config.yaml"
 _CONFIG_FLAGS = ("--configfile", "--configfiles")

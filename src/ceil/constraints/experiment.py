@@ -15,10 +15,10 @@ from ceil.constraints.diagonal import DiagonalMap
 from ceil.constraints.kmeans import CosineKMeans
 from ceil.constraints.svm import SVMap
 from ceil.constraints.tfidf import TfidfMap
-from ceil.data.words import split_words
 from ceil.errors import CeilError, CeilWarning
+from ceil.experiments.config import UNMAPPED
 from ceil.runtime import derive_seed
-from ceil.settings.constrained import UNMAPPED
+from ceil.text.words import split_words
 
 
 def word_counts(texts: Sequence[str]) -> sparse.csr_array:

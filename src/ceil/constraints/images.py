@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ceil.constraints.checks import Features
-from ceil.data.tables import FilePath, read_about, read_weights, write_weights
+from ceil.experiments.tables import FilePath, read_about, read_weights, write_weights
 
 _PARTS = ("data", "indices", "indptr")
 

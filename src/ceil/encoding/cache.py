@@ -11,11 +11,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from ceil.data.drafts import draft_folder
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.store import FORMAT, Encodings, disk_budget
 from ceil.errors import CeilError
-from ceil.settings.stages import ComputeSettings
+from ceil.io.files import draft_folder
+from ceil.settings import ComputeSettings
 
 _ENTRY = re.compile(r"encoded-.*-[0-9a-f]{12}")
 

@@ -3,10 +3,10 @@
 import warnings
 from collections.abc import Sequence
 
-from ceil.data.language import needs_multilingual
 from ceil.encoding.store import Encodings
 from ceil.encoding.tokens import Vocabulary
 from ceil.errors import CeilWarning
+from ceil.text.language import needs_multilingual
 
 _PROBES = (" although", " themselves", " neighborhood", " throughout")
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ceil.encoding.devices import pick_device, precision
 from ceil.encoding.onnx_layers import OnnxLayers, fits_graph
-from ceil.encoding.pretrained import Pretrained
 from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.state import EncoderState
 from ceil.encoding.store import Encodings
 from ceil.runtime import fixed_threads, side_by_side
-from ceil.settings.stages import ComputeSettings
+from ceil.settings import ComputeSettings
+from ceil.train.devices import pick_device, precision
+from ceil.train.pretrained import Pretrained
+from ceil.train.state import EncoderState
 
 #: Tokens a batch. On a CPU, small batches stay in the cache.
 _BATCH_TOKENS = {"cpu": 768, "cuda": 32768, "mps": 8192}

@@ -7,8 +7,8 @@ import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from ceil.encoding.layer import ACTIVATIONS, activation_named
-from ceil.encoding.pretrained import Pretrained
+from ceil.train.layer import ACTIVATIONS, activation_named
+from ceil.train.pretrained import Pretrained
 
 _CONTRIB = "com.microsoft"
 #: Weights keep seven bits: with eight, sums of two products overflow on CPUs that lack VNNI.

@@ -7,8 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from ceil.settings.stages import EncoderSettings
-from ceil.settings.template import PLAIN
+from ceil.settings import PLAIN, EncoderSettings
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,8 @@ class EncodingSpec:
     depth: Literal["stream", "top", "all"]
     layers: int
     int8: bool = False
+    #: Take the mean of the token states whatever the makers meant, as models of format 1 did.
+    plain_mean: bool = False
 
     @classmethod
     def of(cls, settings: EncoderSettings, *, prompted: bool, english: bool) -> "EncodingSpec":

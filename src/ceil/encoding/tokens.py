@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ceil.errors import CeilError
-from ceil.settings.template import MASK, TEXT
+from ceil.settings import MASK, TEXT
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from ceil.data.words import UNSPACED_LETTERS, split_words
 from ceil.naming.language import detect_language
+from ceil.text.words import UNSPACED_LETTERS, split_words
 
 UNSPACED = regex.compile(f"([{UNSPACED_LETTERS}]+)", regex.V1)
 # One written character, with the Thai and Lao vowels that cannot stand apart from it.

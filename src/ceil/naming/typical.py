@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ceil.data.words import split_words
+from ceil.text.words import split_words
 
 _EXAMPLES = 5
 _CONSIDERED = 60

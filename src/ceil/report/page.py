@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ceil.data.atomic import whole_file
+from ceil.io.files import whole_file
 from ceil.naming import Description
 from ceil.report.layout import assign_colours, lay_out
 

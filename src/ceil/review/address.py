@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ceil.data.atomic import whole_file
+from ceil.io.files import whole_file
 
 HOST = "127.0.0.1"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ceil.data.atomic import whole_file
+from ceil.io.files import whole_file
 from ceil.review.pieces import Piece
 
 

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
-from ceil.clustering.graph.lexicon import learn_words
-from ceil.clustering.graph.network import build_network
-from ceil.clustering.graph.partition import membership
-from ceil.clustering.graph.pieces import cut_pieces
+from ceil.cluster.graph.lexicon import learn_words
+from ceil.cluster.graph.network import build_network
+from ceil.cluster.graph.partition import membership
+from ceil.cluster.graph.pieces import cut_pieces
 from ceil.naming import describe_clusters
 from ceil.neighbours import nearest_neighbours, unit
-from ceil.settings.graph import GraphSettings
+from ceil.settings import GraphSettings
 
 #: The paper of docs/modified-cosine.md (section 4.3) found 300 to 500 best to label.
 _USUAL_PIECES = 400

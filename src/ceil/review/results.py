@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ceil.data.corpus import Corpus
-from ceil.data.folder import REVIEW
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import CEIL, frozen_vectors
+from ceil.io.folder import REVIEW
 from ceil.review.decisions import labels_by_text
 from ceil.review.journal import Journal
 from ceil.review.kept import load_pieces, save_pieces
@@ -18,6 +17,7 @@ from ceil.review.pieces import make_pieces, usual_count
 from ceil.review.rows import Rows
 from ceil.review.session import Session
 from ceil.runtime import fixed_threads
+from ceil.text.corpus import Corpus
 
 
 def read_review(folder: Path, rows: Rows) -> Journal:

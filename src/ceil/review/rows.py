@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ceil.data.writers import WRITERS, add_columns
+from ceil.io.writers import WRITERS, add_columns
 
 COLUMN = "reviewed_label"
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ceil.data.writers import WRITERS
 from ceil.errors import CeilError
+from ceil.io.writers import WRITERS
 from ceil.review.address import HOST, Address
 from ceil.review.decisions import first_fault
 from ceil.review.session import Session, Sync

@@ -1,0 +1,69 @@
+"""The nearest-neighbour graph, and averaging over it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ceil.cluster.graph.steer import learn_metric, steer_edges
+from ceil.cluster.graph.views import join_views
+from ceil.guidance import Guidance
+from ceil.neighbours import nearest_neighbours, relative_gaps, unit
+from ceil.settings import GraphSettings
+
+#: The share of a vector that stays in place in a step, so that pairs do not just swap.
+_STAY = 0.2
+
+
+@dataclass(frozen=True)
+class Network:
+    #: The joined views (texts × dimensions), of unit length.
+    vectors: np.ndarray
+    #: Symmetric weights (texts × texts).
+    edges: sparse.csr_array
+    #: The edges with each row scaled to sum to 1.
+    walk: sparse.csr_array
+    #: The vectors averaged over the graph, of unit length.
+    smoothed: np.ndarray
+    #: The constraints that shaped it.
+    guidance: Guidance | None = None
+
+
+def build_network(
+    vectors: np.ndarray,
+    counts: sparse.csr_array,
+    n_clusters: int,
+    settings: GraphSettings,
+    guidance: Guidance | None = None,
+) -> Network:
+    """Join the views of two texts or more, and link each to at most a cluster's worth of others."""
+    joined = join_views(vectors, counts, settings.lexical_weight)
+    if guidance:
+        joined = unit(joined @ learn_metric(joined, guidance))
+    k = min(settings.neighbours, max(len(joined) // n_clusters, 2))
+    edges = link_neighbours(joined, k, settings.sharpness)
+    if guidance:
+        edges = steer_edges(edges, guidance)
+    walk = sparse.diags_array(1 / edges.sum(axis=1)).tocsr() @ edges
+    return Network(joined, edges, walk, smooth(joined, walk, settings.smoothing), guidance)
+
+
+def link_neighbours(vectors: np.ndarray, k: int, sharpness: float) -> sparse.csr_array:
+    """Symmetric edge weights (texts × texts) from each text to its k nearest.
+
+    A text's nearest neighbour weighs 1, and the k-th of a typical text exp(−sharpness). A text
+    of a class smaller than k is thus held by its few close neighbours, on any encoder's scale.
+    """
+    indices, cosines = nearest_neighbours(vectors, k)
+    n_texts, k = indices.shape
+    weights = np.exp(-sharpness * relative_gaps(cosines))
+    starts = np.arange(n_texts + 1) * k
+    edges = sparse.csr_array((weights.ravel(), indices.ravel(), starts), (n_texts, n_texts))
+    return edges + edges.T
+
+
+def smooth(vectors: np.ndarray, walk: sparse.csr_array, steps: int) -> np.ndarray:
+    """Unit vectors after `steps` of averaging each with its neighbours."""
+    for _ in range(steps):
+        vectors = _STAY * vectors + (1 - _STAY) * (walk @ vectors)
+    return unit(vectors)

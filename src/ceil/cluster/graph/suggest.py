@@ -1,0 +1,52 @@
+"""The pairs of texts whose answers would help most."""
+
+import numpy as np
+from scipy import sparse
+
+from ceil.cluster.graph.network import build_network
+from ceil.cluster.graph.partition import membership
+from ceil.cluster.graph.pieces import cut_pieces
+from ceil.cluster.graph.readout import count_pieces, read_out
+from ceil.guidance import Constraints, Guidance
+from ceil.neighbours import nearest_neighbours, unit
+from ceil.settings import GraphSettings
+
+#: The doubt that remains where all read-outs agree; an even split among them is 0.25.
+_LEAST_DOUBT = 0.05
+_MOST_CLUSTERS = 500
+
+
+def suggest_pairs(
+    vectors: np.ndarray, labels: np.ndarray, known: Constraints | None, count: int, seed: int
+) -> np.ndarray:
+    """Up to `count` distinct pairs of texts (pairs × 2), best first, that `known` leaves open.
+
+    An answer about the typical texts of two pieces speaks for both pieces. It is worth most where
+    the pieces are large and near, and read-outs disagree on whether to merge them.
+    """
+    if len(vectors) < 2:
+        return np.empty((0, 2), np.int64)
+    guidance, rng = Guidance.of(known) if known else None, np.random.default_rng(seed)
+    k, settings = int(labels.max()) + 1, GraphSettings()
+    network = build_network(vectors, sparse.csr_array((len(vectors), 0)), k, settings, guidance)
+    voters = [labels]
+    if 1 < k <= min(_MOST_CLUSTERS, len(vectors) // 2):
+        voters += [each for rung in read_out(network, k, settings, rng) for each in rung.voters]
+
+    n_pieces = min(max(count_pieces(len(vectors), k), count // 2, 2), len(vectors))
+    pieces = cut_pieces(network.smoothed, n_pieces, rng)
+    centroids, sizes = unit(membership(pieces).T @ network.vectors), np.bincount(pieces)
+    by_fit = np.argsort(-(network.vectors * centroids[pieces]).sum(axis=1), kind="stable")
+    typical = by_fit[np.unique_all(pieces[by_fit]).indices]
+
+    near, _ = nearest_neighbours(centroids, 8 + 4 * count // n_pieces)
+    own, rank = (index.ravel() for index in np.indices(near.shape))
+    first, second = typical[own], typical[near.ravel()]
+    together = np.mean([voter[first] == voter[second] for voter in voters], axis=0)
+    doubt = together * (1 - together) + _LEAST_DOUBT
+    worth = doubt / (1 / sizes[own] + 1 / sizes[near.ravel()]) / (1 + rank)
+    pairs = np.sort([first, second], axis=0).T[np.argsort(-worth, kind="stable")]
+    if guidance:
+        ends = guidance.of_text[pairs]
+        pairs = pairs[(ends[:, 0] != ends[:, 1]) & ~guidance.parted(*pairs.T)]
+    return pairs[np.sort(np.unique(pairs, axis=0, return_index=True)[1])][:count]

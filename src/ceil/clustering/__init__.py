@@ -1,1 +1,0 @@
-"""The clusterers, behind one interface."""

@@ -1,1 +1,0 @@
-"""Users' files, benchmark formats and the Parquet tables between stages."""

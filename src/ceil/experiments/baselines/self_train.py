@@ -1,0 +1,87 @@
+"""Self-Train (Hadifar et al., 2019): an autoencoder on SIF vectors, sharpened by DEC."""
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.preprocessing import minmax_scale
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ceil.cluster import Clustering, Task
+from ceil.experiments.baselines.perceptron import perceptron
+from ceil.experiments.baselines.readout import filled, read_out
+from ceil.experiments.baselines.word_vectors import embed_words
+from ceil.experiments.baselines.words import Words
+from ceil.runtime import track
+from ceil.settings import BaselineSettings
+from ceil.train.losses import soft_assignment, target_distribution
+from ceil.train.training import Adam, seeded, shuffled_batches
+
+_SMOOTHING = 0.1
+_WIDTHS = 500, 500, 2000, 20
+_BATCH = 64
+_DEC_PASSES, _DEC_TOLERANCE = 5, 1e-4
+_DEC_RATE, _DEC_MOMENTUM = 0.1, 0.9
+
+
+def cluster(task: Task, settings: BaselineSettings) -> Clustering:
+    words = Words.of(task.texts, settings.drop_stop_words)
+    known, table = embed_words(words, settings.word_vectors, task.seed)
+    inputs = torch.from_numpy(minmax_scale(sif(known.counts, table)).astype(np.float32))
+    with seeded(task.seed, inputs.device) as random:
+        encoder = pretrain(inputs, settings.epochs, random)
+        codes = _encode(encoder, inputs)
+        start = read_out(codes.numpy(), task.n_clusters, settings.restarts, task.seed).labels
+        centres = torch.stack([codes[start == k].mean(dim=0) for k in range(task.n_clusters)])
+        confidence, labels = sharpen(encoder, inputs, centres, random).max(dim=1)
+    return filled(labels.numpy(), confidence.numpy(), task.n_clusters)
+
+
+def sif(counts: sparse.csr_array, table: np.ndarray) -> np.ndarray:
+    """Means of word vectors weighted by a / (a + p(word)), less their first component."""
+    shares = counts.sum(axis=0) / max(counts.sum(), 1)
+    weighted = table * (_SMOOTHING / (_SMOOTHING + shares))[:, None]
+    means = counts @ weighted.astype(np.float64) / counts.sum(axis=1).clip(1)[:, None]
+    first = np.linalg.eigh(means.T @ means)[1][:, -1]
+    return means - np.outer(means @ first, first)
+
+
+def pretrain(inputs: Tensor, epochs: int, random: np.random.Generator) -> nn.Module:
+    """The encoder of an autoencoder that has learnt to rebuild `inputs`."""
+    widths = [inputs.shape[1], *_WIDTHS]
+    encoder = perceptron(widths)
+    autoencoder = nn.Sequential(encoder, perceptron(widths[::-1]))
+    optimizer = Adam(autoencoder.parameters(), 1e-3)
+    batches = shuffled_batches(np.arange(len(inputs)), _BATCH, epochs * len(inputs), epochs, random)
+    for rows in track(batches, "Training"):
+        functional.mse_loss(autoencoder(inputs[rows]), inputs[rows]).backward()
+        optimizer.step()
+    return encoder
+
+
+def sharpen(
+    encoder: nn.Module, inputs: Tensor, centres: Tensor, random: np.random.Generator
+) -> Tensor:
+    """DEC: move the encoder and the centres towards their own target. Returns q (texts × K)."""
+    centres = centres.clone().requires_grad_()
+    parameters = [*encoder.parameters(), centres]
+    velocities = [torch.zeros_like(parameter) for parameter in parameters]
+    soft = soft_assignment(_encode(encoder, inputs), centres.detach(), alpha=1)
+    for _ in track(range(_DEC_PASSES), "Sharpening"):
+        target, before = target_distribution(soft), soft.argmax(dim=1)
+        for rows in shuffled_batches(np.arange(len(inputs)), _BATCH, len(inputs), 1, random):
+            found = soft_assignment(encoder(inputs[rows]), centres, alpha=1)
+            loss = functional.kl_div(found.log(), target[rows], reduction="batchmean")
+            gradients = torch.autograd.grad(loss, parameters)
+            for weights, velocity, gradient in zip(parameters, velocities, gradients, strict=True):
+                torch.add(gradient, velocity, alpha=_DEC_MOMENTUM, out=velocity)
+                weights.data.sub_(velocity, alpha=_DEC_RATE)
+        soft = soft_assignment(_encode(encoder, inputs), centres.detach(), alpha=1)
+        if (soft.argmax(dim=1) != before).float().mean() < _DEC_TOLERANCE:
+            break
+    return soft
+
+
+@torch.no_grad()
+def _encode(encoder: nn.Module, inputs: Tensor) -> Tensor:
+    return torch.cat([encoder(block) for block in inputs.split(1024)])

@@ -1,0 +1,63 @@
+"""Texts as the baselines see them: sequences of words, and counts of those."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from scipy import sparse
+
+from ceil.naming.language import detect_language
+from ceil.text.words import split_words
+
+
+@dataclass(frozen=True)
+class Words:
+    #: The commonest first; ties in alphabetical order.
+    vocabulary: list[str]
+    #: For each text, its words in order, as indices into the vocabulary.
+    sequences: list[np.ndarray]
+
+    @classmethod
+    def of(cls, texts: Sequence[str], drop_stop_words: bool) -> "Words":
+        split = [split_words(text) for text in texts]
+        totals = Counter(chain.from_iterable(split))
+        vocabulary = sorted(totals, key=lambda word: (-totals[word], word))
+        index = {word: i for i, word in enumerate(vocabulary)}
+        words = cls(vocabulary, [np.array([index[w] for w in text], np.int64) for text in split])
+        if not (drop_stop_words and vocabulary):
+            return words
+        language = detect_language(vocabulary, words.counts.sign())
+        return words.keeping(np.array([not language.is_stop(word) for word in vocabulary]))
+
+    def keeping(self, kept: np.ndarray) -> "Words":
+        """The same texts with only the words that the mask `kept` marks."""
+        index = np.cumsum(kept) - 1
+        return Words(
+            [self.vocabulary[i] for i in np.flatnonzero(kept)],
+            [index[sequence[kept[sequence]]] for sequence in self.sequences],
+        )
+
+    @property
+    def counts(self) -> sparse.csr_array:
+        """Texts × vocabulary; one empty column where there is no word at all."""
+        columns = np.concatenate(self.sequences).astype(np.int32)
+        ends = np.cumsum([0, *map(len, self.sequences)], dtype=np.int32)
+        shape = len(self.sequences), max(len(self.vocabulary), 1)
+        counts = sparse.csr_array((np.ones(len(columns), np.float32), columns, ends), shape)
+        counts.sum_duplicates()
+        return counts
+
+
+def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
+    """Unit rows of count × (1 + log((1 + texts) / (1 + texts with the word)))."""
+    # scikit-learn's checks cost more than the sums, and HAC_SD_IC calls this thousands of times.
+    n_texts = counts.shape[0]
+    frequency = np.bincount(counts.indices)[counts.indices]
+    weights = counts.data * (1 + np.log((1 + n_texts) / (1 + frequency)))
+    rows = np.repeat(np.arange(n_texts), np.diff(counts.indptr))
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    return sparse.csr_array(
+        (weights.astype(np.float32), counts.indices, counts.indptr), counts.shape, copy=True
+    )

@@ -1,0 +1,235 @@
+"""What a valid workflow config is."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge, Gt, Le, Lt, MinLen
+
+from ceil.errors import CeilError
+from ceil.methods import METHODS
+from ceil.settings import Count, Settings, Weight, Whole, check_template
+from ceil.validation import check_choice, check_distinct, parse
+
+
+@dataclass(frozen=True)
+class Dataset:
+    #: A file of your own, relative to the working folder; or `example`, for the bundled one.
+    path: str | None = None
+    #: Or a file to download. It needs `sha256`.
+    url: str | None = None
+    #: The download's checksum.
+    sha256: str | None = None
+    #: The download's name in a `CEIL_DATA` folder; by default the URL's last part.
+    file: str | None = None
+    #: Any `table` that `ceil cluster` reads; `label<TAB>text` lines (`rakib`); or `clinc` JSON.
+    format: Literal["table", "rakib", "clinc"] = "table"
+    #: The part of a `clinc` file to read; by default `train`.
+    split: str | None = None
+    #: The column of texts, where it is not obvious.
+    text: str | None = None
+    #: The column of true labels. A `table` without one runs unscored.
+    label: str | None = None
+    #: K, the number of clusters; empty to have it chosen from the texts.
+    k: Count | None = None
+    #: Cluster the rows of each value in this column on their own, into `k` each.
+    group_by: str | None = None
+    #: Fit on `scale.sample` texts in one job, and assign the rest in shards, as groups always are.
+    streamed: bool = False
+    #: Anything but `en` takes the multilingual encoder.
+    language: str = "en"
+    #: Keep each distinct text once, and only if all its rows have the same label.
+    unambiguous: bool = False
+    #: Take only this many rows, by the hash of their text.
+    sample: Count | None = None
+    #: Count towards Table 3's average.
+    averaged: bool = True
+    #: The entry that holds its test split, for `discovery.csv`. Without one, a part is held out.
+    test: str | None = None
+
+    @property
+    def labelled(self) -> bool:
+        return self.format != "table" or self.label is not None
+
+    @property
+    def divided(self) -> bool:
+        """Whether it runs as a job a group and a job a shard, rather than a job a stage."""
+        return self.streamed or self.group_by is not None
+
+    @property
+    def reader(self) -> str:
+        return f"ceil.experiments.formats.{self.format}"
+
+    @property
+    def file_name(self) -> str:
+        return self.file or str(self.url).partition("?")[0].rpartition("/")[2]
+
+    def source_settings(self, column: str) -> dict[str, Any]:
+        """The keys that decide a column. The labels' column is never taken for the texts."""
+        keys = ["format", "text", "unambiguous", "sample"]
+        keys += ["label"] if column == "label" or self.unambiguous or self.text is None else []
+        keys += ["group_by"] if self.group_by else []
+        keys += ["split"] if self.split else []
+        return {key: getattr(self, key) for key in keys}
+
+
+Part = Annotated[float, Gt(0), Le(1)]
+ProperPart = Annotated[float, Gt(0), Lt(1)]
+
+#: The paper's name for the features as they are, and those of its maps.
+UNMAPPED, MAPS = "Cosine", ("DT", "TFIDF", "SVMap")
+FEATURES = ("counts", "encoder")
+
+
+@dataclass(frozen=True)
+class ConstrainedSettings:
+    #: The datasets of `constrained.csv`, `pair_distances.csv` and `discovery.csv`.
+    datasets: Annotated[list[str], MinLen(1)] = field(
+        default_factory=lambda: ["banking77", "clinc150"]
+    )
+    #: The share of the classes that is known, in the first two tables.
+    known: Part = 0.6
+    #: The share of each known class's texts that is labelled there.
+    labelled: ProperPart = 0.2
+    #: `DT`, `TFIDF`, `SVMap` or chains of them; by default these, `TFIDF+DT` and `SVMap+DT`.
+    maps: list[str] = field(default_factory=lambda: [*MAPS, "TFIDF+DT", "SVMap+DT"])
+    #: Clusters to request, beside K and the known classes + 1; by default six, from 100 to 1,000.
+    clusters: list[Count] = field(default_factory=lambda: [100, 200, 400, 600, 800, 1000])
+    #: Starts of cosine k-means; the one with the least inertia wins.
+    restarts: Count = 1
+    #: The diagonal map's cost of Σ (log λ)². The paper has 0.
+    penalty: Weight = 0.001
+    #: The diagonal map weighs must-links and cannot-links equally. The paper has false.
+    balanced: bool = True
+    #: Pairs from one unseen class, and as many from two, for each dataset and seed.
+    pairs: Count = 200
+    #: The share of the classes that is known, in `discovery.csv`.
+    discovery_known: Part = 0.75
+    #: The share of each known class's training texts that is labelled there.
+    discovery_labelled: Part = 0.1
+    #: The share of the texts that is held out, where a dataset has no `test` entry.
+    held_out: ProperPart = 0.25
+
+    def check(self, catalog: Mapping[str, Dataset]) -> None:
+        """What types cannot say."""
+        for key in ("datasets", "maps"):
+            check_distinct(f"constrained.{key}", getattr(self, key))
+        for chain in self.maps:
+            for name in chain.split("+"):
+                check_choice("constrained.maps", name, MAPS, "map")
+            if "SVMap" in chain.rpartition("TFIDF")[0]:
+                raise CeilError(
+                    f"constrained.maps: in {chain!r}, TFIDF would get SVMap's scores, but it takes "
+                    "counts only. Put it first."
+                )
+        for name in self.datasets:
+            check_choice("constrained.datasets", name, catalog, "dataset")
+            test = catalog[name].test or name
+            check_choice(f"catalog.{name}.test", test, catalog, "dataset")
+            for entry in (name, test):
+                if not catalog[entry].labelled:
+                    raise CeilError(
+                        f"constrained.datasets: {entry} has no true labels to reveal or to score "
+                        f"on. Set catalog.{entry}.label."
+                    )
+
+    def maps_of(self, features: str) -> list[str]:
+        """The maps that exist on these features, after the features themselves."""
+        return [UNMAPPED, *(m for m in self.maps if features == "counts" or "TFIDF" not in m)]
+
+
+#: What may name a dataset or a variant, since names become folders.
+NAME = r"[A-Za-z0-9][A-Za-z0-9_.=-]*"
+BASE = "base"
+#: Stands for the mean over datasets in tables.
+AVERAGE = "average"
+#: The `path` of the bundled dataset.
+EXAMPLE = "example"
+
+Overrides = dict[str, dict[str, Any]]
+#: The variants of the paper's Table 4 and Figure 5, under its suffixes.
+ABLATIONS: dict[str, Overrides] = {
+    "f": {"encoder": {"prompted": False}, "classify": {"head": "mlp"}},
+    "p": {"encoder": {"prompted": True}},
+    "rf": {"filter": {"method": "none"}},
+    "ra": {"aggregate": {"method": "none"}},
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Settings):
+    #: The folder that everything is written to.
+    results: str
+    #: The datasets to run, by their names in `catalog`.
+    datasets: Annotated[list[str], MinLen(1)]
+    #: The rows of the table.
+    methods: Annotated[list[str], MinLen(1)]
+    #: Each method runs once for each seed.
+    seeds: Annotated[list[Whole], MinLen(1)]
+    #: Classification updates of every CEIL row, or of some by name; empty for each row's own.
+    iterations: Whole | dict[str, Whole] | None = None
+    #: 1: jobs that run the encoder ask for a GPU. Empty: they do on a cluster, or if there is one.
+    gpus: Annotated[int, Ge(0), Le(1)] | None = None
+    #: Start local jobs from one process that has imported the libraries. Linux only.
+    forks: bool = True
+    #: The folder of your own sweeps. The shipped ones are found too.
+    sweeps: str = "config/sweeps"
+    #: The dataset of `figure4`.
+    figure4: str = "googlenews_s"
+    #: The templates that `templates.csv` compares.
+    templates: Annotated[list[str], MinLen(1)]
+    #: Every dataset that can be run, by name.
+    catalog: dict[str, Dataset]
+    #: Settings for one dataset alone, by its name.
+    per_dataset: dict[str, Overrides] = field(default_factory=dict)
+    #: Named sets of settings. Each runs beside `base`, and is scored in `scores.parquet`.
+    variants: dict[str, Overrides] = field(default_factory=dict)
+    #: The experiments with known labels; its keys are [below](#constrained).
+    constrained: ConstrainedSettings = field(default_factory=ConstrainedSettings)
+
+
+def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Config:
+    config = parse(Config, values)
+    for key in ("catalog", "variants"):
+        for name in getattr(config, key):
+            taken = [BASE, *ABLATIONS] if key == "variants" else [BASE, AVERAGE]
+            if not re.fullmatch(NAME, name) or name in taken:
+                raise CeilError(
+                    f"{key}: {name!r} cannot be a name. Use letters, digits and _ . = -, "
+                    f"and none of: {', '.join(taken)}."
+                )
+    for key in ("datasets", "per_dataset"):
+        for name in getattr(config, key):
+            check_choice(key, name, config.catalog, "dataset")
+    for name in config.methods:
+        check_choice("methods", name, METHODS, "method")
+    if isinstance(config.iterations, dict):
+        looping = [name for name, method in METHODS.items() if method.iterations]
+        for name in config.iterations:
+            check_choice("iterations", name, looping, "CEIL method")
+    for key in ("datasets", "methods", "seeds"):
+        check_distinct(key, getattr(config, key))
+    for template in config.templates:
+        try:
+            check_template(template)
+        except CeilError as error:
+            raise CeilError(f"templates: {error}") from None
+    for name, dataset in config.catalog.items():
+        _check_source(name, dataset, check_files and name in config.datasets)
+    config.constrained.check(config.catalog)
+    return config
+
+
+def _check_source(name: str, dataset: Dataset, check_file: bool) -> None:
+    if (dataset.path is None) == (dataset.url is None):
+        raise CeilError(f"catalog.{name}: give either a `path` or a `url`.")
+    if dataset.url and not dataset.sha256:
+        raise CeilError(f"catalog.{name}: a `url` needs the file's `sha256`.")
+    named = [column for column in (dataset.text, dataset.label, dataset.group_by) if column]
+    check_distinct(f"catalog.{name}, its columns", named)
+    if dataset.group_by and dataset.format != "table":
+        raise CeilError(f"catalog.{name}.group_by: only a `table` has columns to group by.")
+    if check_file and dataset.path not in {None, EXAMPLE} and not Path(str(dataset.path)).is_file():
+        raise CeilError(f"catalog.{name}.path: there is no file {dataset.path} in {Path.cwd()}.")

@@ -1,0 +1,82 @@
+"""The k-means experiment by which the paper picks a template, with a label-free score."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ceil.cluster import Task
+from ceil.cluster.graph.count import choose_k
+from ceil.cluster.graph.lexicon import learn_words
+from ceil.cluster.graph.partition import cohesion
+from ceil.cluster.graph.views import join_views
+from ceil.cluster.kmeans import kmeans
+from ceil.encoding.cache import encoded
+from ceil.encoding.store import Encodings
+from ceil.methods import Method
+from ceil.neighbours import unit
+from ceil.runtime import derive_seed
+from ceil.settings import SCCLSettings, Settings
+from ceil.train.sccl import tune_and_cluster
+
+#: Texts that each template is tried on, or ten a cluster where that is more.
+_SAMPLE = 2000
+_RESTARTS = 3
+
+
+def try_templates(
+    texts: Sequence[str],
+    plain: Encodings,
+    templates: Sequence[str],
+    n_clusters: int | None,
+    seeds: Sequence[int],
+    settings: Settings,
+) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    """For each template, vector and seed: those with a `score`, and the first texts' labels.
+
+    The score is the clusters' cohesion in one space for all: GRAPH's views of the plain texts.
+    """
+    texts = texts[: max(_SAMPLE, 10 * (n_clusters or 0))]  # Hash order is random.
+    frozen = unit(plain.mean[: len(texts)])
+    views = join_views(frozen, learn_words(texts)[1], settings.graph.lexical_weight)
+    n_clusters = n_clusters or choose_k(texts, frozen, settings.graph, 0)
+    for template in templates:
+        spec = replace(plain.spec, template=template, depth="all", layers=0)
+        with encoded(texts, spec, settings.compute, None, with_head=False) as encodings:
+            kinds = {"mean": encodings.mean, "mask": encodings.token}
+        for kind, vectors in kinds.items():
+            for seed in seeds:
+                seeded = derive_seed(seed, 0, "cluster")
+                labels = kmeans(unit(vectors), n_clusters, _RESTARTS, seeded).labels
+                trial = {"template": template, "vector": kind, "seed": seed}
+                yield trial | {"score": cohesion(views, labels)}, labels
+
+
+_STOPS = 8
+
+
+def trace_training(
+    method: Method, task: Task, settings: SCCLSettings
+) -> dict[int, tuple[np.ndarray, float]]:
+    """By step, the labels and their inter-cluster distance. The last are the method's result."""
+    trace = {}
+
+    def read_out(step: int, vectors: np.ndarray) -> None:
+        found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed)
+        trace[step] = found.labels, inter_cluster_distance(found.state["centres"])
+
+    def watch(step: int, steps: int, embed: Callable[[], np.ndarray]) -> None:
+        if step in np.linspace(0, steps, _STOPS + 1).round():
+            read_out(step, embed())
+
+    read_out(0, task.vectors)
+    module: Any = method.load()
+    tune_and_cluster(task, settings, module.objective(settings), method.clusterer, watch)
+    return trace
+
+
+def inter_cluster_distance(centres: np.ndarray) -> float:
+    """The mean cosine distance over all pairs of centres, which is what Eq. 6 pushes up."""
+    cosines = (unit(centres) @ unit(centres).T)[np.triu_indices(len(centres), 1)]
+    return float(1 - cosines.mean()) if len(cosines) else 0.0

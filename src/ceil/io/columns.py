@@ -1,0 +1,118 @@
+"""Finding a column by its name, or the text column by what it holds."""
+
+import random
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+import pyarrow as pa
+
+from ceil.errors import CeilError
+from ceil.io.cells import as_text
+from ceil.io.names import ends_in_text_name, fold, is_text_name
+from ceil.io.table import UserTable
+from ceil.text.corpus import tidy
+from ceil.text.words import split_words
+
+_PROFILED_ROWS = 20_000
+_SAMPLE = 300
+_LISTED = 40
+# The names of clusters, where the input is an earlier run's assignments.
+_OUR_NAMES = re.compile(r"cluster_name(_input(_[0-9]+)?)?")
+# Links, addresses, codes and slugs: many letters, but nothing that a person would call a word.
+_CODE = re.compile(r"(?<!\S)(?=\S*[\d@_/])[!-~]+(?!\S)")
+
+
+def find_column(user_table: UserTable, wanted: str) -> str:
+    """The column called `wanted`, whatever its case and spaces."""
+    columns = user_table.table.column_names
+    if wanted in columns:
+        return wanted
+    matches = [column for column in columns if fold(column) == fold(wanted)]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise CeilError(
+            f"{user_table.name} has several columns like {wanted!r}: {_listed(matches)}. "
+            "Spell the one that you mean exactly."
+        )
+    raise CeilError(
+        f"{user_table.name} has no column {wanted!r}. Choose from its columns: {_listed(columns)}."
+    )
+
+
+def text_column(
+    user_table: UserTable, wanted: str | None, option: str = "--text", besides: Collection[str] = ()
+) -> str:
+    """The column `wanted`, or else the only one `besides` that looks like text."""
+    if wanted is not None:
+        return find_column(user_table, wanted)
+    columns = user_table.table.column_names
+    possible = [name for name in columns if name not in besides and not _OUR_NAMES.fullmatch(name)]
+    candidates = columns if len(columns) == 1 else _candidates(user_table.table.select(possible))
+    if len(candidates) == 1:
+        return candidates[0]
+    if not candidates:
+        raise CeilError(
+            f"{user_table.name} has no column that looks like text among {_listed(columns)}. "
+            f"Choose one with {option}."
+        )
+    others = [column for column in columns if column not in candidates]
+    raise CeilError(
+        f"{user_table.name} has {'two' if len(candidates) == 2 else len(candidates)} columns "
+        f"that look like text: {_listed(candidates)}. Choose one with {option}."
+        + (f" It also has {_listed(others)}." if others else "")
+    )
+
+
+def column_texts(user_table: UserTable, column: str) -> list[str | None]:
+    """One entry a row: the cell as text, or None where it is missing or blank.
+
+    What a reader cannot see is evened out, so that texts that look the same are the same.
+    """
+    cells = user_table.table.column(find_column(user_table, column)).to_pylist()
+    return [tidy(as_text(cell)) or None for cell in cells]
+
+
+@dataclass(frozen=True)
+class _Profile:
+    name: str
+    words: float  # in the average filled cell
+    repeats: bool  # a few values over and over, as categories are
+
+    @property
+    def is_text(self) -> bool:
+        if self.repeats:
+            return self.words >= 5
+        return self.words >= 2.5 or (self.words >= 1 and ends_in_text_name(self.name))
+
+
+def _profile(name: str, column: pa.ChunkedArray) -> _Profile:
+    cells = column.slice(0, _PROFILED_ROWS).to_pylist()
+    texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
+    sample = random.Random(0).sample(texts, min(len(texts), _SAMPLE))
+    words = [_count_words(text[:500]) for text in sample]
+    return _Profile(name, mean(words or [0]), repeats=len(set(texts)) <= len(texts) / 4)
+
+
+def _count_words(text: str) -> int:
+    return sum(not word.isdigit() for word in split_words(_CODE.sub(" ", text)))
+
+
+def _candidates(table: pa.Table) -> list[str]:
+    """The columns that pass the strictest test that any passes."""
+    profiles = list(map(_profile, table.column_names, table.columns))
+    return (
+        [p.name for p in profiles if p.is_text or (fold(p.name) == "text" and p.words)]
+        or [p.name for p in profiles if is_text_name(p.name)]
+        or [p.name for p in profiles if p.words >= 0.5 and not p.repeats]
+        or [p.name for p in profiles if p.words >= 0.5]
+    )
+
+
+def _listed(columns: Sequence[str]) -> str:
+    shown = [repr(column) for column in columns[:_LISTED]]
+    if len(columns) > _LISTED:
+        shown.append(f"{len(columns) - _LISTED:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

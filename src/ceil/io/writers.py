@@ -1,0 +1,147 @@
+"""A user's rows with our columns, in files that are safe to open in a spreadsheet."""
+
+import csv
+import datetime
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ceil.errors import CeilError
+from ceil.io.cells import as_text
+from ceil.io.files import whole_file
+from ceil.io.names import free_name
+
+_EXCEL_ROWS = 1_048_576
+_EXCEL_COLUMNS = 16_384
+_EXCEL_CELL = 32_767
+_EXCEL_DIGITS = 15
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"\s*[+-]?([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?\s*")
+# What XML cannot hold (it turns a carriage return into a line feed), and what looks like an escape.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def add_columns(
+    table: pa.Table, new: Mapping[str, Sequence[Any] | np.ndarray | pa.Array]
+) -> tuple[pa.Table, list[str]]:
+    """Append `new`. An input column of the same name is renamed, and a note says so."""
+    taken = {*table.column_names, *new}
+    names, notes = [], []
+    for name in table.column_names:
+        kept_as = name
+        if name in new:
+            kept_as = free_name(f"{name}_input", taken)
+            taken.add(kept_as)
+            notes.append(f"The input already has a column {name!r}. It is kept as {kept_as!r}.")
+        names.append(kept_as)
+    if notes:
+        table = table.rename_columns(names)
+    for name, values in new.items():
+        table = table.append_column(name, pa.array(values, from_pandas=True))
+    return table, notes
+
+
+def write_csv(table: pa.Table, path: str | Path) -> None:
+    """UTF-8 with the mark that Excel needs. An apostrophe keeps a formula from being run."""
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as stream:
+        for row in _rows(table):
+            cells = [_csv_cell(value) for value in row]
+            # Where Excel splits at semicolons, an unquoted "a;=1+1" would start a formula.
+            risky = any(";" in cell or "\t" in cell for cell in cells)
+            csv.writer(stream, quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(
+                cells
+            )
+
+
+def write_xlsx(table: pa.Table, path: str | Path) -> None:
+    """One sheet, in which every text is stored as text."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    check_fits_excel(table, Path(path).name)
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet(re.sub(r"\W", " ", Path(path).stem)[:31].strip() or "Sheet1")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: object) -> object:
+        value = _xlsx_value(value)
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, value)
+        text.data_type = "s"  # openpyxl takes "=1+1" for a formula and "#N/A" for an error
+        return text
+
+    with whole_file(path) as draft:
+        for row in _rows(table):
+            sheet.append([cell(value) for value in row])
+        workbook.save(draft)
+
+
+def write_parquet(table: pa.Table, path: str | Path) -> None:
+    with whole_file(path) as draft:
+        pq.write_table(table, draft)
+
+
+#: By suffix.
+WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".parquet": write_parquet}
+
+
+def unescaped(cell: object) -> object:
+    """Without the apostrophe that `write_csv` puts before a formula."""
+    marked = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell[1:])
+    return str(cell)[1:] if marked else cell
+
+
+def _rows(table: pa.Table) -> Iterator[Sequence[object]]:
+    """The header, then the data."""
+    yield table.column_names
+    for batch in table.to_batches(max_chunksize=10_000):
+        yield from zip(*map(_values, batch.columns), strict=True)
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if pa.types.is_float32(column.type):  # widened directly, 0.9 would show as 0.8999999761581421
+        column = column.cast(pa.string()).cast(pa.float64())
+    return column.to_pylist()
+
+
+def _csv_cell(value: object) -> str:
+    text = as_text(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _xlsx_value(value: object) -> object:
+    """The value itself where Excel can hold it exactly, else its text."""
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if isinstance(value, int | Decimal) and len(Decimal(value).as_tuple().digits) <= _EXCEL_DIGITS:
+        return value
+    is_time = isinstance(value, datetime.date | datetime.time | datetime.timedelta)
+    if is_time and not getattr(value, "tzinfo", None) and getattr(value, "year", 1900) >= 1900:
+        return value
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value)) or None
+
+
+def check_fits_excel(table: pa.Table, name: str) -> None:
+    """Refuse before writing: openpyxl would cut a long cell silently."""
+    way_out = "Write CSV instead."
+    if table.num_rows >= _EXCEL_ROWS or table.num_columns > _EXCEL_COLUMNS:
+        raise CeilError(
+            f"{name} would have {table.num_rows:,} rows and {table.num_columns:,} columns, past "
+            f"Excel's limit of {_EXCEL_ROWS - 1:,} rows or {_EXCEL_COLUMNS:,} columns. {way_out}"
+        )
+    for line, row in enumerate(_rows(table), 1):
+        for column, value in enumerate(map(_xlsx_value, row)):
+            if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * _EXCEL_CELL:
+                raise CeilError(
+                    f"{name}, row {line}: the cell in {table.column_names[column]!r} is past "
+                    f"Excel's limit of {_EXCEL_CELL:,} characters. {way_out}"
+                )

@@ -1,0 +1,71 @@
+"""The methods, under the paper's names."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from ceil.cluster import Clusterer
+    from ceil.settings import EncoderSettings
+
+
+@dataclass(frozen=True)
+class Method:
+    #: The module's name, and the section of the settings that it reads.
+    clusterer: str
+    #: Whether the clusterer tunes the encoder, and so gains from a GPU.
+    trains: bool = False
+    #: Classification updates by default; 0 for a method with no loop.
+    iterations: int = 0
+    #: Whether texts may go into the template.
+    prompted: bool = False
+    #: Whether an iteration is kept only if the clusterer's label-free `score` rises.
+    gated: bool = False
+    #: A row of Table 3 alone: it reads the `baselines` section, and has no `assign`.
+    baseline: bool = False
+
+    @property
+    def section(self) -> str:
+        return "baselines" if self.baseline else self.clusterer
+
+    @property
+    def module(self) -> str:
+        if self.baseline:
+            return f"ceil.experiments.baselines.{self.clusterer}"
+        return f"ceil.{'train' if self.trains else 'cluster'}.{self.clusterer}"
+
+    def reads_template(self, settings: "EncoderSettings") -> bool:
+        """On cached states, contrastive tuning learns more through [CLS] than through a mask."""
+        return self.prompted and (
+            not self.trains if settings.prompted == "auto" else settings.prompted
+        )
+
+    def load(self) -> "Clusterer":
+        return cast("Clusterer", import_module(self.module))
+
+
+#: In the order of Table 3's rows.
+METHODS = {
+    "BOW": Method("bow", baseline=True),
+    "TF-IDF": Method("tfidf", baseline=True),
+    "STCC": Method("stcc", baseline=True),
+    "Self-Train": Method("self_train", baseline=True),
+    "HAC_SD": Method("hac_sd", baseline=True),
+    "HAC_SD_IC": Method("hac_sd_ic", baseline=True),
+    "KMEANS": Method("kmeans"),
+    "GMM": Method("gmm"),
+    "GMM_CEIL": Method("gmm", iterations=8, prompted=True),
+    "SCCL": Method("sccl", trains=True),
+    "SCCL_CEIL": Method("sccl", trains=True, iterations=5, prompted=True),
+    "CDCC": Method("cdcc", trains=True),
+    "CDCC_CEIL": Method("cdcc", trains=True, iterations=5, prompted=True),
+    "GRAPH": Method("graph"),
+    "GRAPH_CEIL": Method("graph", iterations=5, gated=True),
+}
+
+#: Those that can assign new texts, and so serve the estimator.
+MODEL_METHODS = [name for name, method in METHODS.items() if not method.baseline]
+#: What users' own files get.
+DEFAULT_METHOD = "GRAPH_CEIL"
+#: The module whose `choose_k` serves every method, on the `graph` settings.
+CHOOSES_K = "ceil.cluster.graph"

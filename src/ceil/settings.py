@@ -1,0 +1,281 @@
+"""One frozen dataclass per stage. Every default is written here, and only here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge, Gt, Le, Lt
+from pydantic import BeforeValidator
+
+from ceil.errors import CeilError
+
+TEXT, MASK = "[X]", "[MASK]"
+#: The template of runs without a prompt. The token that is read is then the first, [CLS].
+PLAIN = TEXT
+
+
+def check_template(template: str) -> None:
+    for slot in (TEXT, MASK):
+        if (count := template.count(slot)) != 1:
+            raise CeilError(
+                f"{template!r} has {count} {slot}. A template needs exactly one {TEXT} and one "
+                f"{MASK}, as in '{TEXT} This topic is about {MASK} .'"
+            )
+
+
+Whole = Annotated[int, Ge(0)]
+Count = Annotated[int, Ge(1)]
+Positive = Annotated[float, Gt(0)]
+Weight = Annotated[float, Ge(0)]
+Share = Annotated[float, Ge(0), Le(1)]
+Rate = Annotated[float, Ge(0), Lt(1)]
+Cosine = Annotated[float, Ge(-1), Le(1)]
+#: Snakemake's `--config` leaves nested values as strings.
+_SPELLED = {"true": True, "false": False}
+Switch = Annotated[
+    Literal["auto", True, False],
+    BeforeValidator(lambda given: _SPELLED.get(str(given).lower(), given)),
+]
+
+
+@dataclass(frozen=True)
+class ComputeSettings:
+    #: Where the encoder runs. `auto` takes CUDA, then MPS, then the CPU.
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    #: CPU threads a job. Floating-point sums depend on it.
+    threads: Count = 1
+    #: Run the encoder in bfloat16 on CUDA devices that support it.
+    mixed_precision: bool = True
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    #: The encoder for English texts: a Hugging Face name or a folder.
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    #: The encoder for every other language.
+    multilingual_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    #: A commit, tag or branch of `model`.
+    revision: str = "main"
+    #: The same for `multilingual_model`.
+    multilingual_revision: str = "main"
+    #: The prompt of the paper's CEIL rows, with one `[X]` and one `[MASK]`.
+    template: str = "[MASK] [X]"
+    #: Whether those rows read it. `auto` gives the plain text to SCCL_CEIL and CDCC_CEIL.
+    prompted: Switch = "auto"
+    #: Tokens a text, with the template. Longer texts are cut.
+    max_length: Annotated[int, Ge(4)] = 128
+    #: What is tuned: one token's path through the top layers, the top layers, or every layer.
+    depth: Literal["stream", "top", "all"] = "stream"
+    #: How many top layers `stream` and `top` tune.
+    layers: Count = 1
+    #: `residual`: frozen mean + (tuned token − initial token). `mask`: the mean, then the token.
+    vector: Literal["residual", "mask"] = "residual"
+    #: Scale vectors to length 1.
+    normalize: bool = True
+    #: Run the frozen layers on 8-bit integers, on the CPU. Faster, and slightly less exact.
+    int8: bool = False
+
+
+@dataclass(frozen=True)
+class ScaleSettings:
+    #: Above this many distinct texts, fit on a sample of this size and assign the rest.
+    sample: Annotated[int, Ge(2)] = 50_000
+    #: Texts that are encoded and assigned at a time; in the workflow, by one job.
+    shard: Count = 20_000
+
+
+@dataclass(frozen=True)
+class KMeansSettings:
+    #: Starts; the one with the least inertia wins.
+    restarts: Count = 10
+
+
+@dataclass(frozen=True)
+class GMMSettings:
+    #: The form of each component's covariance.
+    covariance: Literal["diag", "spherical"] = "diag"
+    #: Added to every variance, as a share of the vectors' mean variance.
+    floor: Positive = 0.1
+    #: EM stops when a round adds less than this to the mean log-likelihood.
+    tolerance: Positive = 0.05
+    #: Starts, each from k-means; the likeliest wins.
+    restarts: Count = 3
+
+
+@dataclass(frozen=True)
+class SCCLSettings:
+    #: The most gradient steps an iteration.
+    steps: Count = 40
+    #: The most passes over the texts, which ends training sooner on small datasets.
+    passes: Count = 5
+    #: Texts a step, M.
+    batch_size: Annotated[int, Ge(2)] = 128
+    #: Adam's rate for the encoder.
+    learning_rate: Positive = 6e-4
+    #: The rate of the centres and the projection head, as a multiple of the encoder's.
+    head_rate: Positive = 1.0
+    #: Views by `dropout` (of tokens, on cached states) or by changing `words` (every layer only).
+    views: Literal["dropout", "words"] = "dropout"
+    #: The share of tokens or words that a view drops or changes. Every-layer `dropout` ignores it.
+    noise: Rate = 0.1
+    #: Take the second view from a random walk among this many neighbours; 0 for the text itself.
+    neighbours: Whole = 20
+    #: The steps of that walk.
+    hops: Count = 5
+    #: The weight of shared words, beside the frozen vectors, in finding those neighbours.
+    lexical_weight: Weight = 0.7
+    #: Compute Eq. 3 to 6 on a third pass over the unchanged texts, rather than on the first view.
+    clean_pass: bool = False
+    #: τ of Eq. 1.
+    temperature: Positive = 0.5
+    #: Width of an MLP head before Eq. 1; 0 for none.
+    projection: Whole = 0
+    #: The weight of Eq. 2.
+    contrast_weight: Weight = 1.0
+    #: λ, the weight of Eq. 5.
+    cluster_weight: Weight = 1.0
+    #: Eq. 5 as a `sum` over the batch, as printed, or as a `mean`.
+    reduction: Literal["sum", "mean"] = "mean"
+    #: α of Eq. 3.
+    alpha: Positive = 1.0
+    #: Starts of the k-means run that reads the clusters out.
+    restarts: Count = 2
+
+
+@dataclass(frozen=True)
+class CDCCSettings(SCCLSettings):
+    #: The weight of Eq. 6.
+    category_weight: Weight = 1.0
+    #: θ of Eq. 6; empty for each batch's lower quartile of the cosines to the cluster means.
+    theta: Cosine | None = None
+
+
+@dataclass(frozen=True)
+class FilterSettings:
+    #: Keep texts whose `neighbours` agree, those that the paper's `search` finds, or all (`none`).
+    method: Literal["neighbours", "search", "none"] = "neighbours"
+    #: How many nearest neighbours vote.
+    neighbours: Count = 10
+    #: The share of them that must lie in the text's cluster.
+    agreement: Share = 0.7
+    #: The share of its best texts that a cluster keeps in any case.
+    least: Share = 0.25
+    #: β: the search joins texts above this cosine. The right value depends on the encoder.
+    beta: Cosine = 0.6
+    #: Keep in-degrees `above` the mode, as printed, or `at_least` the mode.
+    mode: Literal["above", "at_least"] = "above"
+
+
+@dataclass(frozen=True)
+class AggregateSettings:
+    #: Merge centroids that are close for their clusters' `spread`, above `delta`, or `none`.
+    method: Literal["spread", "delta", "none"] = "spread"
+    #: `spread` merges above this multiple of the texts' mean cosine to their own centroid.
+    closeness: Positive = 0.93
+    #: δ: `delta` merges above this cosine.
+    delta: Cosine = 0.95
+
+
+@dataclass(frozen=True)
+class VerbalizeSettings:
+    #: n, the label words a class.
+    n_words: Count = 10
+    #: Whole `words`, or single vocabulary `tokens`.
+    unit: Literal["words", "tokens"] = "words"
+
+
+@dataclass(frozen=True)
+class ClassifySettings:
+    #: Score label words at the mask (`prompt`), or classes by a fresh `mlp`, which ignores `loss`.
+    head: Literal["prompt", "mlp"] = "prompt"
+    #: What computes the prompt's class scores. `openprompt` needs `make install-openprompt`.
+    backend: Literal["native", "openprompt"] = "native"
+    #: Cross-entropy over `classes` on mean word scores, or Eq. 8 over the whole `vocabulary`.
+    loss: Literal["classes", "vocabulary"] = "classes"
+    #: The most gradient steps an iteration.
+    steps: Count = 60
+    #: The most passes over the texts, which ends training sooner on small datasets.
+    passes: Count = 5
+    #: Texts a step.
+    batch_size: Count = 128
+    #: Adam's rate.
+    learning_rate: Positive = 1e-3
+    #: The share of tokens dropped from cached states while training.
+    noise: Rate = 0.2
+
+
+@dataclass(frozen=True)
+class GraphSettings:
+    #: Length of the lexical view beside the unit dense view; 0 leaves it out of the graph.
+    lexical_weight: Weight = 0.7
+    #: Neighbours a text, or the mean cluster size where that is smaller.
+    neighbours: Count = 30
+    #: How fast an edge's weight falls with its cosine; 0 weighs all edges alike.
+    sharpness: Weight = 2.0
+    #: Times that each vector is averaged with its neighbours; 0 clusters the plain vectors.
+    smoothing: Whole = 5
+    #: Independent read-outs that vote on the partition.
+    readouts: Count = 6
+    #: How much uneven sizes in the data favour uneven read-outs; 0 always merges as Ward does.
+    skew: Weight = 3.5
+    #: How much a read-out gains when its voters agree; 0 ignores their agreement.
+    stability: Weight = 0.5
+    #: Rounds of reclassifying texts by vector, words and neighbours; 0 keeps the vote's labels.
+    refinements: Whole = 8
+    #: Try clusters of equal size where the data's sizes are nearly equal.
+    balance: bool = True
+
+
+@dataclass(frozen=True)
+class PretrainSettings:
+    #: Gradient steps on the dataset before anything else; 0 leaves the stage out.
+    steps: Whole = 0
+    #: Texts a step.
+    batch_size: Count = 32
+    #: Adam's highest rate. It rises over the first tenth of the steps, then falls towards 0.
+    learning_rate: Positive = 5e-5
+    #: Earlier steps that train the masked-LM head alone, where the checkpoint has none.
+    head_steps: Whole = 200
+    #: Adam's rate in those steps.
+    head_learning_rate: Positive = 2e-3
+
+
+@dataclass(frozen=True)
+class BaselineSettings:
+    #: A word2vec (text or binary) or GloVe file; empty to train word vectors on the dataset.
+    word_vectors: str | None = None
+    #: Leave out the grammar words of the texts' language, in every row but BOW.
+    drop_stop_words: bool = True
+    #: The same for BOW, whose published figures fit counts that include them.
+    bow_drop_stop_words: bool = False
+    #: The commonest words that BOW and TF-IDF count.
+    features: Count = 1500
+    #: Starts of k-means; the one with the least inertia wins.
+    restarts: Count = 5
+    #: Epochs of STCC's network and of Self-Train's autoencoder.
+    epochs: Count = 15
+    #: Rounds of HAC_SD_IC's reclassification.
+    rounds: Whole = 50
+
+
+@dataclass(frozen=True)
+class Settings:
+    compute: ComputeSettings = field(default_factory=ComputeSettings)
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    pretrain: PretrainSettings = field(default_factory=PretrainSettings)
+    kmeans: KMeansSettings = field(default_factory=KMeansSettings)
+    gmm: GMMSettings = field(default_factory=GMMSettings)
+    sccl: SCCLSettings = field(default_factory=SCCLSettings)
+    cdcc: CDCCSettings = field(default_factory=CDCCSettings)
+    graph: GraphSettings = field(default_factory=GraphSettings)
+    baselines: BaselineSettings = field(default_factory=BaselineSettings)
+    filter: FilterSettings = field(default_factory=FilterSettings)
+    aggregate: AggregateSettings = field(default_factory=AggregateSettings)
+    verbalize: VerbalizeSettings = field(default_factory=VerbalizeSettings)
+    classify: ClassifySettings = field(default_factory=ClassifySettings)
+    scale: ScaleSettings = field(default_factory=ScaleSettings)
+
+    @classmethod
+    def trusting(cls, sections: Mapping[str, Mapping[str, Any]]) -> "Settings":
+        """From values that were checked before, as a workflow job's are."""
+        return cls(**{name: type(getattr(cls(), name))(**own) for name, own in sections.items()})

@@ -1,1 +1,0 @@
-"""From clusters to a better encoder: filter, aggregate, verbalize, classify."""

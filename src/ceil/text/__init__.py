@@ -1,0 +1,1 @@
+"""Texts before they are encoded: the corpus, its words and its language."""

@@ -1,0 +1,1 @@
+"""Tuning the encoder: SCCL, CDCC, and the loop's filter, aggregate, verbalize and classify."""

@@ -1,0 +1,58 @@
+"""Data aggregation: merge clusters that are parts of one class, for the classifier's sake."""
+
+import numpy as np
+
+from ceil.guidance import Guidance
+from ceil.neighbours import cluster_sums, unit
+from ceil.settings import AggregateSettings
+
+
+def aggregate_clusters(
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    kept: np.ndarray,
+    settings: AggregateSettings,
+    guidance: Guidance | None = None,
+) -> np.ndarray:
+    """Each text's training class, numbered from 0; −1 for a text that the filter dropped.
+
+    The pair that is furthest above its threshold merges first, and all is then measured again.
+    Two classes always remain: a classifier learns nothing from one. No merge joins two known
+    classes, or the ends of a cannot-link.
+    """
+    n_clusters = labels.max() + 1
+    classes = np.arange(n_clusters)
+    if settings.method == "spread":
+        vectors = unit(vectors - vectors.mean(axis=0))
+    sums = cluster_sums(vectors[kept], labels[kept], n_clusters)
+    sizes = np.bincount(labels[kept], minlength=n_clusters)
+    barred = np.zeros((n_clusters, n_clusters), dtype=bool)
+    if guidance:
+        homes = labels[np.unique_all(guidance.of_text).indices]
+        barred[np.ix_(homes[: guidance.n_classes], homes[: guidance.n_classes])] = True
+        barred[tuple(homes[guidance.apart].T)] = True
+        barred |= barred.T
+
+    def excess(rows: np.ndarray) -> np.ndarray:
+        """How far these classes' cosines to all others lie above the threshold."""
+        centroids = unit(sums)
+        threshold: float | np.ndarray = settings.delta
+        if settings.method == "spread":
+            # The length of a mean of unit vectors is their mean cosine to it.
+            cohesion = np.linalg.norm(sums, axis=1) / sizes
+            threshold = settings.closeness * (cohesion[rows, None] + cohesion) / 2
+        others = (classes == np.arange(n_clusters)) & (classes != rows[:, None]) & ~barred[rows]
+        return np.where(others, centroids[rows] @ centroids.T - threshold, -np.inf)
+
+    above = excess(np.arange(n_clusters))
+    for _ in range(0 if settings.method == "none" else n_clusters - 2):
+        stays, goes = divmod(int(above.argmax()), n_clusters)
+        if above[stays, goes] <= 0:
+            break
+        classes[classes == goes] = stays
+        sums[stays] += sums[goes]
+        sizes[stays] += sizes[goes]
+        barred[stays] = barred[:, stays] = barred[stays] | barred[goes]
+        above[stays] = above[:, stays] = excess(np.array([stays]))[0]
+        above[goes] = above[:, goes] = -np.inf
+    return np.where(kept, np.unique(classes, return_inverse=True)[1][labels], -1)

@@ -1,0 +1,73 @@
+"""Data filtering: which texts are sure enough of their cluster to teach the classifier."""
+
+import numpy as np
+
+from ceil.guidance import Guidance
+from ceil.neighbours import nearest_neighbours, row_blocks, unit
+from ceil.settings import FilterSettings
+
+#: The most texts that arrows run from, so that a huge cluster costs time linear in its size.
+_MOST_SOURCES = 5000
+
+
+def filter_clusters(
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    settings: FilterSettings,
+    guidance: Guidance | None = None,
+) -> np.ndarray:
+    """Whether each text is kept. Every cluster keeps one at least, and all constrained ones."""
+    kept = np.ones(len(labels), dtype=bool)
+    if settings.method == "none" or len(labels) == 1:
+        return kept
+    vectors = unit(vectors)
+    if settings.method == "neighbours":
+        agreement = neighbour_agreement(vectors, labels, settings.neighbours)
+    for cluster in np.unique(labels):
+        members = np.flatnonzero(labels == cluster)
+        if settings.method == "search":
+            kept[members] = graph_search(vectors[members], settings)
+        else:
+            shares = agreement[members]
+            kept[members] = shares >= min(
+                settings.agreement, np.quantile(shares, 1 - settings.least)
+            )
+    return kept | guidance.bound if guidance else kept
+
+
+def neighbour_agreement(vectors: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """The share of each text's k nearest neighbours that lie in its cluster."""
+    neighbours, _ = nearest_neighbours(vectors, k)
+    return (labels[neighbours] == labels[:, None]).mean(axis=1)
+
+
+def graph_search(vectors: np.ndarray, settings: FilterSettings) -> np.ndarray:
+    """The paper's filter (section 3.3) on one cluster's unit vectors.
+
+    Texts with a cosine above β are adjacent. Arrows run from the best-connected text, and from
+    each of its neighbours, to all of their neighbours. A text that is reached stays if more
+    arrows point at it than at most others: its in-degree is above (or at least) the mode.
+    """
+    if len(vectors) == 1:
+        return np.ones(1, dtype=bool)
+    beta = settings.beta
+    centre = _arrows_from(np.arange(len(vectors)), vectors, beta).argmax()
+    reached = _arrows_from(np.array([centre]), vectors, beta) > 0
+    reached[centre] = True
+    in_degree = _arrows_from(np.flatnonzero(reached), vectors, beta)
+    reached |= in_degree > 0
+    mode = np.bincount(in_degree[reached]).argmax()  # The smallest of equal modes.
+    at_least, above = reached & (in_degree >= mode), reached & (in_degree > mode)
+    return above if settings.mode == "above" and above.any() else at_least
+
+
+def _arrows_from(sources: np.ndarray, vectors: np.ndarray, beta: float) -> np.ndarray:
+    """How many of `sources`, or of a sample of very many, each text is adjacent to."""
+    sampled, sources = len(sources) > _MOST_SOURCES, sources[:_MOST_SOURCES]
+    counts = np.zeros(len(vectors), dtype=np.int64)
+    for block in row_blocks(len(sources), len(vectors)):
+        adjacent = vectors[sources[block]] @ vectors.T > beta
+        if not sampled:  # Or the sample's texts alone would lack an arrow, and could set the mode.
+            adjacent[np.arange(len(adjacent)), sources[block]] = False
+        counts += adjacent.sum(axis=0)
+    return counts

@@ -1,0 +1,99 @@
+"""SCCL (Zhang et al., 2021): tune the encoder on a contrastive and a clustering loss."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from torch import Tensor, nn
+
+from ceil.cluster import Clustering, Task
+from ceil.cluster.graph.lexicon import learn_words
+from ceil.cluster.graph.views import join_views
+from ceil.cluster.kmeans import assign, kmeans
+from ceil.neighbours import nearest_neighbours, relative_gaps, unit
+from ceil.settings import SCCLSettings
+from ceil.train.losses import cluster_loss, contrastive_loss, soft_assignment
+from ceil.train.training import Adam, descend, seeded, shuffled_batches
+from ceil.train.tunable import Noise
+
+__all__ = ["assign", "cluster", "objective", "tune_and_cluster"]
+
+#: A typical text's last neighbour is drawn exp(−this) times as often as its first.
+_SHARPNESS = 1.5
+#: Texts a cluster that are enough to place the centres, which training moves anyway.
+_START_TEXTS = 25
+
+#: A loss from a batch's vectors, its two views and its soft assignments.
+Objective = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+#: Told of each step and of how many there are, with a way to get the vectors as they stand.
+Watch = Callable[[int, int, Callable[[], np.ndarray]], None]
+
+
+def cluster(task: Task, settings: SCCLSettings) -> Clustering:
+    return tune_and_cluster(task, settings, objective(settings), "sccl")
+
+
+def objective(settings: SCCLSettings) -> Objective:
+    """Eq. 2 + λ · Eq. 5."""
+
+    def loss(vectors: Tensor, first: Tensor, second: Tensor, soft: Tensor) -> Tensor:
+        contrast = contrastive_loss(first, second, settings.temperature)
+        divergence = cluster_loss(soft) / (len(soft) if settings.reduction == "mean" else 1)
+        return settings.contrast_weight * contrast + settings.cluster_weight * divergence
+
+    return loss
+
+
+def tune_and_cluster(
+    task: Task, settings: SCCLSettings, loss: Objective, name: str, watch: Watch = lambda *_: None
+) -> Clustering:
+    """Start the centres from k-means, train, and read the clusters out with k-means."""
+    sample = task.vectors[: max(2000, _START_TEXTS * task.n_clusters)]  # Hash order is random.
+    start = kmeans(sample, task.n_clusters, 1, task.seed)
+    encoder = task.encoder.open()
+    with seeded(task.seed, encoder.device) as random:
+        centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
+        head = _projection(task.vectors.shape[1], settings.projection).to(encoder.device)
+        noise = Noise(settings.noise, random, words=settings.views == "words")
+
+        def loss_of(pairs: np.ndarray) -> Tensor:
+            first, second = encoder(pairs.ravel(), noise)[0].chunk(2)
+            vectors = encoder(pairs[0])[0] if settings.clean_pass else first
+            soft = soft_assignment(vectors, centres, settings.alpha)
+            return loss(vectors, head(first), head(second), soft)
+
+        optimizers = [
+            Adam(encoder.parameters(), settings.learning_rate),
+            Adam([centres, *head.parameters()], settings.learning_rate * settings.head_rate),
+        ]
+        batches = _pair_batches(task, settings, random)
+        descend(loss_of, batches, optimizers, name, lambda i: watch(i, len(batches), encoder.embed))
+    vectors = encoder.embed()
+    found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed)
+    return replace(found, vectors=vectors, weights=encoder.weights())
+
+
+def _pair_batches(
+    task: Task, settings: SCCLSettings, random: np.random.Generator
+) -> list[np.ndarray]:
+    """For each step, the rows of the first views and those of the second (2 × batch)."""
+    rows = np.arange(len(task.texts))
+    first = second = np.stack(
+        shuffled_batches(rows, settings.batch_size, settings.steps, settings.passes, random)
+    )
+    if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
+        # In the tuned space, neighbours would only repeat what the last iteration learned.
+        frozen = unit(task.encoder.encodings.mean)
+        views = join_views(frozen, learn_words(task.texts)[1], settings.lexical_weight)
+        nearest, cosines = nearest_neighbours(views, count)
+        odds = -_SHARPNESS * relative_gaps(cosines)
+        for _ in range(settings.hops):
+            drawn = odds[second] + random.gumbel(size=(*second.shape, count))
+            second = nearest[second, drawn.argmax(axis=-1)]
+    return list(np.stack([first, second], axis=1))
+
+
+def _projection(width: int, projection: int) -> nn.Module:
+    if not projection:
+        return nn.Identity()
+    return nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, projection))

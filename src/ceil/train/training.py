@@ -1,0 +1,88 @@
+"""The gradient loop that clustering and classification share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from ceil.errors import CeilError
+from ceil.runtime import track
+
+
+class Adam:
+    """Torch's fused Adam step, without `torch.optim.Adam`: that class imports the compiler,
+    which takes as long as a whole training job on cached states."""
+
+    def __init__(self, parameters: Iterable[Tensor], rate: float) -> None:
+        self.parameters, self.rate = list(parameters), rate
+        self.state = [
+            (torch.zeros_like(p), torch.zeros_like(p), torch.zeros((), device=p.device))
+            for p in self.parameters
+        ]
+
+    @torch.no_grad()
+    def step(self) -> None:
+        live = [
+            (parameter, parameter.grad.contiguous(), *state)
+            for parameter, state in zip(self.parameters, self.state, strict=True)
+            if parameter.grad is not None
+        ]
+        if not live:
+            return
+        parameters, gradients, means, squares, steps = map(list, zip(*live, strict=True))
+        adam(
+            *(parameters, gradients, means, squares, [], steps),
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=self.rate,
+            weight_decay=0.0,
+            eps=1e-8,
+            maximize=False,
+        )
+        for parameter in parameters:
+            parameter.grad = None
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[np.random.Generator]:
+    """Seed torch for the block alone, and yield a NumPy generator with the same seed."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield np.random.default_rng(seed)
+
+
+def shuffled_batches(
+    rows: np.ndarray, size: int, steps: int, passes: int, random: np.random.Generator
+) -> list[np.ndarray]:
+    """Up to `steps` batches, from up to `passes` passes over the shuffled rows."""
+    size = min(size, len(rows))
+    batches: list[np.ndarray] = []
+    for _ in range(min(passes, -(-steps // (len(rows) // size)))):
+        batches += list(random.permutation(rows)[: len(rows) // size * size].reshape(-1, size))
+    return batches[:steps]
+
+
+def descend(
+    loss_of: Callable[[np.ndarray], Tensor],
+    batches: Sequence[np.ndarray],
+    optimizers: Sequence[Adam],
+    stage: str,
+    after: Callable[[int], None] = lambda step: None,
+) -> None:
+    """Take one step for each batch of rows, and call `after` with its number from 1."""
+    for step, rows in enumerate(track(batches, "Training"), start=1):
+        loss = loss_of(rows)
+        if not loss.isfinite():
+            raise CeilError(
+                f"Training diverged at step {step}: the loss is {loss.item()}. "
+                f"Lower {stage}.learning_rate."
+            )
+        loss.backward()
+        for optimizer in optimizers:
+            optimizer.step()
+        after(step)

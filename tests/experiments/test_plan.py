@@ -1,0 +1,143 @@
+import pytest
+from workshop import shipped_config
+
+from ceil.errors import CeilError
+from ceil.experiments.plan import Plan
+from ceil.experiments.runs import STAGES, Run
+from ceil.experiments.studies import estimator_settings, study_runs
+from ceil.validation import parse_settings
+
+
+def plan_of(*presets, **overrides):
+    return Plan(shipped_config(*presets) | overrides)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"method": ["GMM"]}, "method: unknown key 'method'. Did you mean 'methods'"),
+        ({"filter": {"betta": 1}}, r"filter\.betta: unknown key.*Choose from: method, neighbours"),
+        ({"datasets": ["tweets"]}, "datasets: unknown dataset 'tweets'.*Choose from: .*agnews"),
+        ({"methods": ["DEC"]}, "methods: unknown method 'DEC'.*Choose from: BOW"),
+        ({"encoder": {"template": "[X] ."}}, r"^encoder\.template: .* has 0 \[MASK\]"),
+        ({"encoder": {"depth": "deep"}}, r"encoder\.depth: .*'stream', 'top' or 'all'"),
+        ({"encoder": {"vector": "mask"}}, r"encoder\.vector: .*encoder\.depth"),
+        ({"constrained": {"maps": ["DD"]}}, "unknown map 'DD'"),
+        ({"sccl": {"views": "words"}}, r"sccl\.views: .*encoder\.depth"),
+        ({"classify": {"steps": 0}}, r"classify\.steps: .*greater than or equal to 1, not 0"),
+        ({"classify": {"learning_rate": "fast"}}, r"classify\.learning_rate: .*number"),
+        ({"seeds": [0, 0]}, "seeds: .* twice"),
+        ({"seeds": []}, "seeds: .*at least 1"),
+        ({"iterations": {"GMM": 2}}, "iterations: unknown CEIL method 'GMM'"),
+        ({"variants": {"v": {"filter": {"x": 1}}}}, r"variants\.v\.filter\.x: unknown key"),
+        ({"variants": {"a/b": {}}}, "variants: 'a/b' cannot be a name"),
+        ({"per_dataset": {"tweet": {"gmm": {"floor": -1}}}}, r"per_dataset\.tweet\.gmm\.floor"),
+        ({"datasets": ["d"], "catalog": {"d": {"k": 2}}}, "catalog.d: give either"),
+        ({"datasets": ["d"], "catalog": {"d": {"path": "no.csv"}}}, "there is no file no.csv"),
+        ({"datasets": ["d"], "catalog": {"d": {"K": 2}}}, r"catalog\.d\.K: unknown key"),
+    ],
+)
+def test_a_bad_config_names_the_key_and_the_way_out(overrides, message):
+    with pytest.raises(CeilError, match=message):
+        plan_of(**overrides)
+
+
+def test_scalars_that_yaml_or_the_command_line_leave_as_strings_are_read():
+    plan = plan_of(
+        seeds=["3"], cdcc={"learning_rate": "1e-5", "theta": "null", "clean_pass": "true"}
+    )
+    cdcc = plan.settings("tweet", "base").cdcc
+    assert (plan.config.seeds, cdcc.learning_rate, cdcc.theta, cdcc.clean_pass) == (
+        [3],
+        1e-5,
+        None,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("overrides", "first_own"),
+    [
+        ({"encoder": {"max_length": 9}}, 0),
+        ({"gmm": {"floor": 0.5}}, 1),
+        ({"aggregate": {"method": "none"}}, 3),
+        ({"classify": {"steps": 1}}, 5),
+        ({"cdcc": {"steps": 1}}, 12),
+    ],
+)
+def test_a_variant_shares_bases_files_up_to_the_stage_that_it_changes(overrides, first_own):
+    plan = plan_of(variants={"v": overrides})
+    paths = [
+        plan.path(stage, Run("tweet", "GMM_CEIL", "v", 0, i)) for i in (0, 1) for stage in STAGES
+    ]
+    assert [path.split("/")[4] for path in paths] == ["base"] * first_own + ["v"] * (12 - first_own)
+
+
+def test_methods_and_seeds_share_encodings_and_languages_choose_the_model():
+    plan = plan_of(datasets=["tweet", "mercadona"])
+    folders = sorted({plan.encoded(run) for run in plan.runs()})
+    assert ["multilingual" in folder for folder in folders] == [True, True, False, False]
+
+
+def test_iterations_are_each_rows_own_unless_asked_for():
+    rows = ["GMM", "GMM_CEIL", "CDCC_CEIL"]
+    assert list(map(plan_of().iterations, rows)) == [0, 8, 5]
+    assert list(map(plan_of(iterations=2).iterations, rows)) == [0, 2, 2]
+    assert list(map(plan_of(iterations={"CDCC_CEIL": 1}).iterations, rows)) == [0, 8, 1]
+
+
+def test_the_paper_preset_has_table_2s_row_for_googlenews_s():
+    settings = plan_of("presets/paper").settings("googlenews_s", "base")
+    cdcc = settings.cdcc
+    assert (cdcc.learning_rate, cdcc.batch_size, settings.classify.batch_size) == (5e-6, 400, 300)
+    assert (cdcc.theta, settings.filter.beta, settings.aggregate.delta) == (0.7, 0.78, 0.98)
+    assert (settings.verbalize.n_words, settings.encoder.template) == (35, "Category : [MASK] [X]")
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"url": "file:///a"}, "needs the file's `sha256`"),
+        ({"path": "a", "format": "rakib", "group_by": "label"}, "only a `table`"),
+        ({"path": "a", "label": "queue", "group_by": "queue"}, "names something twice"),
+    ],
+)
+def test_an_entry_is_checked_although_only_a_sweep_may_run_it(entry, message):
+    catalog = shipped_config()["catalog"]
+    with pytest.raises(CeilError, match=message):
+        plan_of(catalog=catalog | {"mine": entry})
+
+
+def test_the_paper_preset_has_the_papers_rates_on_any_dataset():
+    plan = plan_of("presets/paper")
+    for dataset, rate in {"example": 1e-5, "agnews": 1e-5, "tweet": 5e-6}.items():
+        own = plan.settings(dataset, "base")
+        assert {stage.learning_rate for stage in (own.sccl, own.cdcc, own.classify)} == {rate}
+
+
+def test_the_estimator_gets_the_settings_and_the_encoder_of_the_datasets_language():
+    plan = plan_of(filter={"method": "none"})
+    settings = plan.settings("tweet", "base")
+    assert parse_settings(estimator_settings(plan, "tweet")) == settings
+    spanish = estimator_settings(plan, "mercadona")
+    assert spanish["encoder"]["model"] == settings.encoder.multilingual_model
+    with pytest.raises(CeilError, match="cannot pretrain"):
+        study_runs(plan_of(pretrain={"steps": 1}), "discovery")
+
+
+@pytest.mark.parametrize(
+    ("presets", "encoder", "expected"),
+    [
+        ((), {}, ["GMM_CEIL"]),
+        ((), {"prompted": "true"}, ["GMM_CEIL", "SCCL_CEIL", "CDCC_CEIL"]),
+        ((), {"prompted": False}, []),
+        (("presets/paper",), None, ["GMM_CEIL", "SCCL_CEIL", "CDCC_CEIL"]),
+    ],
+)
+def test_which_rows_read_the_template(presets, encoder, expected):
+    plan = plan_of(*presets, **({"encoder": encoder} if encoder else {}))
+    templates = {
+        name: plan.encoding("tweet", name, "base")[1]["spec"]["template"]
+        for name in plan.config.methods
+    }
+    assert [name for name, template in templates.items() if "[MASK]" in template] == expected

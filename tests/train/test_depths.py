@@ -1,0 +1,131 @@
+"""Every tuning depth against transformers' own forward pass."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import tiny
+import torch
+from transformers import AutoModel, AutoModelForMaskedLM
+
+from ceil.errors import CeilError
+from ceil.train.head import Head
+from ceil.train.tunable import Noise
+from ceil.train.whole import change_words
+
+TEXTS = ["my parcel", "my invoice is wrong today", "locked", "my shipment is lost"]
+ROWS = np.arange(len(TEXTS))
+
+
+@pytest.fixture(scope="module", params=tiny.FAMILIES)
+def family_model(request, tmp_path_factory):
+    return tiny.save_model(tmp_path_factory.mktemp("family"), request.param)
+
+
+def one_by_one(model, tokens):
+    """The model's first output for each text, run alone."""
+    texts = np.split(tokens.ids, tokens.offsets[1:-1])
+    return [model(input_ids=torch.tensor(ids[None]))[0][0] for ids in texts]
+
+
+def at_slots(outputs, tokens):
+    return torch.stack([output[slot] for output, slot in zip(outputs, tokens.slots, strict=True)])
+
+
+@pytest.mark.parametrize(
+    ("depth", "layers"), [("stream", 1), ("stream", 2), ("top", 2), ("all", 1)]
+)
+@torch.no_grad()
+def test_untuned_depths_equal_the_full_model(encoder_for, family_model, depth, layers):
+    state = encoder_for(TEXTS, model=family_model, depth=depth, layers=layers)
+    tokens = state.encodings.tokens
+    outputs = one_by_one(AutoModel.from_pretrained(family_model), tokens)
+    mean, token = state.open().read(ROWS, None)
+    np.testing.assert_allclose(token, at_slots(outputs, tokens), atol=4e-3)
+    np.testing.assert_allclose(mean, [output.mean(0).numpy() for output in outputs], atol=4e-3)
+
+
+def test_the_stream_has_the_full_models_gradients(encoder_for, tiny_model):
+    state = encoder_for(TEXTS)
+    stream, full = state.open(), AutoModel.from_pretrained(tiny_model)
+    direction = torch.linspace(-1, 1, 32)
+    (stream(ROWS)[1] @ direction).sum().backward()
+    tokens = state.encodings.tokens
+    (at_slots(one_by_one(full, tokens), tokens) @ direction).sum().backward()
+    for name in ("query", "key", "value"):
+        expected = getattr(full.encoder.layer[-1].attention.self, name).weight.grad
+        assert expected.abs().max() > 0.1
+        np.testing.assert_allclose(getattr(stream.layers[0], name).weight.grad, expected, atol=5e-3)
+
+
+@torch.no_grad()
+def test_a_real_head_gives_the_masked_models_scores(encoder_for, family_model):
+    encodings = encoder_for(TEXTS, model=family_model).encodings
+    head = Head(encodings, torch.device("cpu"))
+    scores = head.transform(torch.tensor(encodings.token)) @ head.words.float().T + head.bias
+    outputs = one_by_one(AutoModelForMaskedLM.from_pretrained(family_model), encodings.tokens)
+    np.testing.assert_allclose(scores, at_slots(outputs, encodings.tokens), atol=1e-2)
+
+
+def test_with_no_head_words_are_scored_by_the_input_embeddings(encoder_for, tmp_path):
+    model = tiny.save_model(tmp_path, head=False)
+    head = Head(encoder_for(TEXTS, model=model).encodings, torch.device("cpu"))
+    states = torch.ones(1, 32)
+    assert head.transform(states) is states
+    expected = AutoModel.from_pretrained(model).get_input_embeddings().weight.detach()
+    np.testing.assert_allclose(head.words.float(), expected, atol=1e-3)
+
+
+def test_the_residual_vector_is_the_mean_plus_the_tokens_move(encoder_for):
+    state = encoder_for(TEXTS, normalize=False)
+    weights = state.open().weights()
+    weights["layers.0.norm.bias"] += 0.5
+    moved = replace(state, weights=weights).embed()
+    np.testing.assert_allclose(moved, state.encodings.mean + 0.5, atol=4e-3)
+
+
+def test_the_papers_vector_is_the_mean_and_then_the_mask(encoder_for):
+    state = encoder_for(TEXTS, depth="top", vector="mask", normalize=False)
+    tuned = replace(state, weights=state.open().weights())
+    np.testing.assert_allclose(tuned.embed(), state.encodings.mean, atol=4e-3)
+    np.testing.assert_allclose(
+        replace(tuned, iteration=1).embed(), state.encodings.token, atol=4e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("depth", "words"), [("stream", False), ("top", False), ("all", False), ("all", True)]
+)
+@torch.no_grad()
+def test_two_views_differ_and_the_plain_pass_does_not(encoder_for, depth, words):
+    encoder = encoder_for(TEXTS, depth=depth).open()
+    noise = Noise(0.5, np.random.default_rng(0), words)
+    assert not torch.allclose(encoder(ROWS, noise)[0], encoder(ROWS, noise)[0], atol=1e-3)
+    assert torch.equal(encoder(ROWS)[0], encoder(ROWS)[0])
+
+
+def test_changed_words_come_from_the_text_and_never_all_go():
+    random = np.random.default_rng(0)
+    views = {change_words("a b c", 0.9, random) for _ in range(200)}
+    assert all(view and set(view.split()) <= set("abc") for view in views)
+    assert {"a c", "c b a"} <= views
+
+
+def test_a_missing_model_is_named_with_the_way_out(encoder_for, tmp_path):
+    with pytest.raises(CeilError, match=rf"{tmp_path.name}.*give the folder"):
+        encoder_for(TEXTS, model=str(tmp_path))
+
+
+def test_more_layers_than_the_model_has_are_refused(encoder_for):
+    with pytest.raises(CeilError, match=r"encoder\.layers is 4, but .* has 3"):
+        encoder_for(TEXTS, layers=4)
+
+
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_an_accelerator_agrees_with_the_cpu_or_is_refused_by_name(encoder_for, device):
+    if getattr(torch, device).is_available():
+        found = encoder_for(TEXTS, device=device).open().embed()
+        np.testing.assert_allclose(found, encoder_for(TEXTS).embed(), atol=3e-2)
+    else:
+        with pytest.raises(CeilError, match=f"{device}.*Choose from: auto"):
+            encoder_for(TEXTS, device=device)
