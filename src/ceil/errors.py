@@ -1,6 +1,7 @@
 """The error and the warning that users are meant to read."""
 
 import errno
+from importlib.util import find_spec
 
 
 class CeilError(ValueError):
@@ -19,6 +20,16 @@ def explained(error: Exception) -> str:
             "Nothing half-written was kept."
         )
     return str(error)
+
+
+def require(module: str, purpose: str) -> None:
+    """Say what to install where `purpose` needs a package that `ceil-light` leaves out."""
+    if find_spec(module) is None:
+        raise CeilError(
+            f"{purpose} needs the package {module.replace('_', '-')}, which is not installed. "
+            "ceil-light leaves it out: run `pip uninstall ceil-light`, then `pip install .` in "
+            "ceil's checkout."
+        )
 
 
 def check_format(path: object, found: int, newest: int) -> None:

@@ -1,4 +1,4 @@
-"""What makes a run repeatable: derived seeds and a fixed number of threads."""
+"""How stages run: their seeds, their threads, and the progress that they report."""
 
 import hashlib
 import sys
@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+#: Arrays by name, as a safetensors file holds them.
+Arrays = dict[str, np.ndarray]
 Item = TypeVar("Item")
 Watcher = Callable[[Sequence[Any], str], Iterable[Any]]
 
