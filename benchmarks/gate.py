@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bench import Trial, measure, parse_arguments
 
-from ceil.cluster.graph.score import partition_score
+from ceil.cluster.graph import partition_score
 from ceil.encoding.store import Encodings
 from ceil.loop import run_loop
 from ceil.methods import METHODS

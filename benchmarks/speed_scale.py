@@ -17,9 +17,8 @@ import pandas as pd
 from corpora import Labelled, announce, new_process, parser_for
 from speed_encoding import ceil_vectors
 
-from ceil.cluster.graph.fit import assign_graph, fit_graph
-from ceil.cluster.graph.lexicon import learn_words
-from ceil.cluster.graph.views import join_views
+from ceil.cluster.graph import assign, fit_graph
+from ceil.cluster.graph.network import join_views, learn_words
 from ceil.naming import describe_clusters
 from ceil.neighbours import approximate_neighbours, exact_neighbours, unit
 from ceil.runtime import fixed_threads
@@ -66,7 +65,7 @@ def after_encoding(real, pairs, known):
         for start in range(len(texts), len(pairs), scale.shard):
             shard = slice(start, start + scale.shard)
             vectors = known[pairs[shard]].sum(axis=1)
-            labels.append(assign_graph(found.state, data.texts[shard], vectors)[0])
+            labels.append(assign(found.state, data.texts[shard], vectors)[0])
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     print(f"  {memory:.2f} GB, ACC {data.accuracy(np.concatenate(labels)):.1f}")
 

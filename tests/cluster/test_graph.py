@@ -7,9 +7,8 @@ import pytest
 from safetensors.numpy import load, save
 from sklearn.metrics import adjusted_rand_score
 
-from ceil.cluster.graph.count import choose_k
-from ceil.cluster.graph.fit import assign_graph, fit_graph
-from ceil.cluster.graph.score import partition_score
+from ceil.cluster.graph import assign, fit_graph, partition_score
+from ceil.cluster.graph.linkage import choose_k
 from ceil.neighbours import unit
 from ceil.settings import GraphSettings
 
@@ -60,7 +59,7 @@ def test_every_cluster_is_used(n_texts, k, alike):
     fit = fit_graph(texts, vectors, k, SETTINGS, 0)
     assert sorted(set(fit.labels)) == list(range(k))
     assert ((fit.confidence >= 0) & (fit.confidence <= 1)).all()
-    labels, confidence = assign_graph(fit.state, ["", "new words"], vectors[[0, 0]])
+    labels, confidence = assign(fit.state, ["", "new words"], vectors[[0, 0]])
     assert set(labels) <= set(range(k))
     assert np.isfinite(confidence).all()
     assert 1 <= choose_k(texts, vectors, SETTINGS, 0) <= n_texts
@@ -120,7 +119,7 @@ def test_new_texts_join_their_topic_after_a_trip_through_safetensors():
     texts, vectors, truth = topics([50, 30, 20])
     new_texts, new_vectors, new_truth = topics([10, 10, 10], seed=1)
     fit = fit_graph(texts, vectors, 3, SETTINGS, 0)
-    labels, _ = assign_graph(load(save(fit.state)), new_texts, new_vectors)
+    labels, _ = assign(load(save(fit.state)), new_texts, new_vectors)
     assert adjusted_rand_score([*truth, *new_truth], [*fit.labels, *labels]) == 1
 
 
@@ -128,17 +127,15 @@ def test_a_new_text_gets_the_same_result_alone_as_in_a_batch():
     texts, vectors, _ = topics([30] * 3, noise=3)
     new_texts, new_vectors, _ = topics([4] * 3, noise=3, seed=1)
     state = fit_graph(texts, vectors, 5, SETTINGS, 0).state
-    labels, confidence = assign_graph(state, new_texts, new_vectors)
+    labels, confidence = assign(state, new_texts, new_vectors)
     for row, text in enumerate(new_texts):
-        label, sure = assign_graph(state, [text], new_vectors[[row]])
+        label, sure = assign(state, [text], new_vectors[[row]])
         assert (label[0], sure[0]) == (labels[row], confidence[row])
 
 
 def test_no_new_texts_give_no_labels():
     texts, vectors, _ = topics([10, 10])
-    labels, confidence = assign_graph(
-        fit_graph(texts, vectors, 2, SETTINGS, 0).state, [], vectors[:0]
-    )
+    labels, confidence = assign(fit_graph(texts, vectors, 2, SETTINGS, 0).state, [], vectors[:0])
     assert labels.shape == confidence.shape == (0,)
 
 
@@ -160,7 +157,7 @@ def test_the_score_falls_as_more_texts_are_misplaced():
 @pytest.mark.parametrize("n_known", [10, 16])
 def test_a_chosen_k_leaves_room_for_the_classes_that_have_no_labels(n_known, monkeypatch):
     # A choice that would otherwise be the least there is.
-    monkeypatch.setattr("ceil.cluster.graph.count._PRICE_OF_A_NAT", 100)
+    monkeypatch.setattr("ceil.cluster.graph.linkage._PRICE_OF_A_NAT", 100)
     texts, vectors, truth = topics([40] * 16)
     shown = (truth < n_known) & (np.random.default_rng(0).random(len(truth)) < 0.4)
     assert choose_k(texts, vectors, SETTINGS, 0) == 2

@@ -8,21 +8,21 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
 
-from ceil.cluster.graph import lexicon, merge, network, partition, readout, refine, support
-from ceil.cluster.graph.views import latent_semantics, tf_idf
+from ceil.cluster.graph import classifier, linkage, network, partition
+from ceil.cluster.graph.network import latent_semantics, tf_idf
 from ceil.neighbours import unit
 from ceil.settings import GraphSettings
 
 
 def test_the_vocabulary_keeps_words_that_two_texts_share():
-    vocabulary, counts = lexicon.learn_words(["red red car", "Red bus", "lone lone"])
+    vocabulary, counts = network.learn_words(["red red car", "Red bus", "lone lone"])
     assert len(vocabulary) == 1
     assert counts.toarray().tolist() == [[2], [1], [0]]
 
 
 def test_new_texts_are_counted_in_the_learned_columns():
-    vocabulary, counts = lexicon.learn_words(["a b b", "b c", "c c c a"])
-    recounted = lexicon.count_words(["c a c unseen c", "b a b"], vocabulary)
+    vocabulary, counts = network.learn_words(["a b b", "b c", "c c c a"])
+    recounted = network.count_words(["c a c unseen c", "b a b"], vocabulary)
     np.testing.assert_array_equal(recounted.toarray(), counts.toarray()[[2, 0]])
 
 
@@ -62,7 +62,7 @@ def test_merging_matches_a_naive_search_of_all_pairs(size_power):
         one, other = min(combinations(groups, 2), key=cost)
         groups.remove(other)
         one += other
-    clusters = merge.apply_merges(merge.merge_order(centroids, sizes, size_power, 4), 20)
+    clusters = linkage.apply_merges(linkage.merge_order(centroids, sizes, size_power, 4), 20)
     found = {frozenset(np.flatnonzero(clusters == cluster)) for cluster in range(4)}
     assert found == set(map(frozenset, groups))
 
@@ -70,15 +70,17 @@ def test_merging_matches_a_naive_search_of_all_pairs(size_power):
 def test_the_vote_outvotes_each_voter_s_own_mistake():
     truth = np.repeat([0, 1, 2], 6)
     voters = [(truth + shift + (np.arange(18) == 5 * shift)) % 3 for shift in range(3)]
-    assert adjusted_rand_score(truth, readout.vote(voters, 3)) == 1
+    assert adjusted_rand_score(truth, linkage.vote(voters, 3)) == 1
 
 
 def test_a_skewed_rung_wins_only_where_the_even_one_is_uneven_too():
     smoothed = unit(np.random.default_rng(0).standard_normal((300, 8)) + 10)
 
     def choice(*sizes):
-        rungs = [readout.Rung(np.repeat([0, 1], pair), 0.0, []) for pair in sizes]
-        return np.bincount(readout.choose_rung(rungs, smoothed, GraphSettings()).labels).tolist()
+        candidates = [linkage.Consensus(np.repeat([0, 1], pair), 0.0, []) for pair in sizes]
+        return np.bincount(
+            linkage.choose_consensus(candidates, smoothed, GraphSettings()).labels
+        ).tolist()
 
     smoothed[:150, 0] *= -1
     assert choice([150, 150], [290, 10]) == [150, 150]
@@ -98,18 +100,18 @@ def test_an_empty_cluster_takes_the_worst_text_that_is_not_alone():
 
 def test_a_text_s_own_words_are_no_evidence_for_its_cluster():
     words = sparse.csr_array(np.array([[1, 0], [0, 1], [1, 0], [0, 1]], np.float32))
-    odds = refine.word_evidence(words, np.eye(2, dtype=np.float32)[[0, 0, 1, 1]])
+    odds = classifier.word_evidence(words, np.eye(2, dtype=np.float32)[[0, 0, 1, 1]])
     # Without the text, its cluster has the word 0 + 0.1 times; the other has it 1 + 0.1 times.
-    assert odds[0, 1] - odds[0, 0] == pytest.approx(refine.WORD_EVIDENCE * np.log(11), rel=1e-4)
+    assert odds[0, 1] - odds[0, 0] == pytest.approx(classifier.WORD_EVIDENCE * np.log(11), rel=1e-4)
 
 
 def test_equalising_moves_the_least_sure_texts():
     first = np.array([0.99, 0.9, 0.7, 0.6], np.float32)
-    shares = refine.equalise(np.column_stack([first, 1 - first]))
+    shares = classifier.equalise(np.column_stack([first, 1 - first]))
     np.testing.assert_allclose(shares.sum(axis=0), 2, atol=0.01)
     assert shares.argmax(axis=1).tolist() == [0, 0, 1, 1]
 
 
 def test_agreement_is_the_jaccard_overlap_of_a_text_s_clusters():
-    found = support.agreement(np.array([0, 0, 0, 1]), [np.array([1, 1, 0, 0])])
+    found = partition.agreement(np.array([0, 0, 0, 1]), [np.array([1, 1, 0, 0])])
     np.testing.assert_allclose(found, [2 / 3, 2 / 3, 1 / 4, 1 / 2])

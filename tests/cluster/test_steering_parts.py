@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from ceil.cluster.graph.classifier import fit_classifier
-from ceil.cluster.graph.fit import fit_graph
-from ceil.cluster.graph.merge import apply_merges, merge_order
-from ceil.cluster.graph.refine import text_weights
-from ceil.cluster.graph.steer import learn_metric, steer_edges, steer_pieces
+from ceil.cluster.graph import fit_graph
+from ceil.cluster.graph.classifier import fit_classifier, text_weights
+from ceil.cluster.graph.constraints import learn_metric, steer_edges, steer_micro_clusters
+from ceil.cluster.graph.linkage import apply_merges, merge_order
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.cluster.honour import honour
 from ceil.guidance import Constraints, Guidance
@@ -85,7 +84,7 @@ def test_known_classes_never_merge_and_a_pair_sways_the_rest():
     centroids = np.array([[0.0], [0.01], [5], [6], [7.5]])
 
     def merged(k, **pairs):
-        _, evidence = steer_pieces(np.arange(5), groups_of([0, 1, -1, -1, -1], **pairs))
+        _, evidence = steer_micro_clusters(np.arange(5), groups_of([0, 1, -1, -1, -1], **pairs))
         return apply_merges(merge_order(centroids, np.ones(5), 1, k, evidence), 5)
 
     assert merged(2)[0] != merged(2)[1]

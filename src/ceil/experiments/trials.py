@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from ceil.cluster import Task
-from ceil.cluster.graph.count import choose_k
-from ceil.cluster.graph.lexicon import learn_words
+from ceil.cluster.graph.linkage import choose_k
+from ceil.cluster.graph.network import join_views, learn_words
 from ceil.cluster.graph.partition import cohesion
-from ceil.cluster.graph.views import join_views
 from ceil.cluster.kmeans import kmeans
 from ceil.encoding.cache import encoded
 from ceil.encoding.store import Encodings

@@ -8,10 +8,8 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
-from ceil.cluster.graph.lexicon import learn_words
-from ceil.cluster.graph.network import build_network
-from ceil.cluster.graph.partition import membership
-from ceil.cluster.graph.pieces import cut_pieces
+from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.partition import membership, micro_clusters
 from ceil.naming import describe_clusters
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings import GraphSettings
@@ -94,10 +92,10 @@ def _cut_in_order(vectors: np.ndarray, clusters: np.ndarray, n_pieces: int) -> l
 
 def _cut_evenly(vectors: np.ndarray, n_pieces: int, rng: np.random.Generator) -> np.ndarray:
     first = max(1, round(_FIRST_CUT * n_pieces))
-    labels = cut_pieces(vectors, first, rng)
+    labels = micro_clusters(vectors, first, rng)
     for new in range(first, n_pieces):
         rows = np.flatnonzero(labels == np.bincount(labels).argmax())
-        labels[rows[cut_pieces(vectors[rows], 2, rng) == 1]] = new
+        labels[rows[micro_clusters(vectors[rows], 2, rng) == 1]] = new
     return labels
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from ceil.cluster import Clustering, Task
-from ceil.cluster.graph.lexicon import learn_words
-from ceil.cluster.graph.views import join_views
+from ceil.cluster.graph.network import join_views, learn_words
 from ceil.cluster.kmeans import assign, kmeans
 from ceil.neighbours import nearest_neighbours, relative_gaps, unit
 from ceil.settings import SCCLSettings

@@ -1,17 +1,133 @@
-"""A linear classifier on vectors and words, which stands in for the graph on new texts."""
+"""Classify texts by vector and words: by EM to refine clusters, and linearly for new texts."""
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, softmax
 
-from ceil.cluster.graph.partition import membership
-from ceil.cluster.graph.refine import PSEUDO_COUNT, WORD_EVIDENCE
+from ceil.cluster.graph.network import Network
+from ceil.cluster.graph.partition import fill_empty, membership, unevenness
+from ceil.guidance import Guidance
 from ceil.neighbours import row_blocks, unit
+from ceil.runtime import track
+from ceil.settings import GraphSettings
 
+#: A vector's dimensions are far from independent: they count as this many.
+VECTOR_EVIDENCE = 25.0
+#: Nor are a text's words: n of them count as this many times √n.
+WORD_EVIDENCE = 2.5
+#: Added to every count of a word in a cluster.
+PSEUDO_COUNT = 0.1
+#: The log odds that unanimous neighbours add.
+_NEIGHBOUR_EVIDENCE = 4.0
+#: Softens memberships while sizes are held equal, so that whole groups of texts can move.
+_HELD_TEMPERATURE = 3.0
+_SINKHORN_STEPS = 10
+_LABEL_WEIGHT = 10
 #: More than in refinement: the vector also speaks for the neighbours that a new text lacks.
 _VECTOR_EVIDENCE = 60.0
 #: A lead of this many log odds counts as 73% sure.
 _LEAD_SCALE = 8.0
+
+
+def settle(
+    network: Network,
+    words: sparse.csr_array,
+    chosen: np.ndarray,
+    even: np.ndarray,
+    settings: GraphSettings,
+) -> np.ndarray:
+    """Memberships (texts × clusters) refined from `chosen`, or from `even` if sizes look equal.
+
+    EM from the read-out lets a cluster with vague borders keep its neighbours' texts. Holding the
+    sizes equal for a while frees them, but only suits classes that are about equal.
+    """
+    rounds = settings.refinements
+    shares = refine(network, words, membership(chosen).toarray(), rounds)
+    if rounds and settings.balance and _could_be_even(harden(shares)):
+        held = refine(network, words, membership(even).toarray(), 3 * rounds, True)
+        shares = refine(network, words, held, rounds)
+    return shares
+
+
+def _could_be_even(labels: np.ndarray) -> bool:
+    # Wrong splits and merges make equal classes look uneven, the more so the more there are.
+    return bool(unevenness(labels) < min(0.0135 * (labels.max() + 1) ** 0.6, 0.22))
+
+
+def refine(
+    network: Network,
+    words: sparse.csr_array,
+    shares: np.ndarray,
+    rounds: int,
+    equal_sizes: bool = False,
+) -> np.ndarray:
+    """Memberships (texts × clusters) after `rounds` of EM from `shares`."""
+    weights = text_weights(len(shares), network.guidance)[:, None]
+    for _ in track(range(rounds), "Refining"):
+        weighed = shares * weights
+        odds = vector_evidence(network.vectors, weighed) + word_evidence(words, weighed)
+        odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares)
+        if equal_sizes:
+            shares = equalise(softmax(odds / _HELD_TEMPERATURE, axis=1))
+        else:
+            shares = softmax(odds + np.log(shares.sum(axis=0) + 1e-3), axis=1)
+        if guidance := network.guidance:
+            bound = guidance.bound
+            shares[bound] = membership(guidance.place(odds)[bound], shares.shape[1]).toarray()
+        # Denormal numbers would make the next round's products many times slower.
+        shares[shares < 1e-12] = 0
+    return shares
+
+
+def text_weights(n_texts: int, guidance: Guidance | None) -> np.ndarray:
+    """Labelled texts count more in what a cluster is like, so that it cannot drift from them."""
+    if guidance is None:
+        return np.ones(n_texts, np.float32)
+    return np.where(guidance.classes >= 0, _LABEL_WEIGHT, 1).astype(np.float32)
+
+
+def vector_evidence(vectors: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Log odds (texts × clusters) under spherical Gaussians of one variance."""
+    sizes = shares.sum(axis=0) + 1e-3
+    means = shares.T @ vectors / sizes[:, None]
+    squares = np.square(means).sum(axis=1)
+    variance = max(1 - float(squares @ sizes) / round(float(shares.sum())), 0.01)
+    return (vectors @ means.T - squares / 2) * (VECTOR_EVIDENCE / variance)
+
+
+def word_evidence(words: sparse.csr_array, shares: np.ndarray) -> np.ndarray:
+    """Naive Bayes log odds (texts × clusters) from 0/1 `words`.
+
+    A text's own words are taken out of its likeliest cluster, or its rare ones would hold it there.
+    """
+    if not words.nnz:
+        return np.zeros_like(shares)
+    counts = words.T @ shares + PSEUDO_COUNT
+    odds = words @ np.log(counts)
+    lengths = np.diff(words.indptr)
+    texts, own = np.arange(len(shares)), shares.argmax(axis=1)
+    rows = np.repeat(texts, lengths)
+    others = np.maximum(counts[words.indices, own[rows]] - shares[texts, own][rows], PSEUDO_COUNT)
+    odds[texts, own] = np.bincount(rows, np.log(others), minlength=len(shares))
+    n_words = lengths[:, None].astype(np.float32)
+    odds -= n_words * np.log(counts.sum(axis=0))
+    return odds * (WORD_EVIDENCE / np.sqrt(np.maximum(n_words, 1)))
+
+
+def equalise(shares: np.ndarray) -> np.ndarray:
+    """Rescale the clusters until each holds about an equal share of the texts (Sinkhorn)."""
+    shares = shares + 1e-12
+    scales = np.ones(shares.shape[1], np.float32)
+    for _ in range(_SINKHORN_STEPS):
+        scales = 1 / ((1 / (shares @ scales)) @ shares)
+        scales /= scales.max()
+    shares *= scales
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def harden(shares: np.ndarray) -> np.ndarray:
+    """Each text's likeliest cluster, with no cluster left empty."""
+    return fill_empty(shares.argmax(axis=1), shares.max(axis=1), shares.shape[1])
 
 
 def fit_classifier(

@@ -1,8 +1,15 @@
-"""Measures and repairs of a partition, given as one label a text."""
+"""Partitions, given as one label a text: micro-clusters, measures and repairs."""
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
+
+from ceil.neighbours import row_blocks, unit
+
+_ROUNDS = 5
+#: Seeding looks at this many texts a micro-cluster, which bounds its cost on large inputs.
+_SEEDING_SAMPLE = 20
+_WALK_STEPS = 3
 
 
 def membership(labels: np.ndarray, n_clusters: int | None = None) -> sparse.csr_array:
@@ -49,3 +56,47 @@ def fill_empty(labels: np.ndarray, fit: np.ndarray, n_clusters: int) -> np.ndarr
         sizes[labels[text]] -= 1
         labels[text] = cluster
     return labels
+
+
+def micro_clusters(vectors: np.ndarray, n_micro: int, rng: np.random.Generator) -> np.ndarray:
+    """Labels of a short spherical k-means, from k-means++ seeds. No micro-cluster is empty."""
+    sample = vectors[rng.permutation(len(vectors))[: _SEEDING_SAMPLE * n_micro]]
+    centres = sample[_spread_seeds(sample, n_micro, rng)]
+    labels = np.empty(len(vectors), np.int64)
+    fit = np.empty(len(vectors), np.float32)
+    for _ in range(_ROUNDS):
+        for block in row_blocks(len(vectors), n_micro):
+            cosines = vectors[block] @ centres.T
+            labels[block] = cosines.argmax(axis=1)
+            fit[block] = cosines[np.arange(len(cosines)), labels[block]]
+        labels = fill_empty(labels, fit, n_micro)
+        centres = unit(membership(labels).T @ vectors)
+    return labels
+
+
+def _spread_seeds(vectors: np.ndarray, count: int, rng: np.random.Generator) -> list[int]:
+    distances = np.full(len(vectors), 2.0)
+    seeds = []
+    for _ in range(count):
+        odds = np.cumsum(np.maximum(distances, 1e-12))
+        seeds.append(int(np.searchsorted(odds, rng.random() * odds[-1])))
+        np.minimum(distances, 1 - vectors @ vectors[seeds[-1]], out=distances)
+    return seeds
+
+
+def agreement(labels: np.ndarray, voters: list[np.ndarray]) -> np.ndarray:
+    """For each text, the mean Jaccard overlap of its cluster with its cluster in each voter."""
+    overlaps = []
+    for other in voters:
+        pairs = np.unique_all(labels * (other.max() + 1) + other)
+        shared = pairs.counts[pairs.inverse_indices]
+        overlaps.append(shared / (np.bincount(labels)[labels] + np.bincount(other)[other] - shared))
+    return np.mean(overlaps, axis=0)
+
+
+def staying_chance(labels: np.ndarray, walk: sparse.csr_array) -> np.ndarray:
+    """For each text, the chance that a short random walk from it ends in its own cluster."""
+    members = ends = membership(labels)
+    for _ in range(_WALK_STEPS):
+        ends = walk @ ends
+    return np.minimum(ends.multiply(members).sum(axis=1), 1)

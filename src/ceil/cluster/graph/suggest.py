@@ -3,10 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from ceil.cluster.graph.linkage import count_micro_clusters, read_out
 from ceil.cluster.graph.network import build_network
-from ceil.cluster.graph.partition import membership
-from ceil.cluster.graph.pieces import cut_pieces
-from ceil.cluster.graph.readout import count_pieces, read_out
+from ceil.cluster.graph.partition import membership, micro_clusters
 from ceil.guidance import Constraints, Guidance
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings import GraphSettings
@@ -21,8 +20,8 @@ def suggest_pairs(
 ) -> np.ndarray:
     """Up to `count` distinct pairs of texts (pairs × 2), best first, that `known` leaves open.
 
-    An answer about the typical texts of two pieces speaks for both pieces. It is worth most where
-    the pieces are large and near, and read-outs disagree on whether to merge them.
+    An answer about the typical texts of two micro-clusters speaks for both. It is worth most where
+    they are large and near, and read-outs disagree on whether to merge them.
     """
     if len(vectors) < 2:
         return np.empty((0, 2), np.int64)
@@ -31,15 +30,17 @@ def suggest_pairs(
     network = build_network(vectors, sparse.csr_array((len(vectors), 0)), k, settings, guidance)
     voters = [labels]
     if 1 < k <= min(_MOST_CLUSTERS, len(vectors) // 2):
-        voters += [each for rung in read_out(network, k, settings, rng) for each in rung.voters]
+        voters += [
+            each for candidate in read_out(network, k, settings, rng) for each in candidate.voters
+        ]
 
-    n_pieces = min(max(count_pieces(len(vectors), k), count // 2, 2), len(vectors))
-    pieces = cut_pieces(network.smoothed, n_pieces, rng)
-    centroids, sizes = unit(membership(pieces).T @ network.vectors), np.bincount(pieces)
-    by_fit = np.argsort(-(network.vectors * centroids[pieces]).sum(axis=1), kind="stable")
-    typical = by_fit[np.unique_all(pieces[by_fit]).indices]
+    n_micro = min(max(count_micro_clusters(len(vectors), k), count // 2, 2), len(vectors))
+    micro = micro_clusters(network.smoothed, n_micro, rng)
+    centroids, sizes = unit(membership(micro).T @ network.vectors), np.bincount(micro)
+    by_fit = np.argsort(-(network.vectors * centroids[micro]).sum(axis=1), kind="stable")
+    typical = by_fit[np.unique_all(micro[by_fit]).indices]
 
-    near, _ = nearest_neighbours(centroids, 8 + 4 * count // n_pieces)
+    near, _ = nearest_neighbours(centroids, 8 + 4 * count // n_micro)
     own, rank = (index.ravel() for index in np.indices(near.shape))
     first, second = typical[own], typical[near.ravel()]
     together = np.mean([voter[first] == voter[second] for voter in voters], axis=0)

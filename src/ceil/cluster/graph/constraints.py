@@ -11,9 +11,9 @@ from ceil.runtime import eigh_alone
 _PRIOR_TEXTS = 5.0
 #: Edges from a text to others of its group.
 _TIES = 3
-#: A labelled text says this much less of its piece than the answer to a pair does.
+#: A labelled text says this much less of its micro-cluster than the answer to a pair does.
 _LABEL_EVIDENCE = 0.5
-#: What a label counts for that a piece of a known class should hold, and does not.
+#: What a label counts for that a micro-cluster of a known class should hold, and does not.
 _ABSENCE = 0.3
 
 
@@ -45,25 +45,25 @@ def steer_edges(edges: sparse.csr_array, guidance: Guidance) -> sparse.csr_array
     return (links + ties + ties.T).tocsr().astype(np.float32)
 
 
-def steer_pieces(pieces: np.ndarray, guidance: Guidance) -> tuple[np.ndarray, np.ndarray]:
-    """Pieces in which each known class is one of its own, and the evidence against each merge.
+def steer_micro_clusters(micro: np.ndarray, guidance: Guidance) -> tuple[np.ndarray, np.ndarray]:
+    """Micro-clusters that hold each known class apart, and the evidence against each merge.
 
-    The evidence (pieces × pieces) counts cannot-links less must-links. It is infinite between
-    known classes, and a labelled text is a must-link to the piece that it was taken from. A piece
+    The evidence (a square table) counts cannot-links less must-links. It is infinite between known
+    classes, and a labelled text is a must-link to the micro-cluster that it was taken from. One
     with fewer labelled texts than its share is more likely of a new class.
     """
     n_classes, classes = guidance.n_classes, guidance.classes
-    cut = pieces + n_classes
+    cut = micro + n_classes
     steered = np.where(classes >= 0, classes, cut)
     size = cut.max() + 1
-    # Which pieces each group has texts in.
+    # Which micro-clusters each group has texts in.
     holds = (membership(guidance.of_text).T @ membership(steered, size)).sign()
     evidence = (holds[guidance.apart[:, 0]].T @ holds[guidance.apart[:, 1]]).toarray()
     evidence -= (holds.T @ holds).toarray() / 2
     np.add.at(evidence, (cut[classes >= 0], classes[classes >= 0]), -_LABEL_EVIDENCE)
     if n_classes:
         evidence[n_classes:, :n_classes] += (
-            _ABSENCE * _expected_labels(pieces, classes >= 0)[:, None]
+            _ABSENCE * _expected_labels(micro, classes >= 0)[:, None]
         )
     evidence += evidence.T
     evidence[:n_classes, :n_classes] = np.inf
@@ -71,8 +71,8 @@ def steer_pieces(pieces: np.ndarray, guidance: Guidance) -> tuple[np.ndarray, np
     return steered, evidence[np.ix_(used, used)]
 
 
-def _expected_labels(pieces: np.ndarray, labelled: np.ndarray) -> np.ndarray:
-    """Each piece's share of the labels; none where they come in clumps, as a review's do."""
-    sizes, counts = np.bincount(pieces), np.bincount(pieces, labelled)
-    labelled_mates = ((counts - 1) / np.maximum(sizes - 1, 1))[pieces[labelled]].mean()
+def _expected_labels(micro: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """Each micro-cluster's share of the labels; none where they come in clumps."""
+    sizes, counts = np.bincount(micro), np.bincount(micro, labelled)
+    labelled_mates = ((counts - 1) / np.maximum(sizes - 1, 1))[micro[labelled]].mean()
     return sizes * labelled.mean() * max(0, 1 - 2 * labelled_mates)
