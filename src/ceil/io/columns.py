@@ -9,9 +9,8 @@ from statistics import mean
 import pyarrow as pa
 
 from ceil.errors import CeilError
-from ceil.io.cells import as_text
-from ceil.io.names import ends_in_text_name, fold, is_text_name
-from ceil.io.table import UserTable
+from ceil.io.cells import as_text, ends_in_text_name, fold, is_text_name
+from ceil.io.tables import UserTable
 from ceil.text.corpus import tidy
 from ceil.text.words import split_words
 
@@ -22,6 +21,7 @@ _LISTED = 40
 _OUR_NAMES = re.compile(r"cluster_name(_input(_[0-9]+)?)?")
 # Links, addresses, codes and slugs: many letters, but nothing that a person would call a word.
 _CODE = re.compile(r"(?<!\S)(?=\S*[\d@_/])[!-~]+(?!\S)")
+_VECTOR = re.compile(r"\s*[\[({]+\s*((np\.float\d+\()?[-+.\de]+[,)\s]+){2}")
 
 
 def find_column(user_table: UserTable, wanted: str) -> str:
@@ -89,7 +89,7 @@ class _Profile:
 
 
 def _profile(name: str, column: pa.ChunkedArray) -> _Profile:
-    cells = column.slice(0, _PROFILED_ROWS).to_pylist()
+    cells = [] if pa.types.is_nested(column.type) else column.slice(0, _PROFILED_ROWS).to_pylist()
     texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
     sample = random.Random(0).sample(texts, min(len(texts), _SAMPLE))
     words = [_count_words(text[:500]) for text in sample]
@@ -97,6 +97,8 @@ def _profile(name: str, column: pa.ChunkedArray) -> _Profile:
 
 
 def _count_words(text: str) -> int:
+    if _VECTOR.match(text):
+        return 0
     return sum(not word.isdigit() for word in split_words(_CODE.sub(" ", text)))
 
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io import limits
+from ceil.io.cells import ends_in_text_name, is_text_name
 from ceil.io.dialect import Dialect, find_dialect, has_literal_quotes, split_lines
 from ceil.io.grid import Grid, NumberedRow, check_widths, find_grid, to_table
-from ceil.io.names import ends_in_text_name, is_text_name
 
 _BATCH_ROWS = 20_000
 _EXCEL_HINT = re.compile(r'"?sep=([^\w\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ceil.io.cells import is_text_name
 from ceil.io.grid import SAMPLE_ROWS
 from ceil.io.header import MAX_TITLE_ROWS, is_label, named_header
-from ceil.io.names import is_text_name
 
 if TYPE_CHECKING:
     from _csv import Reader

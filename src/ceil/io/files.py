@@ -1,4 +1,4 @@
-"""Hidden working folders that go when their run ends, or, if it is killed, with the next run."""
+"""Paths that users give, and files and folders that appear whole or not at all."""
 
 import os
 import secrets

@@ -8,9 +8,8 @@ import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io import limits
-from ceil.io.cells import as_text, to_column
+from ceil.io.cells import as_text, distinct_names, is_usual_name, to_column
 from ceil.io.header import find_start
-from ceil.io.names import distinct_names, is_usual_name
 
 NumberedRow = tuple[int, Sequence[object]]
 

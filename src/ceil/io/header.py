@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import median, median_high
 
-from ceil.io.names import ends_in_text_name, is_text_name, is_usual_name
+from ceil.io.cells import ends_in_text_name, is_text_name, is_usual_name
 
 Row = Sequence[str]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from ceil.errors import CeilError
 from ceil.guidance import Pair, quote, report
+from ceil.io.cells import fold
 from ceil.io.columns import column_texts, find_column
-from ceil.io.names import fold
-from ceil.io.table import UserTable
+from ceil.io.tables import UserTable
 from ceil.text.corpus import TextFinder
 
 #: As `ceil suggest` writes them. The last two are optional, and show what `a` and `b` number.

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io import limits
-from ceil.io.names import distinct_names
+from ceil.io.cells import distinct_names
 
 
 def read_parquet(data: bytes, name: str) -> pa.Table:

@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io import limits
-from ceil.io.cells import to_column, whole_characters
+from ceil.io.cells import distinct_names, free_name, is_text_name, to_column, whole_characters
 from ceil.io.grid import find_grid, to_table
-from ceil.io.names import distinct_names, free_name, is_text_name
 
 # Stricter than a bracket, with which a line such as "[urgent] call me" starts too.
 _START = re.compile(

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io import limits
+from ceil.io.cells import ends_in_text_name
 from ceil.io.grid import NumberedRow, find_grid, to_table
-from ceil.io.names import ends_in_text_name
 
 # How a workbook stores the characters that XML cannot, and an underscore that would look like one.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")

@@ -14,9 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ceil.errors import CeilError
-from ceil.io.cells import as_text
+from ceil.io.cells import as_text, free_name
 from ceil.io.files import whole_file
-from ceil.io.names import free_name
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384

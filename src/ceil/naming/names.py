@@ -4,7 +4,7 @@ import itertools
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-from ceil.io.names import fold
+from ceil.io.cells import fold
 from ceil.naming.phrases import Phrase
 from ceil.naming.tokens import UNSPACED, lower
 

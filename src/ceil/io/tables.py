@@ -1,6 +1,7 @@
 """Which reader a file goes to: its content decides, and its suffix breaks ties."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +13,6 @@ from ceil.io.delimited import read_delimited
 from ceil.io.parquet import read_parquet
 from ceil.io.records import looks_like_json, read_json
 from ceil.io.source import STANDARD_INPUT, read_bytes
-from ceil.io.table import UserTable
 from ceil.io.workbook import read_workbook
 
 _UNREAD = {
@@ -25,19 +25,28 @@ _UNREAD = {
 }
 
 
-def read_table(source: str | Path) -> UserTable:
+@dataclass(frozen=True)
+class UserTable:
+    """A user's file: its rows, its name for messages, and what to say aloud about reading it."""
+
+    table: pa.Table
+    name: str
+    notes: list[str] = field(default_factory=list)
+
+
+def read_table(source: str | Path, *, encoding: str | None = None) -> UserTable:
     """Read CSV, TSV, lines, JSON, JSON Lines, xlsx or Parquet, maybe gzipped; "-" is stdin."""
     name = STANDARD_INPUT if str(source) == "-" else str(source)
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     notes: list[str] = []
-    table = _parse(read_bytes(source, name), suffix, name, notes)
+    table = _parse(read_bytes(source, name), suffix, encoding, name, notes)
     if not table.num_rows or not table.num_columns:
         raise CeilError(f"{name} is empty: it has no rows of data. Check the export.")
     _check_cells(table, name)
     return UserTable(table, name, notes)
 
 
-def _parse(data: bytes, suffix: str, name: str, notes: list[str]) -> pa.Table:
+def _parse(data: bytes, suffix: str, encoding: str | None, name: str, notes: list[str]) -> pa.Table:
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, name, notes)
     if data.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in data[:1000]):
@@ -45,7 +54,7 @@ def _parse(data: bytes, suffix: str, name: str, notes: list[str]) -> pa.Table:
     for signature, kind in _UNREAD.items():
         if re.match(signature, data):
             raise CeilError(f"{name} is {kind}. Save the texts as CSV, JSON, xlsx or Parquet.")
-    text = _unfenced(decode(data, name, notes))
+    text = _unfenced(_decode(data, encoding, name) if encoding else decode(data, name, notes))
     expect_lines = suffix in (".jsonl", ".ndjson")
     if suffix == ".json" or expect_lines or looks_like_json(text):
         return read_json(text, name, notes, expect_lines=expect_lines)
@@ -71,3 +80,12 @@ def _check_cells(table: pa.Table, name: str) -> None:
             row = pc.index(pc.greater(lengths, limits.MAX_CELL_CHARACTERS), True).as_py()
             if row >= 0:
                 raise limits.cell_too_long(f"{name}, row {row + 1}")
+
+
+def _decode(data: bytes, encoding: str, name: str) -> str:
+    try:
+        return data.decode(encoding).lstrip("\ufeff")
+    except LookupError:
+        raise CeilError(f"--encoding {encoding!r} is not the name of an encoding.") from None
+    except UnicodeError:
+        raise CeilError(f"{name} is not {encoding}. Name another with --encoding.") from None
