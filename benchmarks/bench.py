@@ -2,7 +2,7 @@
 
     python benchmarks/bench.py --methods GRAPH GRAPH_CEIL --seeds 0 1 2 --set graph.smoothing=0
 
-Labels equal the workflow's for the same settings and seed. docs/results.md has examples.
+Labels equal the workflow's for the same settings and seed.
 """
 
 import argparse

@@ -1,5 +1,5 @@
 # Every dataset that the workflow knows. Add your own under `catalog` in any config file:
-# docs/extending.md has an example, and docs/config.md every key.
+# docs/workflow.md has an example, and docs/config.md every key.
 catalog:
   # Model-written and model-labelled support messages, bundled with ceil.
   example:

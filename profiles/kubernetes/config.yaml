@@ -1,4 +1,4 @@
-# snakemake --profile profiles/kubernetes results/table3.csv. See docs/clusters.md.
+# snakemake --profile profiles/kubernetes results/table3.csv. See docs/workflow.md.
 executor: kubernetes
 jobs: 100
 # Each try asks for its memory and runtime times its number.

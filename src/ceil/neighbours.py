@@ -8,7 +8,7 @@ from ceil.runtime import fixed_threads, side_by_side, track
 
 #: Similarities held at once, so that memory stays linear in the number of texts.
 _BLOCK_CELLS = 1 << 22
-#: Above this many vectors, neighbours are approximate. docs/speed.md has the times.
+#: Above this many vectors, neighbours are approximate. docs/results.md has the times.
 _EXACT_UP_TO = 25_000
 #: The inverted index has this many times √n cells, and a query looks into `_PROBES` of them.
 _CELLS = 2

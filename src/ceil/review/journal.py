@@ -1,6 +1,6 @@
 """The review file: a header, then one decision a line, only ever added to.
 
-docs/review.md gives the format. Every later release must read it.
+docs/correcting.md gives the format. Every later release must read it.
 """
 
 import codecs
