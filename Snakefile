@@ -31,23 +31,12 @@ except CeilError as error:
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/resources.smk"
 include: "workflow/rules/studies.smk"
-include: "workflow/rules/parts.smk"
 include: "workflow/rules/data.smk"
-include: "workflow/rules/embed.smk"
-include: "workflow/rules/cluster.smk"
-include: "workflow/rules/filter.smk"
-include: "workflow/rules/aggregate.smk"
-include: "workflow/rules/verbalize.smk"
-include: "workflow/rules/classify.smk"
+include: "workflow/rules/loop.smk"
 include: "workflow/rules/divided.smk"
-include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/provenance.smk"
-include: "workflow/rules/tables.smk"
-include: "workflow/rules/figures.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/constrained.smk"
-include: "workflow/rules/discovery.smk"
 
 
 rule all:

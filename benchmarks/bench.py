@@ -20,8 +20,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import roc_auc_score
 
 from ceil.encoding.store import Encodings
-from ceil.experiments.plan import Plan
-from ceil.experiments.runs import Run
+from ceil.experiments.plan import Plan, Run
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.metrics import contingency, score_clusters

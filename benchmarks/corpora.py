@@ -13,8 +13,7 @@ import numpy as np
 import yaml
 
 from ceil.experiments.config import Dataset
-from ceil.experiments.datasets import load_dataset
-from ceil.experiments.download import fetch
+from ceil.experiments.datasets import fetch, load_dataset
 from ceil.experiments.hardware import hardware
 from ceil.metrics import score_clusters
 

@@ -94,5 +94,5 @@ def test_scikit_learns_own_checks_pass(estimator):
 
 
 def test_the_package_imports_without_scikit_learn():
-    code = "import sys, ceil.constraints.pairs; sys.exit('sklearn' in sys.modules)"
+    code = "import sys, ceil.constraints.diagonal; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,8 +7,7 @@ from scipy.spatial.distance import cosine
 
 from ceil import CeilError
 from ceil.constraints import DiagonalMap
-from ceil.constraints.diagonal import PairCosines
-from ceil.constraints.pairs import count_pairs, pairs_of_classes
+from ceil.constraints.diagonal import PairCosines, count_pairs, pairs_of_classes
 
 
 def cosines(X, pairs):

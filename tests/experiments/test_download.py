@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from ceil.errors import CeilError
-from ceil.experiments.download import fetch
+from ceil.experiments.datasets import fetch
 
 
 class TestFetch:

@@ -7,11 +7,11 @@ import sys
 import pytest
 from workshop import Workshop
 
-from ceil.experiments.gpus import SHARED
+from ceil.experiments.hardware import SHARED
 
 JOB = """
 import os, sys
-from ceil.experiments.gpus import own_gpu
+from ceil.experiments.hardware import own_gpu
 print("waiting", flush=True)
 with own_gpu():
     print(os.environ["CUDA_VISIBLE_DEVICES"], flush=True)

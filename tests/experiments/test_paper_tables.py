@@ -5,12 +5,16 @@ import pytest
 from scipy import stats
 
 from ceil.errors import CeilError
-from ceil.experiments.evaluation import curves
-from ceil.experiments.evaluation.layout import as_latex, as_markdown
-from ceil.experiments.evaluation.paired import paired_interval, sweep_table
-from ceil.experiments.evaluation.published import versus_paper
-from ceil.experiments.evaluation.table1 import dataset_statistics
-from ceil.experiments.evaluation.table3 import method_table, table3
+from ceil.experiments import figures
+from ceil.experiments.figures import paired_interval, sweep_table
+from ceil.experiments.paper_tables import (
+    as_latex,
+    as_markdown,
+    dataset_statistics,
+    method_table,
+    table3,
+    versus_paper,
+)
 from ceil.experiments.studies import TABLE4
 
 
@@ -91,17 +95,17 @@ def test_a_sweep_pairs_runs_by_seed_so_that_a_steady_gain_has_no_spread():
 def test_trials_are_scored_on_their_sample_alone():
     labels = pa.table({"id": [1, 2, 3, 4], "0": [0, 0, 1, -1], "1": [0, 1, 1, -1]})
     truth = pa.table({"id": [4, 3, 2, 1], "label": ["a", "b", "a", "a"]})
-    assert curves.score_trials(labels, [{}, {}], truth)["acc"].tolist() == [1, 2 / 3]
-    assert curves.score_trials(labels, [{}], None)["acc"].isna().all()
+    assert figures.score_trials(labels, [{}, {}], truth)["acc"].tolist() == [1, 2 / 3]
+    assert figures.score_trials(labels, [{}], None)["acc"].isna().all()
 
 
 def test_the_label_free_template_is_chosen_by_its_score_alone():
     trials = pd.DataFrame({"template": ["a", "b"], "score": [2, 1], "acc": [0.1, 0.9], "nmi": 0})
-    table = curves.template_table(trials.assign(dataset="d", vector="mean", seed=0))
+    table = figures.template_table(trials.assign(dataset="d", vector="mean", seed=0))
     assert table["label_free_choice"].tolist() == [True, False]
     assert table["choice_with_labels"].tolist() == [False, True]
 
 
 def test_a_figure_with_no_labels_to_score_by_says_so():
     with pytest.raises(CeilError, match="`label` column"):
-        curves.scored(pa.table({"acc": pa.array([None], pa.float64())}))
+        figures.scored(pa.table({"acc": pa.array([None], pa.float64())}))

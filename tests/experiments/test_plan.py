@@ -2,8 +2,7 @@ import pytest
 from workshop import shipped_config
 
 from ceil.errors import CeilError
-from ceil.experiments.plan import Plan
-from ceil.experiments.runs import STAGES, Run
+from ceil.experiments.plan import STAGES, Plan, Run
 from ceil.experiments.studies import estimator_settings, study_runs
 from ceil.validation import parse_settings
 

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from ceil.experiments.evaluation.table3 import table3
+from ceil.experiments.paper_tables import table3
 
 SCORES = pd.DataFrame(
     [

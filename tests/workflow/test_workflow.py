@@ -120,11 +120,11 @@ def test_a_changed_config_reruns_only_what_depends_on_it(built, overrides, jobs)
 @pytest.mark.parametrize(
     ("file", "addition", "jobs"),
     [
-        ("supervision/verbalize.py", "EDITED = True", FROM_VERBALIZE | TABLES),
-        ("supervision/verbalize.py", "# A comment.", {}),
-        ("clustering/gmm.py", "EDITED = True", {}),
+        ("train/verbalize.py", "EDITED = True", FROM_VERBALIZE | TABLES),
+        ("train/verbalize.py", "# A comment.", {}),
+        ("cluster/gmm.py", "EDITED = True", {}),
         (
-            "clustering/losses.py",
+            "train/losses.py",
             "EDITED = True",
             ONE_ITERATION | {"cluster": 2, "evaluate": 2} | TABLES,
         ),

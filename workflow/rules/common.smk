@@ -1,12 +1,14 @@
-# Input and parameter functions that the rules share.
+# What the rules share: paths, input and parameter functions, and resources.
 
+import os
 import re
 
-from ceil.methods import CHOOSES_K, METHODS
 from ceil.experiments import forks
 from ceil.experiments.code import code_hash
 from ceil.experiments.config import NAME
-from ceil.experiments.runs import RUN, STAGES, Run
+from ceil.experiments.hardware import SHARED, local_gpus
+from ceil.experiments.plan import RUN, STAGES, Run
+from ceil.methods import CHOOSES_K, METHODS
 
 RESULTS = plan.results
 RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"
@@ -46,8 +48,9 @@ onstart:
             forks.start()
 
 
-def code_of(script, *modules):
-    return code_hash(HERE / "workflow" / "scripts" / f"{script}.py", *modules)
+def code_of(script, *modules, without=()):
+    path = HERE / "workflow" / "scripts" / f"{script}.py"
+    return code_hash(path, *modules, without=without)
 
 
 def settings_of(wildcards):
@@ -111,7 +114,9 @@ def stage_settings(stage):
 
 
 def source_code(wildcards):
-    return code_of("read_dataset", CATALOG[wildcards.dataset].reader)
+    """The benchmarks' own formats do not go through the readers of users' tables."""
+    unused = () if CATALOG[wildcards.dataset].format == "table" else ("ceil.io",)
+    return code_of("read_dataset", without=unused)
 
 
 def cluster_code(wildcards):
@@ -132,3 +137,111 @@ def datasets_that(divided):
     """A wildcard constraint."""
     names = [name for name, entry in CATALOG.items() if entry.divided == divided]
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+PARTS = f"{RESULTS}/data/{{dataset}}/parts-{{sample}}-{{size}}.parquet"
+GROUP = f"{RESULTS}/runs/{RUN}/groups/{{part}}"
+
+
+def loop_settings(wildcards):
+    return plan.loop_settings(wildcards.dataset, wildcards.method, wildcards.variant)
+
+
+def pretrained_for_run(wildcards):
+    trained = settings_of(wildcards).pretrain.steps
+    return loop_settings(wildcards)["spec"]["model"] if trained else []
+
+
+def division(wildcards):
+    scale = settings_of(wildcards).scale
+    return {"dataset": wildcards.dataset, "sample": scale.sample, "size": scale.shard}
+
+
+def parts(wildcards):
+    return PARTS.format(**division(wildcards))
+
+
+def shards(wildcards):
+    """Every group's sample and shards, which are known once the dataset is divided."""
+    from ceil.experiments.tables import read_about
+
+    path = checkpoints.divide.get(**division(wildcards)).output[0]
+    with path.open("rb"):  # Fetches it, where files are in remote storage.
+        last_shards = read_about(str(path))["last_shards"]
+    return [
+        f"{GROUP}/shard{shard}.parquet".format(**wildcards, part=part)
+        for part, last in enumerate(last_shards.values())
+        for shard in range(last + 1)
+    ]
+
+
+# What a job asks for. Memory and runtime grow with its inputs, and with each retry.
+
+
+def growing(least, each_mb):
+    """`least`, a number or a function of the wildcards, plus `each_mb` for each MB of input."""
+
+    def amount(wildcards, input, attempt):
+        base = least(wildcards) if callable(least) else least
+        return attempt * round(base + each_mb * input.size_mb)
+
+    return amount
+
+
+def memory(least, each_mb=10):
+    return growing(least, each_mb)
+
+
+def minutes(least, each_mb=0.2):
+    return growing(least, each_mb)
+
+
+#: The resources of a job that only reads and writes tables.
+SMALL = {"mem_mb": memory(1000), "runtime": minutes(5)}
+
+
+def by_depth(cached, every_layer):
+    """A resource of a job that tunes the encoder."""
+
+    def amount(wildcards):
+        return every_layer if settings_of(wildcards).encoder.depth == "all" else cached
+
+    return amount
+
+
+def cluster_memory(wildcards, input, attempt):
+    if wildcards.method.startswith("HAC_SD"):
+        # Two distances for each pair of texts, where a MB of vectors is some 650 texts.
+        sizes = dict(zip(input, input.size_files_mb))
+        return attempt * round(2500 + 3.5 * sizes[input.embeddings] ** 2)
+    return memory(by_depth(2500, 24000), 20)(wildcards, input, attempt)
+
+
+def group_memory(wildcards):
+    if wildcards.method.startswith("HAC_SD"):
+        return 2500 + 8 * division(wildcards)["sample"] ** 2 / 1e6
+    return by_depth(4000, 24000)(wildcards)
+
+
+def run_threads(wildcards):
+    return settings_of(wildcards).compute.threads
+
+
+def gpus(runs_encoder=lambda wildcards: True):
+    """The `gpu` resource. None leaves it off the job."""
+
+    def amount(wildcards):
+        count = plan.config.gpus
+        if count is None and plan.config.compute.device in {"auto", "cuda"}:
+            count = int(not workflow.local_exec or bool(local_gpus()))
+        return count if count and runs_encoder(wildcards) else None
+
+    return amount
+
+
+def share_local_gpus():
+    """Snakemake then starts no more such jobs than there are GPUs, and each locks its own."""
+    if names := local_gpus():
+        os.environ[SHARED] = ",".join(names)
+        if "gpu" not in workflow.global_resources:
+            workflow.register_resource("gpu", len(names))

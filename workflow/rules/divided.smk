@@ -10,7 +10,6 @@ checkpoint divide:
         f"{RESULTS}/logs/data/{{dataset}}/parts-{{sample}}-{{size}}.log",
     conda:
         "../../envs/ceil.yaml"
-    threads: 1
     resources:
         mem_mb=memory(1000, 40),
         runtime=minutes(10),
@@ -81,7 +80,6 @@ rule gather:
         dataset=datasets_that(divided=True),
     conda:
         "../../envs/ceil.yaml"
-    threads: 1
     resources:
         mem_mb=memory(1500, 15),
         runtime=minutes(10),

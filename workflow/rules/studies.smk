@@ -1,4 +1,4 @@
-# What the rules of tables, figures and sweeps share.
+# Which runs and files lie behind each table, figure and sweep.
 
 from dataclasses import asdict
 

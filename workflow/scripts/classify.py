@@ -1,5 +1,5 @@
-from ceil.experiments.encoder import job_encoder
 from ceil.experiments.job import job
+from ceil.experiments.steps import job_encoder
 from ceil.experiments.tables import TextTables, read_about, read_table, write_weights
 from ceil.runtime import derive_seed
 from ceil.settings import ClassifySettings

@@ -1,7 +1,6 @@
 from ceil.cluster.step import cluster_step
-from ceil.experiments.encoder import job_encoder
 from ceil.experiments.job import job
-from ceil.experiments.steps import read_step, write_step
+from ceil.experiments.steps import job_encoder, read_step, write_step
 from ceil.experiments.tables import TextTables
 from ceil.methods import METHODS
 from ceil.settings import Settings

@@ -1,5 +1,4 @@
-from ceil.constraints.experiment import cluster_images
-from ceil.constraints.images import read_images
+from ceil.experiments.constrained import cluster_images, read_images
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 

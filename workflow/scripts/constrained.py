@@ -1,4 +1,4 @@
-from ceil.experiments.evaluation.constrained import constrained_table, score_runs
+from ceil.experiments.constrained_tables import constrained_table, score_runs
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table
 from ceil.io.files import whole_file

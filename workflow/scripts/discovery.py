@@ -1,6 +1,6 @@
 import pandas as pd
 
-from ceil.experiments.evaluation.discovery import discovery_row
+from ceil.experiments.constrained_tables import discovery_row
 from ceil.experiments.job import job
 from ceil.io.files import whole_file
 

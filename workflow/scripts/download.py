@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ceil.experiments.download import fetch
+from ceil.experiments.datasets import fetch
 from ceil.experiments.job import job
 
 with job(snakemake):

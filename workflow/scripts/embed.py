@@ -1,5 +1,5 @@
-from ceil.experiments.encoder import job_encoder
 from ceil.experiments.job import job
+from ceil.experiments.steps import job_encoder
 from ceil.experiments.tables import TextTables
 
 with job(snakemake) as clock:

@@ -1,7 +1,6 @@
 import pandas as pd
 
-from ceil.experiments.evaluation.curves import over_seeds, score_trials
-from ceil.experiments.evaluation.figures import draw_figure4, save_figure
+from ceil.experiments.figures import draw_figure4, over_seeds, save_figure, score_trials
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_about, read_table
 

@@ -1,7 +1,6 @@
 from ceil.experiments.divided import gather
-from ceil.experiments.hardware import made_with
 from ceil.experiments.job import job
-from ceil.experiments.tables import read_about, read_table, write_table
+from ceil.experiments.tables import made_with, read_about, read_table, write_table
 
 with job(snakemake):
     files = snakemake.input

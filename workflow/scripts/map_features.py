@@ -1,8 +1,7 @@
 from pathlib import Path
 
-from ceil.constraints.experiment import map_features, word_counts
-from ceil.constraints.images import write_images
 from ceil.encoding.store import Encodings
+from ceil.experiments.constrained import map_features, word_counts, write_images
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.neighbours import unit

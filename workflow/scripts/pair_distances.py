@@ -1,7 +1,7 @@
 import pandas as pd
 
-from ceil.constraints.images import read_images
-from ceil.experiments.evaluation.pair_distances import pair_distances
+from ceil.experiments.constrained import read_images
+from ceil.experiments.constrained_tables import pair_distances
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.io.files import whole_file

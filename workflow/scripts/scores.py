@@ -1,8 +1,7 @@
 import pyarrow as pa
 
-from ceil.experiments.hardware import made_with
 from ceil.experiments.job import job
-from ceil.experiments.tables import read_table, write_table
+from ceil.experiments.tables import made_with, read_table, write_table
 
 with job(snakemake):
     scores = pa.concat_tables(map(read_table, snakemake.input))

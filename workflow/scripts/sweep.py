@@ -1,6 +1,4 @@
-from ceil.experiments.evaluation.curves import scored
-from ceil.experiments.evaluation.figures import draw_sweep, save_figure
-from ceil.experiments.evaluation.paired import sweep_table
+from ceil.experiments.figures import draw_sweep, save_figure, scored, sweep_table
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
-from ceil.experiments.evaluation.table1 import dataset_statistics
 from ceil.experiments.job import job
+from ceil.experiments.paper_tables import dataset_statistics
 from ceil.experiments.tables import read_table
 from ceil.io.files import whole_file
 

@@ -1,8 +1,7 @@
 import pandas as pd
 
-from ceil.experiments.evaluation.layout import as_latex, as_markdown
-from ceil.experiments.evaluation.published import versus_paper
 from ceil.experiments.job import job
+from ceil.experiments.paper_tables import as_latex, as_markdown, versus_paper
 from ceil.io.files import whole_file
 
 with job(snakemake):

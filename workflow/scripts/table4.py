@@ -1,5 +1,5 @@
-from ceil.experiments.evaluation.table3 import method_table
 from ceil.experiments.job import job
+from ceil.experiments.paper_tables import method_table
 from ceil.experiments.tables import read_table
 from ceil.io.files import whole_file
 

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from ceil.experiments.evaluation.curves import score_trials, template_table
+from ceil.experiments.figures import score_trials, template_table
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_about, read_table
 from ceil.io.files import whole_file

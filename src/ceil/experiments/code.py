@@ -12,14 +12,14 @@ _VALUES_ONLY = ("ceil.settings", "ceil.validation", "ceil.methods")
 
 
 @cache
-def code_hash(script: Path, *modules: str) -> str:
+def code_hash(script: Path, *modules: str, without: tuple[str, ...] = ()) -> str:
     """Covers `script`, `modules` and all of ceil that they import, but no comment or docstring."""
     pending = [script, *filter(None, map(_file_of, modules))]
     seen: dict[Path, str] = {}
     while pending:
         if (path := pending.pop()) not in seen:
             seen[path], imported = _read(path)
-            pending += filter(None, map(_file_of, imported))
+            pending += filter(None, (_file_of(m) for m in imported if not m.startswith(without)))
     return hashlib.sha256("\0".join(sorted(seen.values())).encode()).hexdigest()[:16]
 
 

@@ -1,4 +1,4 @@
-"""What a valid workflow config is."""
+"""The workflow's config: its keys, a dataset's entry, and the checks that run before any job."""
 
 import re
 from collections.abc import Mapping
@@ -57,10 +57,6 @@ class Dataset:
     def divided(self) -> bool:
         """Whether it runs as a job a group and a job a shard, rather than a job a stage."""
         return self.streamed or self.group_by is not None
-
-    @property
-    def reader(self) -> str:
-        return f"ceil.experiments.formats.{self.format}"
 
     @property
     def file_name(self) -> str:

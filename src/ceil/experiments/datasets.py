@@ -1,17 +1,56 @@
-"""Reads a catalog entry's file into ids, texts and labels."""
+"""A catalog entry's file: fetching it, and reading its format into ids, texts and labels."""
 
+import hashlib
+import json
+import os
+import shutil
 import warnings
 from collections import defaultdict
-from importlib import import_module
+from collections.abc import Sequence
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 import numpy as np
 import pyarrow as pa
 
 from ceil.errors import CeilError, CeilWarning
 from ceil.experiments.config import Dataset
-from ceil.text.corpus import text_hashes
+from ceil.io import column_texts, find_column, read_table, text_column
+from ceil.io.files import whole_file
+from ceil.text.corpus import text_hashes, tidy
+
+_TIMEOUT_SECONDS = 60
+
+
+def fetch(url: str, sha256: str, target: Path) -> None:
+    """Put the file at `target`, from the `CEIL_DATA` folder if that holds one of the same name."""
+    folder = os.environ.get("CEIL_DATA")
+    mirrored = Path(folder).expanduser() / target.name if folder else None
+    with whole_file(target) as draft:
+        if mirrored and mirrored.is_file():
+            source = str(mirrored)
+            shutil.copyfile(mirrored, draft)
+        else:
+            source = url
+            try:
+                with urlopen(url, timeout=_TIMEOUT_SECONDS) as reply, draft.open("wb") as file:
+                    shutil.copyfileobj(reply, file)
+            except (OSError, ValueError, HTTPException) as error:
+                state = f"it is {folder}, which lacks the file" if folder else "it is not set"
+                raise CeilError(
+                    f"Cannot download {target.name} from {url} ({error}). Put the file in a folder "
+                    f"and name that in CEIL_DATA ({state}). `make demo` needs no dataset."
+                ) from error
+        with draft.open("rb") as stored:
+            found = hashlib.file_digest(stored, "sha256").hexdigest()
+        if found != sha256.lower():
+            raise CeilError(
+                f"{source} has the SHA-256 {found}, but {target.name} should have {sha256}. "
+                "Fetch it again, or correct the dataset's `sha256`."
+            )
+
 
 #: A text and its label.
 Row = tuple[Any, Any]
@@ -22,8 +61,8 @@ def load_dataset(path: Path, dataset: Dataset) -> pa.Table:
 
     An id is a row number from 1.
     """
-    reader = import_module(dataset.reader)
-    found = reader.read_rows(path, dataset)
+    readers = {"table": _table_rows, "rakib": _rakib_rows, "clinc": _clinc_rows}
+    found: Sequence[tuple[Any, ...]] = readers[dataset.format](path, dataset)
     rows = {number: row[:2] for number, row in enumerate(found, start=1) if row[0]}
     if not rows:
         raise CeilError(f"{path} holds no texts.")
@@ -49,3 +88,40 @@ def _unambiguous(rows: dict[int, Row], groups: dict[int, str]) -> dict[int, Row]
         labels[groups[number], text].add(label)
         first.setdefault((groups[number], text), number)
     return {number: rows[number] for key, number in first.items() if len(labels[key]) == 1}
+
+
+def _table_rows(path: Path, dataset: Dataset) -> list[tuple[str | None, ...]]:
+    """Each row's text, label and group, from any file that `ceil cluster` reads."""
+    table = read_table(path)
+    for note in table.notes:
+        warnings.warn(note, CeilWarning, stacklevel=2)
+    taken = [find_column(table, name) for name in (dataset.label, dataset.group_by) if name]
+    column = text_column(table, dataset.text, "the dataset's `text` key", besides=taken)
+    if len({column, *taken}) <= len(taken):
+        raise CeilError(f"{path}: `text`, `label` and `group_by` need a column each. Check them.")
+    columns = [column, dataset.label, dataset.group_by]
+    cells = [column_texts(table, name) if name else [None] * len(table.table) for name in columns]
+    return list(zip(*cells, strict=True))
+
+
+def _rakib_rows(path: Path, dataset: Dataset) -> list[tuple[str, str]]:
+    """`label<TAB>text` lines with no header and no quoting, as Rakib et al. distribute them."""
+    rows = []
+    with path.open(encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, start=1):
+            label, tab, text = line.partition("\t")
+            if line.strip() and not tab:
+                raise CeilError(f"{path}, line {number}: expected a label, a tab and a text.")
+            rows.append((text.strip(), label.strip()))
+    return rows
+
+
+def _clinc_rows(path: Path, dataset: Dataset) -> list[tuple[str, str]]:
+    """One split of CLINC150's JSON. The out-of-scope texts are splits of their own."""
+    splits, split = json.loads(path.read_bytes()), dataset.split or "train"
+    if split not in splits:
+        raise CeilError(
+            f"{path} has no split {split!r}. Set the dataset's `split` to one of: "
+            f"{', '.join(splits)}."
+        )
+    return [(tidy(text), label) for text, label in splits[split]]

@@ -1,17 +1,63 @@
-"""The machine that a job runs on, in words."""
+"""The machine that a job runs on: its description, and a local GPU of the job's own.
 
+On a cluster, the scheduler hands out the GPUs.
+"""
+
+import getpass
+import hashlib
 import os
 import platform
 import re
+import subprocess
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import cycle
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 
-from ceil.experiments.tables import FilePath, read_about
+#: Holds the GPUs that the jobs of a local run take turns on.
+SHARED = "CEIL_LOCAL_GPUS"
+_VISIBLE = "CUDA_VISIBLE_DEVICES"
+_PAUSE_SECONDS = 0.05
+
+
+@cache
+def local_gpus() -> list[str]:
+    """This machine's CUDA devices, as `CUDA_VISIBLE_DEVICES` names them."""
+    if _VISIBLE in os.environ:
+        return [name for name in os.environ[_VISIBLE].split(",") if name not in {"", "-1"}]
+    command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    except (OSError, subprocess.CalledProcessError):
+        return []
+
+
+@contextmanager
+def own_gpu() -> Iterator[None]:
+    """Wait for a free one of the shared GPUs, and show CUDA that one alone.
+
+    The system frees its lock however the job ends, and your other workflows respect it too.
+    """
+    for name in cycle(filter(None, os.environ.get(SHARED, "").split(","))):
+        key = hashlib.sha256(f"{getpass.getuser()}/{name}".encode()).hexdigest()[:16]
+        lock = FileLock(Path(tempfile.gettempdir()) / f"ceil-gpu-{key}.lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            time.sleep(_PAUSE_SECONDS)
+            continue
+        with held:
+            os.environ[_VISIBLE] = name
+            yield
+        return
+    yield
 
 
 def hardware() -> str:
@@ -28,12 +74,3 @@ def hardware() -> str:
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         parts.append(torch.cuda.get_device_name())
     return ", ".join(parts)
-
-
-def made_with(tables: Iterable[FilePath]) -> dict[str, list[Any]]:
-    """The `hardware` and the `models` that these tables name, for a table made from them."""
-    abouts = list(map(read_about, tables))
-    return {
-        "hardware": sorted({name for about in abouts for name in about["hardware"]}),
-        "models": sorted({tuple(model) for about in abouts for model in about.get("models", [])}),
-    }

@@ -14,6 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from ceil.errors import CeilError, explained
+from ceil.experiments.hardware import own_gpu
 from ceil.runtime import fixed_threads
 
 
@@ -22,6 +23,7 @@ def job(snakemake: Any) -> Iterator[Callable[[], float]]:
     """Yield a clock of the seconds since the start. Warnings and errors also reach the terminal."""
     _start_quickly()
     settings = snakemake.params.settings
+    gpu = own_gpu() if snakemake.resources.get("gpu") else nullcontext()
     with Path(snakemake.log[0]).open("w", encoding="utf-8", buffering=1) as log:
 
         def say(message: object, *where: object) -> None:
@@ -31,7 +33,7 @@ def job(snakemake: Any) -> Iterator[Callable[[], float]]:
         print(f"{snakemake.rule}: {settings}", file=log)
         warnings.showwarning = say  # type: ignore[assignment]
         try:
-            with _gpu(snakemake), fixed_threads(settings.get("compute", {}).get("threads", 1)):
+            with gpu, fixed_threads(settings.get("compute", {}).get("threads", 1)):
                 started = time.perf_counter()
                 yield lambda: time.perf_counter() - started
         except (CeilError, OSError) as error:
@@ -41,14 +43,6 @@ def job(snakemake: Any) -> Iterator[Callable[[], float]]:
             traceback.print_exc(file=log)
             raise
         print(f"Done in {time.perf_counter() - started:.2f} s.", file=log)
-
-
-def _gpu(snakemake: Any) -> Any:
-    if not snakemake.resources.get("gpu"):
-        return nullcontext()
-    from ceil.experiments.gpus import own_gpu
-
-    return own_gpu()
 
 
 def _start_quickly() -> None:

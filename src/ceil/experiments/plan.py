@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -11,11 +11,40 @@ from typing import Any
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.experiments.config import BASE, EXAMPLE, parse_config
-from ceil.experiments.runs import RUN, STAGES, Run
-from ceil.experiments.variants import Variants
+from ceil.experiments.sweeps import Variants
 from ceil.methods import METHODS
 from ceil.settings import Settings
 from ceil.validation import parse_settings
+
+#: An iteration's stages in order, each with its file.
+STAGES = {
+    "embed": "embeddings.parquet",
+    "cluster": "clusters.parquet",
+    "filter": "filtered.parquet",
+    "aggregate": "aggregated.parquet",
+    "verbalize": "verbalizer.parquet",
+    "classify": "classify.safetensors",
+}
+RUN = "{dataset}/{method}/{variant}/seed{seed}/iter{iteration}"
+
+
+@dataclass(frozen=True)
+class Run:
+    dataset: str
+    method: str
+    variant: str
+    seed: int
+    iteration: int
+
+    @classmethod
+    def of(cls, wildcards: Any) -> "Run":
+        names = wildcards.dataset, wildcards.method, wildcards.variant
+        return cls(*names, int(wildcards.seed), int(wildcards.iteration))
+
+    @property
+    def previous(self) -> "Run":
+        return replace(self, iteration=self.iteration - 1)
+
 
 #: Further files, each with the stage whose settings decide it.
 _BESIDE = {"weights": ("cluster", "cluster.safetensors"), "evaluate": ("cluster", "scores.parquet")}

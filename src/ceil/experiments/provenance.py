@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ceil.encoding.store import Encodings
-from ceil.experiments.hardware import hardware, made_with
+from ceil.experiments.hardware import hardware
+from ceil.experiments.tables import made_with
 
 FORMAT = 1
 _PACKAGE = Path(__file__).parents[1]

@@ -1,7 +1,12 @@
-"""An iteration's clusters and weights, to and from its two files."""
+"""The loop's state between jobs: the encoder, and an iteration's clusters and weights."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from ceil.cluster import Clustering
 from ceil.cluster.step import Step
+from ceil.encoding.store import Encodings
 from ceil.experiments.hardware import hardware
 from ceil.experiments.tables import (
     FilePath,
@@ -11,6 +16,21 @@ from ceil.experiments.tables import (
     read_weights,
     write_weights,
 )
+from ceil.settings import ComputeSettings
+from ceil.train.state import EncoderState
+
+
+def job_encoder(snakemake: Any, texts: Sequence[str]) -> EncoderState:
+    settings, weights = snakemake.params.settings, snakemake.input.get("weights")
+    return EncoderState(
+        texts,
+        Encodings(Path(snakemake.input.encoded)),
+        read_weights(weights) if weights else {},
+        int(snakemake.wildcards.get("iteration", 0)),
+        settings["vector"],
+        settings["normalize"],
+        ComputeSettings(**settings["compute"]),
+    )
 
 
 def write_step(

@@ -6,8 +6,7 @@ from typing import Any
 
 from ceil.errors import CeilError
 from ceil.experiments.config import BASE
-from ceil.experiments.plan import Plan
-from ceil.experiments.runs import Run
+from ceil.experiments.plan import Plan, Run
 from ceil.methods import DEFAULT_METHOD
 from ceil.validation import check_choice
 

@@ -1,7 +1,7 @@
 """The Parquet and safetensors files between stages. Each says what format it is in."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -67,6 +67,15 @@ def read_about(path: FilePath) -> dict[str, Any]:
         raise CeilError(f"{path} is cut off, or not ceil's. Delete it and run again.") from error
     check_format(path, about["format"], FORMAT)
     return about
+
+
+def made_with(tables: Iterable[FilePath]) -> dict[str, list[Any]]:
+    """The `hardware` and the `models` that these tables name, for a table made from them."""
+    abouts = list(map(read_about, tables))
+    return {
+        "hardware": sorted({name for about in abouts for name in about["hardware"]}),
+        "models": sorted({tuple(model) for about in abouts for model in about.get("models", [])}),
+    }
 
 
 def has_vectors(path: FilePath) -> bool:

@@ -1,4 +1,4 @@
-"""The k-means experiment by which the paper picks a template, with a label-free score."""
+"""Two side experiments: k-means on each template, and Figure 4's clusters during training."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

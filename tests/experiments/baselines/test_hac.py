@@ -9,8 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from ceil import neighbours
 from ceil.cluster import Clustering
 from ceil.experiments.baselines.hac_sd import cut, sparsified_distances
-from ceil.experiments.baselines.hac_sd_ic import cores, reclassify
-from ceil.experiments.baselines.isolation import isolation_depths
+from ceil.experiments.baselines.hac_sd_ic import cores, isolation_depths, reclassify
 from ceil.experiments.baselines.words import tf_idf
 
 

@@ -4,8 +4,7 @@ from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from torch.nn import functional
 
-from ceil.experiments.baselines.perceptron import perceptron
-from ceil.experiments.baselines.self_train import sharpen, sif
+from ceil.experiments.baselines.self_train import perceptron, sharpen, sif
 from ceil.train.losses import soft_assignment
 from ceil.train.training import seeded
 

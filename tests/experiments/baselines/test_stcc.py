@@ -5,9 +5,7 @@ import torch
 from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
-from ceil.experiments.baselines.dcnn import DCNN, k_max
-from ceil.experiments.baselines.eigenmaps import eigenmaps, neighbour_graph
-from ceil.experiments.baselines.stcc import adagrad, train
+from ceil.experiments.baselines.stcc import DCNN, adagrad, eigenmaps, k_max, neighbour_graph, train
 from ceil.neighbours import unit
 from ceil.train.training import seeded
 

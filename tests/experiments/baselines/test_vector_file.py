@@ -5,7 +5,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from ceil.errors import CeilError
-from ceil.experiments.baselines.vector_file import read_word_vectors
+from ceil.experiments.baselines.word_vectors import read_word_vectors
 
 GLOVE = "cat 1 2 3\nniño -0.5 1e-2 4\n"
 

@@ -2,8 +2,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from ceil.experiments.baselines.readout import filled
-from ceil.experiments.baselines.words import Words, tf_idf
+from ceil.experiments.baselines.words import Words, filled, tf_idf
 
 
 def test_the_commonest_words_come_first_and_texts_keep_their_order():

@@ -1,8 +1,7 @@
 """BOW: k-means on the counts of the commonest words."""
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.readout import read_out
-from ceil.experiments.baselines.words import Words
+from ceil.experiments.baselines.words import Words, read_out
 from ceil.settings import BaselineSettings
 
 

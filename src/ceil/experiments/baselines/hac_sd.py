@@ -8,9 +8,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.readout import filled
 from ceil.experiments.baselines.word_vectors import embed_words
-from ceil.experiments.baselines.words import Words
+from ceil.experiments.baselines.words import Words, filled
 from ceil.neighbours import cluster_sums, row_blocks, unit
 from ceil.settings import BaselineSettings
 

@@ -1,5 +1,9 @@
 """Self-Train (Hadifar et al., 2019): an autoencoder on SIF vectors, sharpened by DEC."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 import torch
 from scipy import sparse
@@ -8,10 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.perceptron import perceptron
-from ceil.experiments.baselines.readout import filled, read_out
 from ceil.experiments.baselines.word_vectors import embed_words
-from ceil.experiments.baselines.words import Words
+from ceil.experiments.baselines.words import Words, filled, read_out
 from ceil.runtime import track
 from ceil.settings import BaselineSettings
 from ceil.train.losses import soft_assignment, target_distribution
@@ -85,3 +87,39 @@ def sharpen(
 @torch.no_grad()
 def _encode(encoder: nn.Module, inputs: Tensor) -> Tensor:
     return torch.cat([encoder(block) for block in inputs.split(1024)])
+
+
+def perceptron(widths: Sequence[int]) -> nn.Sequential:
+    """Linear layers with leaky ReLUs between them, started as Keras starts them."""
+    layers: list[nn.Module] = []
+    for n_in, n_out in pairwise(widths):
+        layers += [_Linear(n_in, n_out), nn.LeakyReLU(0.2)]
+    return nn.Sequential(*layers[:-1])
+
+
+class _Linear(nn.Linear):
+    def reset_parameters(self) -> None:
+        nn.init.xavier_uniform_(self.weight)
+        nn.init.zeros_(self.bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return _Product.apply(input, self.weight) + self.bias
+
+
+class _Product(torch.autograd.Function):
+    """inputs × weightsᵀ through NumPy. These products are most of the baseline's time, and on
+    AMD processors torch's BLAS takes 1.6 times as long over them."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
+        context.save_for_backward(inputs, weights)
+        return _multiply(inputs, weights.T)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
+        inputs, weights = context.saved_tensors
+        return _multiply(gradients[0], weights), _multiply(gradients[0].T, inputs)
+
+
+def _multiply(left: Tensor, right: Tensor) -> Tensor:
+    return torch.from_numpy(left.detach().numpy() @ right.detach().numpy())

@@ -1,8 +1,7 @@
 """TF-IDF: k-means on unit TF-IDF vectors of the commonest words."""
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.readout import read_out
-from ceil.experiments.baselines.words import Words, tf_idf
+from ceil.experiments.baselines.words import Words, read_out, tf_idf
 from ceil.settings import BaselineSettings
 
 

@@ -8,11 +8,9 @@ import pytest
 from scipy import sparse
 
 from ceil import CeilError
-from ceil.constraints.experiment import cluster_images, requested_sizes
-from ceil.constraints.images import read_images, write_images
 from ceil.experiments.config import ConstrainedSettings, Dataset
-from ceil.experiments.evaluation.constrained import constrained_table, score_runs
-from ceil.experiments.evaluation.pair_distances import pair_distances
+from ceil.experiments.constrained import cluster_images, read_images, requested_sizes, write_images
+from ceil.experiments.constrained_tables import constrained_table, pair_distances, score_runs
 from ceil.experiments.splits import hold_out, labelled_part
 
 #: Ten classes of twenty texts, with every text in two rows.

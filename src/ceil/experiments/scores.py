@@ -1,4 +1,4 @@
-"""The rows of `scores.parquet`."""
+"""The rows of `scores.parquet`: a run's clusters against the true labels."""
 
 from collections.abc import Mapping
 from typing import Any

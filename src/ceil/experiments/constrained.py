@@ -1,4 +1,7 @@
-"""The paper's experiment: every map, then k-means with and without seeding, at many sizes."""
+"""The modified-cosine paper's experiment: every map, then k-means with and without seeding.
+
+It sees the revealed labels alone. `constrained_tables` scores it.
+"""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,12 +14,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
 from ceil.constraints.checks import Features
+from ceil.constraints.classmaps import SVMap, TfidfMap
 from ceil.constraints.diagonal import DiagonalMap
 from ceil.constraints.kmeans import CosineKMeans
-from ceil.constraints.svm import SVMap
-from ceil.constraints.tfidf import TfidfMap
 from ceil.errors import CeilError, CeilWarning
 from ceil.experiments.config import UNMAPPED
+from ceil.experiments.tables import FilePath, read_about, read_weights, write_weights
 from ceil.runtime import derive_seed
 from ceil.text.words import split_words
 
@@ -88,3 +91,26 @@ def requested_sizes(clusters: Iterable[int], n_known: int, n_unlabelled: int) ->
             "Lower constrained.known or constrained.labelled."
         )
     return sorted({n_known + 1} | {min(size, n_unlabelled) for size in clusters if size > n_known})
+
+
+_PARTS = ("data", "indices", "indptr")
+
+
+def write_images(path: FilePath, images: Mapping[str, Features]) -> None:
+    arrays: dict[str, np.ndarray] = {}
+    for name, image in images.items():
+        if sparse.issparse(image):
+            arrays |= {f"{name}.{part}": getattr(image, part) for part in _PARTS}
+        else:
+            arrays[name] = np.ascontiguousarray(image)
+    write_weights(path, arrays, shapes={name: image.shape for name, image in images.items()})
+
+
+def read_images(path: FilePath) -> dict[str, Features]:
+    arrays = read_weights(path)
+    return {
+        name: arrays[name]
+        if name in arrays
+        else sparse.csr_array(tuple(arrays[f"{name}.{part}"] for part in _PARTS), tuple(shape))
+        for name, shape in read_about(path)["shapes"].items()
+    }

@@ -1,1 +1,0 @@
-"""Scores against true labels. Nothing else in the library sees them."""
