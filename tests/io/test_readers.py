@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+import re
 import subprocess
 import sys
 import zipfile
@@ -17,7 +18,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ceil.errors import CeilError
-from ceil.io import column_texts, limits, read_table, text_column
+from ceil.io import column_texts, read_table, text_column
+from ceil.io.cells import LIMITS, to_column
 
 TEXTS = [
     "The crème brûlée torch won’t light",
@@ -61,9 +63,9 @@ def archive(**members):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="in.csv"):
+    def read(content, name="in.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name)
+        return read_table(tmp_path / name, **options)
 
     return read
 
@@ -151,8 +153,9 @@ def test_standard_input_is_recognised_by_content(monkeypatch, name):
 @pytest.mark.parametrize(
     ("name", "said"),
     [
-        ("windows.csv", "Windows-1252"),
-        ("utf16-unmarked.csv", "UTF-16"),
+        ("windows.csv", "Windows-1252.*crème"),
+        ("utf16-unmarked.csv", "utf-16-be"),
+        ("utf16.txt", "UTF-16"),
         ("title.csv", "skipped the title above line 2"),
         ("headerless.csv", "no header"),
         ("cover.xlsx", "read the sheet 'Tickets'"),
@@ -162,7 +165,7 @@ def test_standard_input_is_recognised_by_content(monkeypatch, name):
 )
 def test_guesses_are_said_aloud(read, name, said):
     (note,) = read(LAYOUTS[name], name).notes
-    assert said in note
+    assert re.search(said, note)
 
 
 @pytest.mark.parametrize(
@@ -180,10 +183,36 @@ def test_older_encodings_are_told_apart(read, encoding, lines):
     assert texts(read("\n".join(lines).encode(encoding), "in.txt")) == lines
 
 
-def test_joined_files_in_two_encodings_lose_nothing(read):
-    table = read("naïve café\n".encode() + "déjà vu\n".encode("cp1252"), "in.txt")
-    assert texts(table) == ["naïve café", "déjà vu"]
-    assert "line 2" in table.notes[0]
+@pytest.mark.parametrize("name", ["plain.csv", "bom.csv", "records.json"])
+def test_utf8_and_ascii_need_no_note(read, name):
+    assert not read((FORMATS | LAYOUTS)[name], name).notes
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_counts(read, encoding):
+    lines = ["Where is my parcel"] * 20_000 + ["The café won’t take it"]
+    assert texts(read("\n".join(lines).encode(encoding), "in.txt"))[-1] == lines[-1]
+
+
+def test_a_named_encoding_overrides_the_guess(read):
+    table = read(b"At the caf\xe9", "in.txt", encoding="Windows-1251")
+    assert (texts(table), table.notes) == (["At the cafй"], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "message"),
+    [
+        (CSV, "klingon", "'klingon' is not the name of an encoding"),
+        (CSV, "base64", "not the name of an encoding"),
+        (LAYOUTS["windows.csv"], "utf-8", "line 2.*not utf-8"),
+        ("naïve café\n".encode() + "déjà vu\n".encode("cp1252"), "utf-8", "line 2.*not utf-8"),
+        (LAYOUTS["utf16.txt"], "latin-1", "is not latin-1"),
+        ("id,text\n1,late\n\n", "utf-16", "is not utf-16"),
+    ],
+)
+def test_a_wrong_encoding_is_refused(read, content, encoding, message):
+    with pytest.raises(CeilError, match=message):
+        read(content, encoding=encoding)
 
 
 @pytest.mark.parametrize(
@@ -283,7 +312,7 @@ FAULTS = {
     "cut.json": ('[\n{"text": "a"},\n{"text": "b', "line 3"),
     "cut.jsonl": ('{"text": "a"}\n{"text":\n', "line 2"),
     "cut-row.csv": ("id,text,day\n1,a b,Mon\n2,c", "line 3.*cut off"),
-    "cut-character.csv": ("id,text\n1,5 €".encode()[:-1], "line 2.*cut off"),
+    "cut-character.csv": ("id,text\n1,café 5 €".encode()[:-1], "line 2.*cut off"),
     "cut-utf16.csv": (CSV.encode("utf-16")[:-1], "line 6.*cut off"),
     "open-quote.csv": ('id,text\n1,"two\nlines"\n2,"open\n3,more\n', "line 4.*never closed"),
     "open-quote-early.csv": ('id,text\n1,"open\n2,"a, b"\n', "line 2.*not closed"),
@@ -311,19 +340,19 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize(
     ("limit", "fits", "message"),
-    [("MAX_ROWS", 5, "4 rows"), ("MAX_CELL_CHARACTERS", len(TEXTS[0]), "33 characters")],
+    [("rows", 5, "4 rows"), ("characters in a cell", len(TEXTS[0]), "33 characters")],
 )
 def test_limits_are_exact_and_named(read, monkeypatch, name, limit, fits, message):
-    monkeypatch.setattr(limits, limit, fits)
+    monkeypatch.setitem(LIMITS, limit, fits)
     read(FORMATS[name], name)
-    monkeypatch.setattr(limits, limit, fits - 1)
+    monkeypatch.setitem(LIMITS, limit, fits - 1)
     with pytest.raises(CeilError, match=f"limit of {message}"):
         read(FORMATS[name], name)
 
 
 @pytest.mark.parametrize("name", ["in.gz", "in.xlsx"])
 def test_the_size_limit_counts_unpacked_bytes(read, monkeypatch, name):
-    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
+    monkeypatch.setitem(LIMITS, "MiB unpacked", 1)
     rows = [[f"{number}" + "a" * 30_000] for number in range(40)]
     packed = workbook(Data=rows) if name == "in.xlsx" else gzip.compress(delimited(rows).encode())
     with pytest.raises(CeilError, match="limit of 1 MiB unpacked"):
@@ -336,9 +365,20 @@ def test_deep_json_is_refused(read, depth):
         read("[" * depth + "]" * depth, "in.json")
 
 
-def test_importing_the_readers_loads_no_heavy_library():
-    code = "import sys, ceil.io; assert not {'pandas', 'openpyxl'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_plain_files_are_read_and_written_without_heavy_libraries(tmp_path):
+    for name in ("plain.csv", "records.jsonl"):
+        (tmp_path / name).write_bytes(FORMATS[name].encode())
+    code = """
+import sys, ceil.io.files, ceil.io.folder
+assert not {"numpy", "pyarrow"} & set(sys.modules)
+import numpy
+from ceil.io import read_table, writers
+for path in sys.argv[1:]:
+    new = {"cluster": numpy.arange(5), "confidence": numpy.ones(5, "f"), "name": ["a"] * 5}
+    writers.write_csv(writers.add_columns(read_table(path).table, new)[0], path)
+assert not {"pandas", "openpyxl"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code, *tmp_path.iterdir()], check=True)
 
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -367,3 +407,13 @@ def test_damage_never_gives_a_traceback(tmp_path_factory, name, place, patch):
     path.write_bytes(data[:cut] + (patch and patch + data[cut + len(patch) :]))
     with suppress(CeilError):
         texts(read_table(path))
+
+
+@seeded
+@given(
+    st.sampled_from([st.text(), st.integers(-(2**63), 2**63 - 1), st.floats()])
+    .flatmap(lambda cell: st.lists(st.none() | cell, max_size=20))
+    .filter(lambda cells: set(cells) - {None})
+)
+def test_columns_are_laid_out_as_arrow_does_it(cells):
+    assert to_column(cells).equals(pa.array(cells, from_pandas=True))

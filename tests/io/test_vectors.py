@@ -81,3 +81,12 @@ def test_another_file_is_refused(tmp_path, save, message):
     save(tmp_path / "v.npy")
     with pytest.raises(CeilError, match=message):
         read_vectors(tmp_path / "v.npy")
+
+
+def test_a_vector_too_long_for_excel_is_refused_there_and_whole_in_csv(tmp_path):
+    vector = np.random.default_rng(0).normal(size=3072).astype(np.float32)
+    table = pa.table({"text": ["late"], "v": [vector]})
+    with pytest.raises(CeilError, match=r"row 2.*'v'.*Write CSV"):
+        WRITERS[".xlsx"](table, tmp_path / "out.xlsx")
+    WRITERS[".csv"](table, tmp_path / "out.csv")
+    np.testing.assert_array_equal(column_vectors(read_table(tmp_path / "out.csv"), "v"), [vector])

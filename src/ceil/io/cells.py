@@ -1,4 +1,4 @@
-"""Cells as text and as Arrow columns, and the names of columns."""
+"""What all readers share: the limits, cells as text and as Arrow columns, and column names."""
 
 import datetime
 import json
@@ -7,8 +7,28 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
+
+from ceil.errors import CeilError
+
+#: The most that a file may hold. docs/inputs.md lists them.
+LIMITS = {
+    "rows": 5_000_000,
+    "columns": 16_384,
+    "characters in a cell": 1_000_000,
+    "MiB unpacked": 1024,
+    "levels of JSON nesting": 64,
+}
+_WAYS_OUT = {
+    "rows": "Cluster a sample, then assign the rest in parts with `ceil predict`.",
+    "columns": "Put each text in a row of its own, and keep only the columns that you need.",
+    "characters in a cell": "Shorten it, or close its quote if one was left open.",
+    "MiB unpacked": "Split it, or leave out the columns that you do not need.",
+    "levels of JSON nesting": "Export a flat list of records.",
+}
 
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 _TEXT_NAME = re.compile(
@@ -22,6 +42,15 @@ _OTHER_NAME = re.compile(
     r"id|ticket|label|category|class|cluster|date|time|timestamp|name|status|rating|score"
     r"|user|username|author|email"
 )
+
+
+def past_limit(unit: str, place: str) -> CeilError:
+    return CeilError(f"{place} is past the limit of {LIMITS[unit]:,} {unit}. {_WAYS_OUT[unit]}")
+
+
+def check_limit(count: float, unit: str, place: str) -> None:
+    if count > LIMITS[unit]:
+        raise past_limit(unit, place)
 
 
 def as_text(value: object) -> str:
@@ -44,16 +73,37 @@ def whole_characters(text: str) -> str:
     return _HALF_PAIR.sub("\ufffd", text)
 
 
-def to_column(values: Sequence[object]) -> pa.Array:
-    """The values in their own type where they share one that Parquet can store, else as text."""
+def to_column(values: Sequence[Any] | np.ndarray) -> pa.Array:
+    """The values in their own type where they share one that Parquet can store, else as text.
+
+    None and NaN are missing. Numbers and texts are laid out here because `pa.array` imports pandas
+    wherever it is installed, which takes longer than reading most files.
+    """
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        kind = pa.from_numpy_dtype(values.dtype)
+        return _from_buffers(kind, ~np.isnan(values), values.flatten())
     kinds = set(map(type, values)) - {type(None)}
-    if len(kinds) == 1 or kinds == {int, float}:
-        with suppress(pa.ArrowException, OverflowError, UnicodeError):
-            column = pa.array(values)
+    present = np.array([value is not None for value in values], bool)
+    with suppress(pa.ArrowException, OverflowError, UnicodeError):
+        if kinds in ({int}, {float}):
+            dtype = np.dtype(np.int64 if int in kinds else np.float64)
+            numbers = np.array([0 if value is None else value for value in values], dtype)
+            return _from_buffers(pa.from_numpy_dtype(dtype), present & ~np.isnan(numbers), numbers)
+        if str not in kinds and (len(kinds) == 1 or kinds == {int, float}):
+            column = pa.array(values, from_pandas=True)
             if "struct<>" not in str(column.type):
                 return column
-    texts = [None if value is None else whole_characters(as_text(value)) for value in values]
-    return pa.array(texts, pa.string())
+    texts = [t if t.isascii() else whole_characters(t) for t in map(as_text, values)]
+    encoded = [text.encode() for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    if ends[-1] >= 2**31:
+        return _from_buffers(pa.large_string(), present, ends, b"".join(encoded))
+    return _from_buffers(pa.string(), present, ends.astype(np.int32), b"".join(encoded))
+
+
+def _from_buffers(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray | bytes) -> pa.Array:
+    layout = (np.packbits(present, bitorder="little"), *buffers)
+    return pa.Array.from_buffers(kind, len(present), list(map(pa.py_buffer, layout)))
 
 
 def fold(name: str) -> str:

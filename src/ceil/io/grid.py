@@ -1,19 +1,28 @@
-"""Rows of cells, from delimited text or a sheet, to a table with named columns."""
+"""Rows of cells, from delimited text or a sheet, to a table: its title, header and data."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
+from statistics import median, median_high
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
-from ceil.io import limits
-from ceil.io.cells import as_text, distinct_names, is_usual_name, to_column
-from ceil.io.header import find_start
+from ceil.io.cells import (
+    as_text,
+    check_limit,
+    distinct_names,
+    ends_in_text_name,
+    is_text_name,
+    is_usual_name,
+    to_column,
+)
 
+Row = Sequence[str]
 NumberedRow = tuple[int, Sequence[object]]
 
 SAMPLE_ROWS = 200
+MAX_TITLE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,7 @@ def find_grid(rows: Iterable[NumberedRow], name: str, notes: list[str]) -> Grid:
     if not head:
         return Grid([], iter(()))
     texts = [[as_text(cell) for cell in cells] for _, cells in head]
-    start, has_header = find_start(texts)
+    start, has_header = _find_start(texts)
     if start:
         title = " ".join(" ".join(texts[0]).split())
         notes.append(f"{name}: skipped the title above line {head[start][0]} ({title[:60]!r}).")
@@ -47,11 +56,11 @@ def find_grid(rows: Iterable[NumberedRow], name: str, notes: list[str]) -> Grid:
 
 def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
     """Build the table. Where all cells are text, `batch_rows` bounds the Python objects held."""
-    limits.check_columns(len(grid.header), name)
+    check_limit(len(grid.header), "columns", name)
     parts, batch, count = [], [], 0
     for count, (_, cells) in enumerate(grid.rows, 1):
-        limits.check_rows(count, name)
-        limits.check_columns(len(cells), name)
+        check_limit(count, "rows", name)
+        check_limit(len(cells), "columns", name)
         batch.append(cells)
         if len(batch) == batch_rows:
             parts.append(_part(batch, len(grid.header)))
@@ -67,52 +76,19 @@ def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
     return table.select(kept).rename_columns(names)
 
 
-def check_widths(grid: Grid, name: str, notes: list[str], *, ends_abruptly: bool) -> Grid:
-    """In delimited text a long row means an unquoted delimiter, and a short last one a cut."""
-    if not grid.header:
-        return grid
-
-    def checked() -> Iterator[NumberedRow]:
-        width = len(grid.header)
-        named = max(position for position, cell in enumerate(grid.header, 1) if cell)
-        line, short = 0, []
-        for line, cells in grid.rows:
-            if len(cells) > width and not _is_empty(cells[width:]):
-                raise CeilError(
-                    f"{name}, line {line}: {len(cells)} cells where the header has {width}. "
-                    "Put double quotes round a text that holds the separator, "
-                    "or give every column a name."
-                )
-            if len(cells) < named:
-                short.append(line)
-            yield line, cells
-        if ends_abruptly and short == [line]:
-            raise CeilError(
-                f"{name}, line {line}: the file ends in the middle of a row, so it seems cut off. "
-                "Export it again, or remove that line."
-            )
-        if short:
-            notes.append(
-                f"{name}: rows with fewer cells than the header were filled with blanks "
-                f"({len(short):,}, the first on line {short[0]})."
-            )
-
-    return Grid(grid.header, checked())
-
-
-def _is_empty(cells: Sequence[object]) -> bool:
+def is_empty(cells: Sequence[object]) -> bool:
     return not any(cell.strip() if isinstance(cell, str) else cell is not None for cell in cells)
 
 
 def _has_content(column: pa.ChunkedArray) -> bool:
-    return not _is_empty(column.unique().to_pylist())
+    return not is_empty(column.unique().to_pylist())
 
 
 def _head(rows: Iterator[NumberedRow]) -> list[NumberedRow]:
     """The first rows with content, and one empty row for each gap between them."""
     head: list[NumberedRow] = []
     for row in rows:
-        if not _is_empty(row[1]) or (head and not _is_empty(head[-1][1])):
+        if not is_empty(row[1]) or (head and not is_empty(head[-1][1])):
             head.append(row)
         if len(head) == SAMPLE_ROWS:
             break
@@ -126,7 +102,7 @@ def _data(
     for row in rows:
         if row[1] == header:
             repeats += 1
-        elif not _is_empty(row[1]):
+        elif not is_empty(row[1]):
             yield row
     if repeats:
         notes.append(f"{name}: skipped rows that repeat the header ({repeats:,}).")
@@ -136,3 +112,148 @@ def _part(rows: list[Sequence[object]], width: int) -> pa.Table:
     columns = list(zip_longest(*rows))
     columns += [(None,) * len(rows)] * (width - len(columns))
     return pa.table({str(index): to_column(column) for index, column in enumerate(columns)})
+
+
+def _find_start(rows: Sequence[Row]) -> tuple[int, bool]:
+    """The index of the table's first row among a file's first rows, and whether it is a header."""
+    used = [index for index, row in enumerate(rows) if _filled(row)]
+    if len({column for row in rows for column, cell in enumerate(row) if cell.strip()}) == 1:
+        skipped, has_header = _start_of_list([_filled(rows[index])[0] for index in used])
+        return used[skipped], has_header
+    if (named := named_header(rows)) is not None:
+        return named, True
+    usual = median_high(len(_filled(rows[index])) for index in used)
+    start = next((i for i in used[:MAX_TITLE_ROWS] if not _is_title(rows, i, usual)), used[0])
+    return start, _is_header(rows[start], [rows[index] for index in used if index > start])
+
+
+def named_header(rows: Sequence[Row]) -> int | None:
+    """The fullest row of names, one of them a usual one, that has only a title above it."""
+    used = [index for index, row in enumerate(rows) if _filled(row)][:MAX_TITLE_ROWS]
+    best, best_size = None, 0
+    for position, index in enumerate(used):
+        cells = _filled(rows[index])
+        if len(cells) <= best_size or len(rows[index]) < 2 or not _has_usual_name(rows, index):
+            continue
+        if best is not None and not all(map(is_label, cells)):
+            continue
+        if len(cells) == 1 and not _spans_the_table(rows, index):
+            continue
+        if all(_is_above(rows, earlier, index) for earlier in used[:position]):
+            best, best_size = index, len(cells)
+    return best
+
+
+def is_label(cell: str) -> bool:
+    """Whether a cell could name a column: a few words, and no sentence or number."""
+    cell = cell.strip()
+    return (
+        len(cell) <= 40
+        and len(cell.split()) <= 4
+        and any(map(str.isalpha, cell))
+        and not cell.endswith(("?", "!", "。", "？", "！"))
+    ) or cell == "#"
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell.strip()]
+
+
+def _has_usual_name(rows: Sequence[Row], index: int) -> bool:
+    """Categories are also called "question" or "feedback", but they recur or sit by a sentence."""
+    row = rows[index]
+    others = [other for other in rows if other != row]
+    names = [column for column, cell in enumerate(row) if is_usual_name(cell)]
+    return (
+        bool(names)
+        and (len(names) > 1 or all(map(is_label, _filled(row))))
+        and not all(any(other[c : c + 1] == row[c : c + 1] for other in others) for c in names)
+    )
+
+
+def _spans_the_table(rows: Sequence[Row], index: int) -> bool:
+    """Whether a lone name heads the rows below it, rather than being a title such as "Feedback"."""
+    below = [row for row in rows[index + 1 :] if _filled(row)]
+    return not below or not _is_header(below[0], below[1:])
+
+
+def _is_above(rows: Sequence[Row], index: int, header: int) -> bool:
+    """Whether a row reads as part of a title, given where the header is."""
+    cells = _filled(rows[index])
+    return (
+        len(cells) < max(2, len(_filled(rows[header])))
+        or _is_phrase(cells)
+        or not all(map(_filled, rows[index:header]))
+    )
+
+
+def _is_phrase(cells: Row) -> bool:
+    """A comment, "Exported:" with its value, or a title that was split at its commas."""
+    return (
+        cells[0].startswith("# ")
+        or cells[0].rstrip().endswith(":")
+        or all(cell.startswith(" ") for cell in cells[1:])
+    )
+
+
+def _is_title(rows: Sequence[Row], index: int, usual: int) -> bool:
+    row = rows[index]
+    cells = _filled(row)
+    if len(row) == 2 and not row[0] and usual == 2:  # the header over a data frame's index
+        return False
+    if len(cells) < usual and len(cells) <= max(1, usual / 3):
+        return True
+    below = [other for other in rows[index + 1 :] if _filled(other)]
+    if len(below) < 2:
+        return False
+    header_follows, data_follows = _header_votes(below[0], below[1:])
+    if not _filled(rows[index + 1]):
+        return len(cells) < usual or (header_follows and not data_follows)
+    # The upper row of a header in two rows, which names groups of columns.
+    return header_follows and not data_follows and len(cells) < len(_filled(below[0]))
+
+
+def _header_votes(first: Row, below: Sequence[Row]) -> tuple[bool, bool]:
+    """Whether some column says that `first` is a header, and whether some says that it is data."""
+    header = data = False
+    for column, cell in enumerate(first):
+        values = [row[column] for row in below if row != first and len(row) > column]
+        shapes = [re.sub(r"\d+", "0", value.strip()) for value in _filled(values)]
+        if not shapes or not cell.strip():
+            continue
+        shape = re.sub(r"\d+", "0", cell.strip())
+        header |= "0" not in shape and all(map(_is_number_like, shapes))
+        data |= shape in shapes
+    return header, data
+
+
+def _is_number_like(shape: str) -> bool:
+    """A number, a code or a date, given with each run of digits as one zero."""
+    return "0" in shape and len(shape.split()) < 3 + shape.count("0")
+
+
+def _is_header(first: Row, below: Sequence[Row]) -> bool:
+    header, data = _header_votes(first, below)
+    cells = _filled(first)
+    if header or cells == [str(number) for number in range(len(cells))]:
+        return True
+    # A survey's header asks whole questions.
+    return not data and (
+        any(map(is_usual_name, cells))
+        or all(is_label(cell) or cell.rstrip().endswith("?") for cell in cells)
+    )
+
+
+def _start_of_list(cells: list[str]) -> tuple[int, bool]:
+    """With one column there is only the wording to go by."""
+    for index, cell in enumerate(cells[:4]):
+        if is_text_name(cell) and cells.count(cell) == 1:
+            return index, True
+    first, rest = cells[0].strip(), cells[1:]
+    if is_usual_name(first):
+        return 0, True
+    if not rest or not is_label(first):
+        return 0, False
+    words = len(first.split())
+    stands_out = words == 1 and median(len(cell.split()) for cell in rest) >= 3
+    return 0, stands_out or (words <= 2 and ends_in_text_name(first))

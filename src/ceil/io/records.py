@@ -8,8 +8,16 @@ from typing import Any
 import pyarrow as pa
 
 from ceil.errors import CeilError
-from ceil.io import limits
-from ceil.io.cells import distinct_names, free_name, is_text_name, to_column, whole_characters
+from ceil.io.cells import (
+    LIMITS,
+    check_limit,
+    distinct_names,
+    free_name,
+    is_text_name,
+    past_limit,
+    to_column,
+    whole_characters,
+)
 from ceil.io.grid import find_grid, to_table
 
 # Stricter than a bracket, with which a line such as "[urgent] call me" starts too.
@@ -28,7 +36,7 @@ def read_json(text: str, name: str, notes: list[str], *, expect_lines: bool) -> 
     values = list(_values(text, name))
     one_document = len(values) == 1 and not (expect_lines and isinstance(values[0], dict))
     records = _records(values[0], name, notes) if one_document else values
-    limits.check_rows(len(records), name)
+    check_limit(len(records), "rows", name)
     if records and all(isinstance(record, list) for record in records):
         if any(isinstance(cell, dict) for record in records for cell in record):
             return _table([cell for record in records for cell in record], name)
@@ -44,11 +52,11 @@ def _values(text: str, name: str) -> Iterator[Any]:
         try:
             value, end = decoder.raw_decode(text, start.start())
         except RecursionError:
-            raise limits.json_too_deep(name) from None
+            raise past_limit("levels of JSON nesting", name) from None
         except ValueError as error:
             raise _malformed(error, text, start.start(), name) from None
         _check_depth(value, name)
-        limits.check_rows(count := count + 1, name)
+        check_limit(count := count + 1, "rows", name)
         yield value
 
 
@@ -72,12 +80,12 @@ def _keep_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _check_depth(value: Any, name: str) -> None:
     level = [value]
-    for _ in range(limits.MAX_JSON_DEPTH + 1):
+    for _ in range(LIMITS["levels of JSON nesting"] + 1):
         level = [item for item in level if isinstance(item, list | dict)]
         if not level:
             return
         level = [x for item in level for x in (item.values() if isinstance(item, dict) else item)]
-    raise limits.json_too_deep(name)
+    raise past_limit("levels of JSON nesting", name)
 
 
 def _records(document: Any, name: str, notes: list[str]) -> list[Any]:
@@ -150,6 +158,6 @@ def _flatten(record: dict[str, Any], prefix: str, flat: dict[str, Any]) -> dict[
 def _table(records: list[Any], name: str) -> pa.Table:
     rows = [_flatten(_as_record(record), "", {}) for record in records]
     keys = dict.fromkeys(key for row in rows for key in row)
-    limits.check_columns(len(keys), name)
+    check_limit(len(keys), "columns", name)
     columns = [to_column([row.get(key) for row in rows]) for key in keys]
     return pa.table(columns, names=distinct_names(map(whole_characters, keys)))

@@ -1,4 +1,8 @@
-"""Excel workbooks."""
+"""Excel workbooks.
+
+They are read with openpyxl. python-calamine gives no number formats, so it cannot tell that a cell
+which holds 1 shows 000001.
+"""
 
 import io
 import re
@@ -10,8 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from ceil.errors import CeilError
-from ceil.io import limits
-from ceil.io.cells import ends_in_text_name
+from ceil.io.cells import check_limit, ends_in_text_name
 from ceil.io.grid import NumberedRow, find_grid, to_table
 
 # How a workbook stores the characters that XML cannot, and an underscore that would look like one.
@@ -38,7 +41,7 @@ def _check_archive(data: bytes, name: str) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
     # zipfile never unpacks more than a member declares.
-    limits.check_bytes(sum(member.file_size for member in members), name)
+    check_limit(sum(member.file_size for member in members) / 2**20, "MiB unpacked", name)
     if not any(re.fullmatch(r"xl/workbook\d*\.xml", member.filename) for member in members):
         raise CeilError(
             f"{name} is a zip archive but no xlsx workbook. Unpack it, or save it as xlsx or CSV."

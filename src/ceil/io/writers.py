@@ -11,10 +11,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ceil.errors import CeilError
-from ceil.io.cells import as_text, free_name
+from ceil.io.cells import as_text, free_name, to_column
 from ceil.io.files import whole_file
 
 _EXCEL_ROWS = 1_048_576
@@ -44,20 +43,20 @@ def add_columns(
     if notes:
         table = table.rename_columns(names)
     for name, values in new.items():
-        table = table.append_column(name, pa.array(values, from_pandas=True))
+        is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
+        table = table.append_column(name, values if is_arrow else to_column(values))
     return table, notes
 
 
 def write_csv(table: pa.Table, path: str | Path) -> None:
     """UTF-8 with the mark that Excel needs. An apostrophe keeps a formula from being run."""
     with whole_file(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as stream:
+        plain, quoted = csv.writer(stream), csv.writer(stream, quoting=csv.QUOTE_ALL)
         for row in _rows(table):
             cells = [_csv_cell(value) for value in row]
             # Where Excel splits at semicolons, an unquoted "a;=1+1" would start a formula.
-            risky = any(";" in cell or "\t" in cell for cell in cells)
-            csv.writer(stream, quoting=csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL).writerow(
-                cells
-            )
+            joined = "".join(cells)
+            (quoted if ";" in joined or "\t" in joined else plain).writerow(cells)
 
 
 def write_xlsx(table: pa.Table, path: str | Path) -> None:
@@ -85,6 +84,8 @@ def write_xlsx(table: pa.Table, path: str | Path) -> None:
 
 
 def write_parquet(table: pa.Table, path: str | Path) -> None:
+    import pyarrow.parquet as pq
+
     with whole_file(path) as draft:
         pq.write_table(table, draft)
 
