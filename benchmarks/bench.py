@@ -144,7 +144,7 @@ def main() -> None:
     last = rows.drop_duplicates(["method", "dataset", "seed"], keep="last")
     first = rows[(rows["iteration"] == 0) & rows["method"].str.endswith("_CEIL")]
     shown = pd.concat([first.assign(method=first["method"] + " at 0"), last])
-    for column, scale in {"acc": 100, "nmi": 100, "auroc": 100, "n_clusters": 1}.items():
+    for column, scale in {"acc": 100, "nmi": 100, "ami": 100, "auroc": 100, "n_clusters": 1}.items():
         table = scale * shown.pivot_table(
             column, "dataset", "method", margins=True, margins_name="mean"
         )

@@ -40,7 +40,7 @@ class Labelled:
         return len(np.unique(self.classes))
 
     def accuracy(self, labels: np.ndarray) -> float:
-        return 100 * score_clusters(self.classes, labels)["acc"]
+        return 100 * score_clusters(self.classes, labels, ["acc"])["acc"]
 
     def pairs(self, count: int, seed: int = 0) -> np.ndarray:
         """Rows of two texts from one class (count × 2), which join into distinct texts."""

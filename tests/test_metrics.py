@@ -2,20 +2,24 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from ceil.metrics import score_clusters
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_scores_equal_scikit_learns_and_a_search_of_all_matchings(seed):
+def test_accuracy_equals_a_search_of_all_matchings(seed):
     random = np.random.default_rng(seed)
     truth, found = (random.integers(random.integers(1, 5), size=1 + seed) for _ in range(2))
     scores = score_clusters(truth, found)
-    assert scores["nmi"] == pytest.approx(normalized_mutual_info_score(truth, found), abs=1e-9)
-    assert scores["ari"] == pytest.approx(adjusted_rand_score(truth, found), abs=1e-9)
     best = max((np.array(order)[found] == truth).mean() for order in permutations(range(4)))
     assert scores["acc"] == pytest.approx(best)
+
+
+def test_scores_of_a_split_class_equal_those_worked_by_hand():
+    scores = score_clusters(list("aabb"), [0, 0, 1, 2])
+    # Mutual information is 1 bit, and 2/3 by chance. The entropies are 1 and 1.5 bits.
+    expected = {"acc": 3 / 4, "nmi": 1 / 1.25, "ami": (1 / 3) / (1.25 - 2 / 3), "ari": 4 / 7}
+    assert scores == pytest.approx(expected | {"purity": 1})
 
 
 def test_purity_forgives_a_split_class_and_accuracy_does_not():

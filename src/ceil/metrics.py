@@ -1,14 +1,13 @@
-"""How well clusters match true labels.
+"""How well clusters match true labels."""
 
-All four scores come from one contingency table. scikit-learn has two of them, but importing it
-takes longer than a whole scoring job; the tests hold these against it.
-"""
+import warnings
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-METRICS = ("acc", "nmi", "ari", "purity")
+METRICS = ("acc", "nmi", "ami", "ari", "purity")
 
 
 def contingency(truth: ArrayLike, clusters: ArrayLike) -> np.ndarray:
@@ -24,28 +23,21 @@ def matched(counts: np.ndarray) -> float:
     return float(counts[linear_sum_assignment(counts, maximize=True)].sum())
 
 
-def score_clusters(truth: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
-    """Hungarian ACC, NMI (over the entropies' arithmetic mean), ARI and purity, as fractions."""
+def score_clusters(
+    truth: ArrayLike, clusters: ArrayLike, names: Iterable[str] = METRICS
+) -> dict[str, float]:
+    """Hungarian ACC, NMI and AMI (over the entropies' arithmetic mean), ARI and purity, up to 1."""
+    from sklearn import metrics  # Fitting uses `contingency`, and must not wait for this import.
+
     counts = contingency(truth, clusters)
-    total, sizes, classes = counts.sum(), counts.sum(axis=1), counts.sum(axis=0)
-
-    entropies = _entropy(sizes) + _entropy(classes)
-    mutual = max(entropies - _entropy(counts), 0.0)
-
-    expected = _pairs(sizes) * _pairs(classes) / max(_pairs(total), 1)
-    most = (_pairs(sizes) + _pairs(classes)) / 2
-    return {
-        "acc": matched(counts) / float(total),
-        "nmi": 2 * mutual / entropies if entropies else 1.0,
-        "ari": (_pairs(counts) - expected) / (most - expected) if most > expected else 1.0,
-        "purity": float(counts.max(axis=1).sum() / total),
+    scores = {
+        "acc": lambda: matched(counts) / counts.sum(),
+        "nmi": lambda: metrics.normalized_mutual_info_score(truth, clusters),
+        "ami": lambda: metrics.adjusted_mutual_info_score(truth, clusters),
+        "ari": lambda: metrics.adjusted_rand_score(truth, clusters),
+        "purity": lambda: counts.max(axis=1).sum() / counts.sum(),
     }
-
-
-def _entropy(counts: np.ndarray) -> float:
-    shares = counts[counts > 0] / counts.sum()
-    return float(-(shares * np.log(shares)).sum())
-
-
-def _pairs(counts: np.ndarray) -> float:
-    return float((counts * (counts - 1) / 2).sum())
+    with warnings.catch_warnings():
+        # Many small classes look to scikit-learn like a regression target.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        return {name: float(scores[name]()) for name in names}

@@ -1,10 +1,14 @@
+import hashlib
 import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
 from ceil.errors import CeilError, CeilWarning
 from ceil.experiments.config import Dataset
-from ceil.experiments.datasets import load_dataset
+from ceil.experiments.datasets import fetch, load_dataset
 
 
 def loaded(tmp_path, content, name="file.csv", **entry):
@@ -51,3 +55,38 @@ def test_labels_are_never_taken_for_the_texts_or_the_groups(tmp_path):
     for keys in ({"text": "Subject"}, {"group_by": "Subject"}):
         with pytest.raises(CeilError, match="a column each"):
             load_dataset(path, Dataset(label="subject", **keys))
+
+
+SHA256 = hashlib.sha256(b"data").hexdigest()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    """The address at which a server of the test's own offers `tmp_path`."""
+    monkeypatch.delenv("CEIL_DATA", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "remote").write_bytes(b"data")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_url_serves_where_there_is_no_mirror(site, tmp_path):
+    for name, folder in {"served": site, "local": tmp_path.as_uri()}.items():
+        fetch(f"{folder}/remote", SHA256, tmp_path / "out" / name)
+        assert (tmp_path / "out" / name).read_bytes() == b"data"
+
+
+def test_the_mirror_comes_first_and_is_checked_too(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("CEIL_DATA", str(tmp_path))
+    (tmp_path / "set.tsv").write_bytes(b"tampered")
+    with pytest.raises(CeilError, match=f"should have {SHA256}"):
+        fetch(f"{site}/remote", SHA256, tmp_path / "out" / "set.tsv")
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_with_neither_the_error_names_every_way_out(site, tmp_path):
+    with pytest.raises(CeilError, match=r"set\.tsv from http:.*absent.*404.*CEIL_DATA.*make demo"):
+        fetch(f"{site}/absent", SHA256, tmp_path / "set.tsv")

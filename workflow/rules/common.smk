@@ -3,7 +3,7 @@
 import os
 import re
 
-from ceil.experiments import forks
+from ceil.experiments import worker
 from ceil.experiments.code import code_hash
 from ceil.experiments.config import NAME
 from ceil.experiments.hardware import SHARED, local_gpus
@@ -37,15 +37,10 @@ localrules:
 
 
 onstart:
-    # Under a rate limit, Snakemake 9.27 starts one more endless timer for each job that ends, and
-    # on this grid they come to fill a core. Its default limit never binds here, so that one goes.
-    limiter = getattr(workflow.scheduler, "job_rate_limiter", None)
-    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
     if workflow.local_exec:
         share_local_gpus()
         if plan.config.forks:
-            forks.start()
+            worker.start()
 
 
 def code_of(script, *modules, without=()):

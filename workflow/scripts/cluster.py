@@ -1,3 +1,7 @@
+from ceil.experiments.worker import hand_over
+
+hand_over()
+
 from ceil.cluster.step import cluster_step
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder, read_step, write_step

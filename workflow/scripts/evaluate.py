@@ -1,3 +1,7 @@
+from ceil.experiments.worker import hand_over
+
+hand_over()
+
 from ceil.experiments.job import job
 from ceil.experiments.scores import score_row
 from ceil.experiments.tables import made_with, read_about, read_table, write_table

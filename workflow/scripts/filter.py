@@ -1,3 +1,7 @@
+from ceil.experiments.worker import hand_over
+
+hand_over()
+
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.settings import FilterSettings

@@ -168,7 +168,7 @@ class Config(Settings):
     iterations: Whole | dict[str, Whole] | None = None
     #: 1: jobs that run the encoder ask for a GPU. Empty: they do on a cluster, or if there is one.
     gpus: Annotated[int, Ge(0), Le(1)] | None = None
-    #: Start local jobs from one process that has imported the libraries. Linux only.
+    #: Hand the loop's local jobs to one process that has imported the libraries. Linux only.
     forks: bool = True
     #: The folder of your own sweeps. The shipped ones are found too.
     sweeps: str = "config/sweeps"

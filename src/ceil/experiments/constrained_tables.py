@@ -107,7 +107,9 @@ def discovery_row(steered: FilePath, unsteered: FilePath, truth: FilePath) -> di
         clusters = read_table(path)
         true = labels_of(clusters, read_table(truth))
         scored = pd.notna(true)
-        scores = score_clusters(true[scored], clusters["cluster"].to_numpy()[scored])
-        row |= {f"{prefix}{name}": round(100 * scores[name], 2) for name in ("acc", "nmi", "ari")}
+        scores = score_clusters(
+            true[scored], clusters["cluster"].to_numpy()[scored], ("acc", "nmi", "ari")
+        )
+        row |= {f"{prefix}{name}": round(100 * score, 2) for name, score in scores.items()}
         row[f"{prefix}seconds"] = round(read_about(path)["seconds"], 1)
     return row

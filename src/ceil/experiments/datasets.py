@@ -1,16 +1,15 @@
 """A catalog entry's file: fetching it, and reading its format into ids, texts and labels."""
 
-import hashlib
 import json
 import os
 import shutil
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.request import urlopen
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import numpy as np
 import pyarrow as pa
@@ -21,39 +20,36 @@ from ceil.io import column_texts, find_column, read_table, text_column
 from ceil.io.files import whole_file
 from ceil.text.corpus import text_hashes, tidy
 
-_TIMEOUT_SECONDS = 60
+#: A text and its label.
+Row = tuple[Any, Any]
 
 
 def fetch(url: str, sha256: str, target: Path) -> None:
     """Put the file at `target`, from the `CEIL_DATA` folder if that holds one of the same name."""
-    folder = os.environ.get("CEIL_DATA")
-    mirrored = Path(folder).expanduser() / target.name if folder else None
+    import pooch
+
+    folder, address = os.environ.get("CEIL_DATA"), urlsplit(url)
+    local = Path(url2pathname(address.path)) if address.scheme == "file" else None
+    if folder and (mirrored := Path(folder).expanduser() / target.name).is_file():
+        local = mirrored
     with whole_file(target) as draft:
-        if mirrored and mirrored.is_file():
-            source = str(mirrored)
-            shutil.copyfile(mirrored, draft)
-        else:
-            source = url
-            try:
-                with urlopen(url, timeout=_TIMEOUT_SECONDS) as reply, draft.open("wb") as file:
-                    shutil.copyfileobj(reply, file)
-            except (OSError, ValueError, HTTPException) as error:
-                state = f"it is {folder}, which lacks the file" if folder else "it is not set"
-                raise CeilError(
-                    f"Cannot download {target.name} from {url} ({error}). Put the file in a folder "
-                    f"and name that in CEIL_DATA ({state}). `make demo` needs no dataset."
-                ) from error
-        with draft.open("rb") as stored:
-            found = hashlib.file_digest(stored, "sha256").hexdigest()
-        if found != sha256.lower():
+        try:
+            if local:
+                shutil.copyfile(local, draft)
+            else:
+                kind = pooch.FTPDownloader if address.scheme == "ftp" else pooch.HTTPDownloader
+                kind(timeout=60)(url, str(draft), None)
+        except (OSError, ValueError) as error:
+            state = f"it is {folder}, which lacks the file" if folder else "it is not set"
             raise CeilError(
-                f"{source} has the SHA-256 {found}, but {target.name} should have {sha256}. "
+                f"Cannot download {target.name} from {url} ({error}). Put the file in a folder "
+                f"and name that in CEIL_DATA ({state}). `make demo` needs no dataset."
+            ) from error
+        if (found := pooch.file_hash(str(draft))) != sha256.lower():
+            raise CeilError(
+                f"{local or url} has the SHA-256 {found}, but {target.name} should have {sha256}. "
                 "Fetch it again, or correct the dataset's `sha256`."
             )
-
-
-#: A text and its label.
-Row = tuple[Any, Any]
 
 
 def load_dataset(path: Path, dataset: Dataset) -> pa.Table:

@@ -11,8 +11,6 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from ceil.errors import CeilError, explained
 from ceil.experiments.hardware import own_gpu
 from ceil.runtime import fixed_threads
@@ -21,7 +19,9 @@ from ceil.runtime import fixed_threads
 @contextmanager
 def job(snakemake: Any) -> Iterator[Callable[[], float]]:
     """Yield a clock of the seconds since the start. Warnings and errors also reach the terminal."""
-    _start_quickly()
+    # Importing torch makes millions of lasting objects, which the collector need not walk.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     settings = snakemake.params.settings
     gpu = own_gpu() if snakemake.resources.get("gpu") else nullcontext()
     with Path(snakemake.log[0]).open("w", encoding="utf-8", buffering=1) as log:
@@ -43,20 +43,3 @@ def job(snakemake: Any) -> Iterator[Callable[[], float]]:
             traceback.print_exc(file=log)
             raise
         print(f"Done in {time.perf_counter() - started:.2f} s.", file=log)
-
-
-def _start_quickly() -> None:
-    """Most of the grid's thousands of jobs spend longer on imports than on their stage."""
-    # Importing torch makes millions of lasting objects, which the collector need not walk.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    # Arrow imports pandas for its first array, unless it once found it missing.
-    sys.meta_path.insert(0, finder := _NoPandas())
-    pa.array([0])
-    sys.meta_path.remove(finder)
-
-
-class _NoPandas:
-    def find_spec(self, name: str, *where: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)

@@ -5,10 +5,11 @@ import platform
 import subprocess
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from importlib.metadata import distributions, version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+from ceil import __version__
 from ceil.encoding.store import Encodings
 from ceil.experiments.hardware import hardware
 from ceil.experiments.tables import made_with
@@ -32,7 +33,7 @@ def provenance(
     return {
         "format": FORMAT,
         "config": config,
-        "code": {"version": version("ceil"), "sha256": _source_digest(), **_commit()},
+        "code": {"version": __version__, "sha256": _source_digest(), **_commit()},
         "python": platform.python_version(),
         "packages": dict(sorted((each.name.lower(), each.version) for each in distributions())),
         "models": [

@@ -75,7 +75,11 @@ _MOST_SAMPLES = 256
 def isolation_depths(
     rows: sparse.csr_array, random: np.random.Generator, n_trees: int = 100
 ) -> np.ndarray:
-    """Each row's mean path length. Outliers have the shortest."""
+    """Each row's mean path length in an isolation forest (Liu et al., 2008); outliers' are short.
+
+    `rows` are non-negative. All trees grow together, a level at a time: 5 ms on one of tweet's
+    classes, where scikit-learn's forest takes 440 ms, and a run on tweet needs 4,450 forests.
+    """
     n_rows = rows.shape[0]
     n_samples = min(n_rows, _MOST_SAMPLES)
     longest_first = np.argsort(-np.diff(rows.indptr), kind="stable")

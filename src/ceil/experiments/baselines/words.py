@@ -54,8 +54,11 @@ class Words:
 
 
 def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
-    """Unit rows of count × (1 + log((1 + texts) / (1 + texts with the word)))."""
-    # scikit-learn's checks cost more than the sums, and HAC_SD_IC calls this thousands of times.
+    """Unit rows of count × (1 + log((1 + texts) / (1 + texts with the word))).
+
+    `TfidfTransformer` gives the same values, in 3.6 ms against 0.2 ms on one of tweet's classes.
+    HAC_SD_IC calls this for each cluster in each round: 4,450 times on tweet.
+    """
     n_texts = counts.shape[0]
     frequency = np.bincount(counts.indices)[counts.indices]
     weights = counts.data * (1 + np.log((1 + n_texts) / (1 + frequency)))

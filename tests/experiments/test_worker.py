@@ -1,4 +1,4 @@
-"""The server is started as the Snakefile starts it, and jobs as Snakemake starts scripts."""
+"""The worker is started as the Snakefile starts it, and jobs as Snakemake starts scripts."""
 
 import json
 import os
@@ -9,12 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from ceil.experiments import worker
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="jobs fork on Linux only")
 
 STARTER = """
 import json, os, sys
-from ceil.experiments import forks
-forks.start()
+from ceil.experiments import worker
+worker.start()
 print(json.dumps(dict(os.environ)), flush=True)
 sys.stdin.read()
 """
@@ -33,7 +35,7 @@ def served():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", STARTER], **pipes) as starter:
         environment = json.loads(starter.stdout.readline())
-        address = Path(environment["CEIL_FORKS"])
+        address = Path(environment["CEIL_WORKER"])
         wait_until(address.exists)
         assert address.parent.stat().st_mode & 0o077 == 0
         yield environment | {"OMP_NUM_THREADS": "1"}
@@ -41,9 +43,9 @@ def served():
     wait_until(lambda: not address.parent.exists())
 
 
-def start(folder, code, environment, name=".snakemake/scripts/job.py"):
-    (script := folder / name).parent.mkdir(parents=True, exist_ok=True)
-    script.write_text(f"import os, sys, time\n{code}")
+def start(folder, code, environment):
+    script = folder / "job.py"
+    script.write_text(f"import os, sys, time, {worker.__name__} as w\nw.hand_over()\n{code}")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([sys.executable, script], cwd=folder, env=environment, **pipes)
 
@@ -59,15 +61,10 @@ def test_a_job_has_torch_already_and_its_own_folder_and_variables(served, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("changes", "name"),
-    [
-        ({"OMP_NUM_THREADS": "2"}, ".snakemake/scripts/job.py"),
-        ({"CEIL_FORKS": "gone"}, ".snakemake/scripts/job.py"),
-        ({}, "other.py"),
-    ],
+    "changes", [{"OMP_NUM_THREADS": "2"}, {"CEIL_WORKER": "gone"}, {"CEIL_WORKER_PYTHON": "/other"}]
 )
-def test_anything_else_starts_as_usual(served, tmp_path, changes, name):
-    job = start(tmp_path, "print('torch' in sys.modules)", served | changes, name)
+def test_a_job_that_the_worker_cannot_serve_runs_by_itself(served, tmp_path, changes):
+    job = start(tmp_path, "print('torch' in sys.modules)", served | changes)
     assert outcome(job)[:2] == (0, "False")
 
 
@@ -87,8 +84,10 @@ def test_a_job_that_fails_or_is_killed_fails_for_snakemake(served, tmp_path, cod
 
 
 def test_killing_what_snakemake_started_ends_the_job(served, tmp_path):
-    with start(tmp_path, "print(os.getpid(), flush=True); time.sleep(600)", served) as client:
+    with start(
+        tmp_path, "print(os.getpid(), flush=True); time.sleep(60); print(1)", served
+    ) as client:
         job = int(client.stdout.readline())
         assert job not in {client.pid, os.getpid()}
         client.kill()
-        wait_until(lambda: not Path(f"/proc/{job}").exists())
+        assert client.stdout.read() == b""  # The job holds this pipe open while it lives.
