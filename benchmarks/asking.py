@@ -9,13 +9,13 @@ import numpy as np
 from bench import Trial, measure, parse_arguments
 
 from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.encoding.store import Encodings
 from ceil.guidance import Constraints
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
+from ceil.train.encodings import Encodings
 
 PAIRS = 500
 

@@ -19,13 +19,13 @@ import yaml
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import roc_auc_score
 
-from ceil.encoding.store import Encodings
 from ceil.experiments.plan import Plan, Run
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.metrics import contingency, score_clusters
 from ceil.settings import Settings
 from ceil.text.corpus import Corpus
+from ceil.train.encodings import Encodings
 
 ROOT = Path(__file__).parents[1]
 
@@ -144,7 +144,13 @@ def main() -> None:
     last = rows.drop_duplicates(["method", "dataset", "seed"], keep="last")
     first = rows[(rows["iteration"] == 0) & rows["method"].str.endswith("_CEIL")]
     shown = pd.concat([first.assign(method=first["method"] + " at 0"), last])
-    for column, scale in {"acc": 100, "nmi": 100, "ami": 100, "auroc": 100, "n_clusters": 1}.items():
+    for column, scale in {
+        "acc": 100,
+        "nmi": 100,
+        "ami": 100,
+        "auroc": 100,
+        "n_clusters": 1,
+    }.items():
         table = scale * shown.pivot_table(
             column, "dataset", "method", margins=True, margins_name="mean"
         )

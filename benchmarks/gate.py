@@ -9,12 +9,12 @@ from pathlib import Path
 from bench import Trial, measure, parse_arguments
 
 from ceil.cluster.graph import partition_score
-from ceil.encoding.store import Encodings
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
+from ceil.train.encodings import Encodings
 
 
 def gate_rows(trial: Trial) -> list[dict]:

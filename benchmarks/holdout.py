@@ -10,13 +10,12 @@ import numpy as np
 from bench import Trial, class_of_cluster, measure, parse_arguments
 
 from ceil.cluster.step import NUMBERS
-from ceil.encoding.store import Encodings
 from ceil.encoding.tokens import Tokens
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.runtime import fixed_threads
 from ceil.text.corpus import Corpus
-from ceil.train.state import EncoderState
+from ceil.train.encodings import EncoderState, Encodings
 
 
 def part_of(whole: Encodings, rows: np.ndarray) -> Encodings:

@@ -13,13 +13,12 @@ import numpy as np
 from corpora import Labelled, announce, parser_for
 
 from ceil.cluster import Task
-from ceil.encoding.frozen import encode
 from ceil.encoding.spec import EncodingSpec
 from ceil.runtime import fixed_threads
 from ceil.settings import CDCCSettings, ComputeSettings, EncoderSettings
 from ceil.text.corpus import Corpus
 from ceil.train import cdcc, sccl
-from ceil.train.state import EncoderState
+from ceil.train.encodings import EncoderState, encode
 
 
 def train(encoder, data, corpus, settings, seed):

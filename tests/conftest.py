@@ -18,9 +18,8 @@ def encoder_for(tiny_model, tmp_path_factory):
     """Encodes texts with the tiny model, or `model`; keywords are encoder settings."""
     import tiny
 
-    from ceil.encoding.frozen import encode
     from ceil.encoding.spec import EncodingSpec
-    from ceil.train.state import EncoderState
+    from ceil.train.encodings import EncoderState, encode
 
     def make(texts=tiny.TEXTS, *, prompted=True, iteration=0, device="cpu", **overrides):
         settings = parse_settings(

@@ -14,10 +14,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from ceil import CEIL, CeilError, CeilWarning
-from ceil.encoding.store import Encodings
 from ceil.loop import run_loop
 from ceil.methods import MODEL_METHODS
 from ceil.metrics import score_clusters
+from ceil.train.encodings import Encodings
 
 NEW = ["refund invoice payment", "courier parcel tracking", "password username login"]
 SPANISH = [

@@ -5,7 +5,7 @@ import pytest
 import tiny
 
 from ceil import CEIL, CeilWarning
-from ceil.encoding import frozen
+from ceil.encoding import embed
 from ceil.metrics import score_clusters
 from ceil.text.corpus import Corpus
 
@@ -25,9 +25,9 @@ def make(tiny_model):
 @pytest.mark.parametrize("method", ["GRAPH", "GMM_CEIL"])
 def test_it_equals_a_fit_on_the_sample_and_a_predict(make, method, monkeypatch):
     by_hand = make(method, shard=1000).fit(SAMPLE).predict(tiny.TEXTS)
-    sizes, encode = [], frozen.encode
+    sizes, encode = [], embed.run_layers
     monkeypatch.setattr(
-        frozen, "encode", lambda *a, **k: sizes.append(len(a[0])) or encode(*a, **k)
+        embed, "run_layers", lambda *a, **k: sizes.append(len(a[0])) or encode(*a, **k)
     )
     labels = make(method).fit_predict(tiny.TEXTS)
     assert sizes == [36, 10, 10, 4]

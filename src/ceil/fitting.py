@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from ceil.cluster.step import largest_first
-from ceil.encoding.cache import encoded
-from ceil.encoding.coverage import warn_if_not_covered
+from ceil.encoding.embed import warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilWarning
 from ceil.experiments.parts import sample_size
@@ -25,6 +24,7 @@ from ceil.runtime import fixed_threads
 from ceil.settings import EncoderSettings, Settings
 from ceil.text.corpus import UserTexts, text_hashes
 from ceil.text.language import needs_multilingual
+from ceil.train.encodings import encoded
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,9 @@ def fit_model(
 
     history: list[dict[str, Any]] = []
     with encoded(corpus.texts, spec, settings.compute, cache) as encodings:
-        warn_if_not_covered(corpus.texts, encodings, "Name no model, to get a multilingual one.")
+        warn_if_not_covered(
+            corpus.texts, encodings.embeddings, "Name no model, to get a multilingual one."
+        )
         if or_fewer:
             most = min(max(encodings.tokens.n_distinct(), len(known.names)), known.n_groups)
             n_clusters = 1 if most == 1 else n_clusters and min(n_clusters, most)

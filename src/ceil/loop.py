@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ceil.cluster.step import Step, cluster_step
-from ceil.encoding.store import Encodings
 from ceil.guidance import Constraints, Guidance
 from ceil.methods import Method
 from ceil.runtime import derive_seed, fixed_threads, track
 from ceil.settings import Settings
 from ceil.text.corpus import Corpus
 from ceil.train.aggregate import aggregate_clusters
+from ceil.train.encodings import EncoderState, Encodings
 from ceil.train.filter import filter_clusters
-from ceil.train.state import EncoderState
 from ceil.train.verbalize import verbalize
 
 

@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 
 from ceil.cluster.step import NUMBERS
-from ceil.encoding.cache import encoded
-from ceil.encoding.coverage import warn_if_cut, warn_if_foreign
+from ceil.encoding.embed import warn_if_cut, warn_if_foreign
 from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.store import Arrays, Encodings
 from ceil.errors import CeilError
 from ceil.methods import METHODS
 from ceil.neighbours import cluster_sums, unit
-from ceil.runtime import fixed_threads, track
+from ceil.runtime import Arrays, fixed_threads, track
 from ceil.settings import Settings
 from ceil.text.corpus import text_hashes
-from ceil.train.state import EncoderState
+from ceil.train.encodings import EncoderState, Encodings, encoded
 
 
 @dataclass(frozen=True)
@@ -120,7 +118,9 @@ class Fitted:
                 n_cut += int(encodings.tokens.cut.sum())
                 if warn and start + size >= len(texts):
                     warn_if_cut(n_cut, len(texts), encodings.about["max_length"])
-                    warn_if_foreign(texts, encodings, "Fit a new model on texts like these.")
+                    warn_if_foreign(
+                        texts, encodings.embeddings, "Fit a new model on texts like these."
+                    )
                 encoder = EncoderState(
                     part,
                     encodings,

@@ -40,7 +40,7 @@ Switch = Annotated[
 
 @dataclass(frozen=True)
 class ComputeSettings:
-    #: Where the encoder runs. `auto` takes CUDA, then MPS, then the CPU.
+    #: Where the encoder runs. `auto` tunes on CUDA or MPS, and encodes many texts on CUDA.
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     #: CPU threads a job. Floating-point sums depend on it.
     threads: Count = 1
@@ -62,7 +62,7 @@ class EncoderSettings:
     template: str = "[MASK] [X]"
     #: Whether those rows read it. `auto` gives the plain text to SCCL_CEIL and CDCC_CEIL.
     prompted: Switch = "auto"
-    #: Tokens a text, with the template. Longer texts are cut.
+    #: Tokens a text, with the template, up to the model's own limit. Longer texts are cut.
     max_length: Annotated[int, Ge(4)] = 128
     #: What is tuned: one token's path through the top layers, the top layers, or every layer.
     depth: Literal["stream", "top", "all"] = "stream"
@@ -74,6 +74,8 @@ class EncoderSettings:
     normalize: bool = True
     #: Run the frozen layers on 8-bit integers, on the CPU. Faster, and slightly less exact.
     int8: bool = False
+    #: Let a model run the Python code that comes with it. Read that code first.
+    trust_remote_code: bool = False
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from workshop import ROOT, write_rows
 from ceil import CEIL, CeilError
 from ceil.cli import terminal
 from ceil.cli.run import Results
-from ceil.encoding import frozen
+from ceil.encoding import embed
 from ceil.runtime import track
 
 ROWS = list(zip(tiny.TEXTS, tiny.LABELS, strict=True))
@@ -120,7 +120,7 @@ def test_changed_or_damaged_results_are_refused(cluster, tmp_path):
 
 def test_another_k_does_not_encode_again(cluster, monkeypatch):
     cluster()
-    monkeypatch.delattr(frozen, "encode")
+    monkeypatch.delattr(embed, "run_layers")
     assert "in 4 clusters" in cluster(k=4).stdout
 
 

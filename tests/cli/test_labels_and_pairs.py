@@ -10,7 +10,7 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL
-from ceil.encoding import frozen
+from ceil.encoding import embed
 from ceil.text.corpus import Corpus
 
 NAMES = ["=money that we owe to people", "007", "people who cannot get in at all"]
@@ -95,7 +95,7 @@ def test_suggest_gets_the_runs_frozen_vectors_from_the_cache(
     corpus = Corpus.of(tiny.TEXTS)
     mean = encoder_for(corpus.texts, prompted=False).encodings.mean
     cluster("--labels", "Known class", "--device", "cpu")
-    monkeypatch.delattr(frozen, "encode")
+    monkeypatch.delattr(embed, "run_layers")
     ceil("suggest", "out", "-n", 4)
     ((vectors, labels, known),) = asked
     np.testing.assert_allclose(vectors, mean / np.linalg.norm(mean, axis=1)[:, None], atol=1e-5)

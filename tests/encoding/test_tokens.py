@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-from ceil.encoding.coverage import warn_if_not_covered
+from ceil.encoding.embed import warn_if_not_covered
 from ceil.encoding.tokens import Vocabulary
 from ceil.errors import CeilError, CeilWarning
 
@@ -62,4 +62,4 @@ def test_batches_hold_each_text_once_and_need_no_padding(vocabulary):
 def test_cut_texts_are_counted_in_one_warning(encoder_for):
     state = encoder_for(["my " * 99, "is " * 99, "my parcel"])
     with pytest.warns(CeilWarning, match="2 of 3 distinct texts"):
-        warn_if_not_covered(state.texts, state.encodings, "")
+        warn_if_not_covered(state.texts, state.encodings.embeddings, "")

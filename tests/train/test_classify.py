@@ -10,7 +10,7 @@ from transformers import AutoModelForMaskedLM
 from ceil.settings import ClassifySettings, VerbalizeSettings
 from ceil.train import classify as module
 from ceil.train.classify import classify, label_shares, vocabulary_loss
-from ceil.train.head import Head
+from ceil.train.layer import Head
 from ceil.train.training import descend
 from ceil.train.verbalize import LabelWord, verbalize
 

@@ -9,9 +9,8 @@ import torch
 from transformers import AutoModel, AutoModelForMaskedLM
 
 from ceil.errors import CeilError
-from ceil.train.head import Head
-from ceil.train.tunable import Noise
-from ceil.train.whole import change_words
+from ceil.train.layer import Head
+from ceil.train.tunable import Noise, change_words
 
 TEXTS = ["my parcel", "my invoice is wrong today", "locked", "my shipment is lost"]
 ROWS = np.arange(len(TEXTS))

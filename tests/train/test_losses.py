@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from ceil.settings import CDCCSettings
-from ceil.train import cdcc, losses, sccl
+from ceil.train import cdcc, sccl
 
 
 def cos(a, b):
@@ -60,16 +60,16 @@ def test_each_equation_equals_its_naive_version(seed):
     vectors, first, second = torch.randn(3, 12, 5, dtype=torch.float64)
     centres, alpha = vectors[:4] / 2, 0.5 + seed
     soft, expected = (
-        losses.soft_assignment(vectors, centres, alpha),
+        sccl.soft_assignment(vectors, centres, alpha),
         naive_soft(vectors, centres, alpha),
     )
     contrast, divergence = naive_contrast(first, second, 0.3), naive_divergence(expected)
     category = naive_category(vectors, expected, 0.6)
 
-    assert losses.contrastive_loss(first, second, 0.3).item() == pytest.approx(contrast)
+    assert sccl.contrastive_loss(first, second, 0.3).item() == pytest.approx(contrast)
     np.testing.assert_allclose(soft, expected)
-    assert losses.cluster_loss(soft).item() == pytest.approx(divergence)
-    assert losses.category_loss(vectors, soft, 0.6, 0).item() == pytest.approx(category)
+    assert sccl.cluster_loss(soft).item() == pytest.approx(divergence)
+    assert cdcc.category_loss(vectors, soft, 0.6, 0).item() == pytest.approx(category)
 
     paper = CDCCSettings(
         temperature=0.3, theta=0.6, cluster_weight=2, category_weight=1, reduction="sum"
@@ -85,18 +85,18 @@ def test_each_equation_equals_its_naive_version(seed):
 def test_the_target_is_hand_worked_and_takes_no_gradient():
     soft = torch.tensor([[0.8, 0.2], [0.4, 0.6]], requires_grad=True)
     # f = (1.2, 0.8), so the rows go as (8/15, 1/20) and (2/15, 9/20).
-    target = losses.target_distribution(soft)
+    target = sccl.target_distribution(soft)
     np.testing.assert_allclose(target, [[32 / 35, 3 / 35], [8 / 35, 27 / 35]], rtol=1e-6)
     assert not target.requires_grad
 
 
 def test_the_category_loss_is_defined_for_two_clusters_and_absent_for_one():
     vectors = torch.tensor([[1.0, 0.0], [0.6, 0.8]])
-    assert losses.category_loss(vectors, torch.eye(2), 0.7, 0) == pytest.approx(math.exp(0.6))
-    assert losses.category_loss(vectors, torch.eye(2)[[0, 0]], 0.7, 0) == 0
+    assert cdcc.category_loss(vectors, torch.eye(2), 0.7, 0) == pytest.approx(math.exp(0.6))
+    assert cdcc.category_loss(vectors, torch.eye(2)[[0, 0]], 0.7, 0) == 0
 
 
 def test_a_quantile_in_place_of_theta_leaves_out_the_stray():
     vectors = torch.tensor([[1.0, 0.0], [1.0, 0.0], [0.0, 1.0], [0.0, 1.0]])
     soft = torch.eye(2)[[0, 0, 0, 1]]
-    assert losses.category_loss(vectors, soft, None, 0.25) == pytest.approx(math.exp(0))
+    assert cdcc.category_loss(vectors, soft, None, 0.25) == pytest.approx(math.exp(0))

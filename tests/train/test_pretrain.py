@@ -6,10 +6,10 @@ import tiny
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from ceil.encoding import pretrain as module
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.settings import ComputeSettings, EncoderSettings, PretrainSettings
+from ceil.train import pretrain as module
 from ceil.train.pretrain import bucketed_batches, choose, corrupt, pretrain, rate_shares
 from ceil.train.pretrained import Pretrained
 
@@ -42,7 +42,7 @@ def test_the_saved_model_has_learned_the_texts_in_every_layer(tiny_model, tmp_pa
     assert loss_on_is(tiny_model) > 4
     assert loss_on_is(tmp_path) < 1.5
     before, after = (Pretrained(spec_of(model)) for model in (tiny_model, tmp_path))
-    for old, new in zip(before.layers, after.layers, strict=True):
+    for old, new in zip(before.body.encoder.layer, after.body.encoder.layer, strict=True):
         assert not torch.equal(old.output.dense.weight, new.output.dense.weight)
     texts = [*tiny.TEXTS, "Shipment [MASK] 42"]
     assert after.vocabulary.ids(texts) == before.vocabulary.ids(texts)

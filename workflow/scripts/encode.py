@@ -1,15 +1,15 @@
 from pathlib import Path
 
-from ceil.encoding.coverage import warn_if_not_covered
-from ceil.encoding.frozen import encode
+from ceil.encoding.embed import warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.settings import ComputeSettings
+from ceil.train.encodings import encode
 
 with job(snakemake):
     settings = snakemake.params.settings
     spec, compute = EncodingSpec(**settings["spec"]), ComputeSettings(**settings["compute"])
     texts = TextTables(snakemake.input.texts).texts
     encodings = encode(texts, spec, compute, Path(snakemake.output[0]))
-    warn_if_not_covered(texts, encodings, "Set the dataset's `language` in the catalog.")
+    warn_if_not_covered(texts, encodings.embeddings, "Set the dataset's `language` in the catalog.")

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from ceil.encoding.store import Encodings
 from ceil.experiments.constrained import map_features, word_counts, write_images
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.neighbours import unit
+from ceil.train.encodings import Encodings
 
 with job(snakemake):
     files, tables = snakemake.input, TextTables(snakemake.input.texts)

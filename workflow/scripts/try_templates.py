@@ -2,12 +2,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ceil.encoding.store import Encodings
 from ceil.experiments.hardware import hardware
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.experiments.trials import try_templates
 from ceil.settings import Settings
+from ceil.train.encodings import Encodings
 
 with job(snakemake):
     own, tables = dict(snakemake.params.settings), TextTables(snakemake.input.texts)

@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ceil.encoding.store import Arrays
 from ceil.guidance import Guidance
-from ceil.train.state import EncoderState
+from ceil.runtime import Arrays
+from ceil.train.encodings import EncoderState
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 from ceil.cluster import Clustering, Task
-from ceil.encoding.store import Arrays
+from ceil.runtime import Arrays
 from ceil.settings import GMMSettings
 
 

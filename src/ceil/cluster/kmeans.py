@@ -9,8 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ceil.cluster import Clustering, Task
-from ceil.encoding.store import Arrays
 from ceil.errors import CeilError
+from ceil.runtime import Arrays
 from ceil.settings import KMeansSettings
 
 

@@ -9,14 +9,13 @@ import numpy as np
 
 from ceil.cluster import Clustering, Task
 from ceil.cluster.honour import honour
-from ceil.encoding.store import Arrays
 from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Guidance
 from ceil.methods import CHOOSES_K, Method
 from ceil.neighbours import unit
-from ceil.runtime import derive_seed, fixed_threads
+from ceil.runtime import Arrays, derive_seed, fixed_threads
 from ceil.settings import Settings
-from ceil.train.state import EncoderState
+from ceil.train.encodings import EncoderState
 
 #: The entry of a clustering's state that maps the clusterer's own labels to the final ones.
 NUMBERS = "numbers"

@@ -1,4 +1,8 @@
-"""From texts to vectors: templates, the frozen encoder, and its tunable part."""
+"""From texts to vectors, without torch. Start at `embed.py`.
+
+`pipeline` finds a model's files and reads how its makers pool its token states, `tokens` and
+`checkpoint` read its tokenizer and weights, and `onnx_layers` runs them.
+"""
 
 import os
 

@@ -1,78 +1,64 @@
-"""Keeps frozen encodings between runs outside the workflow. Runs may share a cache."""
+"""Keeps encodings between runs outside the workflow, a folder an entry. Runs may share a cache."""
 
 import hashlib
-import json
 import os
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 
-from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.store import FORMAT, Encodings, disk_budget
 from ceil.errors import CeilError
 from ceil.io.files import draft_folder
-from ceil.settings import ComputeSettings
 
+_BUDGET_GB = 10
 _ENTRY = re.compile(r"encoded-.*-[0-9a-f]{12}")
 
 
+def disk_budget() -> float:
+    """The most bytes of one encoding's token states, and of a whole cache."""
+    given = os.environ.get("CEIL_CACHE_GB") or _BUDGET_GB
+    with suppress(ValueError):
+        if float(given) > 0:
+            return float(given) * 1e9
+    raise CeilError(f"CEIL_CACHE_GB is {given!r}. Set it to a number of gigabytes above 0.")
+
+
+def texts_digest(texts: Sequence[str]) -> str:
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode(errors="surrogatepass") + b"\xff")  # No text holds that byte.
+    return digest.hexdigest()
+
+
 @contextmanager
-def encoded(
-    texts: Sequence[str],
-    spec: EncodingSpec,
-    compute: ComputeSettings,
-    cache: Path | None,
-    *,
-    with_head: bool = True,
-) -> Iterator[Encodings]:
-    """The texts' encodings, for the block: from `cache`, or made and then kept there.
-
-    A run reads its own links to an entry's files, so another may delete the entry at any time.
-    """
-    with ExitStack() as stack:
-        scratch = _scratch(cache, stack)
-        if cache:
-            digest = hashlib.sha256(json.dumps(list(texts)).encode()).hexdigest()
-            entry = cache / f"encoded-{spec.key(FORMAT, asdict(compute), with_head, digest)}"
-            if _take(entry, scratch / "found"):
-                yield Encodings(scratch / "found")
-                return
-
-        from ceil.encoding.frozen import encode
-
-        fresh = encode(texts, spec, compute, scratch / "new", with_head=with_head)
-        if cache:
-            _keep(fresh.folder, entry)
-        yield fresh
-
-
-def _scratch(cache: Path | None, stack: ExitStack) -> Path:
+def scratch_folder(cache: Path | None) -> Iterator[Path]:
+    """A folder for this run alone, from which an entry can be renamed into the cache."""
     parent = cache or Path(tempfile.gettempdir())
-    try:
-        return stack.enter_context(draft_folder(parent))
-    except OSError as error:
-        raise CeilError(
-            f"Cannot keep encodings in {parent}: {error.strerror}. Choose another cache folder."
-        ) from error
+    with ExitStack() as stack:
+        try:
+            folder = stack.enter_context(draft_folder(parent))
+        except OSError as error:
+            raise CeilError(
+                f"Cannot keep encodings in {parent}: {error.strerror}. Choose another cache folder."
+            ) from error
+        yield folder
 
 
-def _take(entry: Path, own: Path) -> bool:
+def take(entry: Path, own: Path) -> None:
+    """Link an entry's files into `own`, so that another run may delete the entry at any time."""
     with suppress(OSError):
         shutil.copytree(entry, own, copy_function=_link)
         os.utime(entry)
-    return Encodings(own).is_whole()
 
 
-def _keep(own: Path, entry: Path) -> None:
+def keep(own: Path, entry: Path) -> None:
     """A cache that cannot take the entry costs the next run time, and this one nothing."""
     with suppress(OSError):
-        if not Encodings(entry).is_whole():  # Another run may have made it meanwhile.
-            shutil.rmtree(entry, ignore_errors=True)
-            shutil.copytree(own, own.with_name("kept"), copy_function=_link).rename(entry)
+        draft = shutil.copytree(own, own.with_name("kept"), copy_function=_link)
+        shutil.rmtree(entry, ignore_errors=True)
+        draft.rename(entry)
         _prune(entry)
 
 

@@ -1,15 +1,43 @@
-"""From texts to their vectors under a pretrained encoder."""
+"""From texts to their vectors under a pretrained encoder.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+BERT and its kin run here, on ONNX Runtime. A GPU and every other model need torch, and are handed
+to `ceil.train.pretrained`.
+"""
+
+import json
+import os
+import shutil
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
-from ceil.encoding.cache import encoded
-from ceil.encoding.coverage import _english_only
+from ceil.encoding.cache import disk_budget, keep, scratch_folder, texts_digest
+from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
+from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
 from ceil.encoding.spec import EncodingSpec
-from ceil.settings import ComputeSettings
+from ceil.encoding.tokens import Tokens, english_only
+from ceil.errors import CeilError, CeilWarning, require
+from ceil.runtime import fixed_threads, side_by_side
+from ceil.settings import PLAIN, ComputeSettings
+from ceil.text.language import needs_multilingual
+
+FORMAT = 1
+#: Tokens a batch. On a CPU, small batches stay in the cache.
+_BATCH_TOKENS = {"cpu": 768, "cuda": 32768, "mps": 8192}
+#: With fewer characters, the default encoder is done on a CPU before torch has started a GPU.
+_GPU_CHARACTERS = 500_000
+
+#: From token ids (texts × tokens) to the last few hidden states (each texts × tokens × width).
+Layers = Callable[[np.ndarray], list[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -25,20 +53,185 @@ class Embeddings:
     #: How many of the texts the encoder can tell apart.
     n_distinct: int
     english_only: bool
+    model: str = "the encoder"
+
+    def facts(self) -> dict[str, Any]:
+        """All but the vectors."""
+        return {name: value for name, value in vars(self).items() if name != "vectors"}
 
 
 def embed_texts(
     texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings, cache: Path | None = None
 ) -> Embeddings:
-    """Encode distinct texts, or find them in `cache`."""
-    with encoded(texts, spec, compute, cache, with_head=False) as found:
-        about, tokens = found.about, found.tokens
-        return Embeddings(
-            found.mean,
-            about["commit"],
-            about["fingerprint"],
-            int(tokens.cut.sum()),
-            about["max_length"],
-            tokens.n_distinct(),
-            _english_only(found.vocabulary),
+    """Encode distinct texts, or find their vectors in `cache`."""
+    if cache is None:
+        return run_encoder(texts, spec, compute)
+    entry = cache_entry(cache, texts, replace(spec, depth="all", layers=0), compute, FORMAT)
+    name = "vectors.safetensors"
+    with suppress(OSError, SafetensorError), safe_open(entry / name, "np") as file:
+        found = Embeddings(file.get_tensor("vectors"), **json.loads(file.metadata()["facts"]))
+        with suppress(OSError):
+            os.utime(entry)
+        return found
+    with scratch_folder(cache) as scratch:
+        found = run_encoder(texts, spec, compute)
+        with suppress(OSError, SafetensorError):  # A full disk only costs the next run time.
+            (own := scratch / "new").mkdir()
+            save_file({"vectors": found.vectors}, own / name, {"facts": json.dumps(found.facts())})
+            keep(own, entry)
+    return found
+
+
+def cache_entry(
+    cache: Path, texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings, *more: object
+) -> Path:
+    """Named after all that changes the vectors, and after `more`."""
+    disk_budget()  # Refuses a bad one before the work rather than after.
+    spec, pipeline = resolve(spec)
+    on_gpu = _wants_gpu(texts, spec, compute) and [compute.device, compute.mixed_precision]
+    return cache / f"encoded-{spec.key(repr(pipeline), on_gpu, texts_digest(texts), *more)}"
+
+
+def run_encoder(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings) -> Embeddings:
+    spec, pipeline = resolve(spec)
+    if model := load_checkpoint(spec, pipeline):
+        tokens = model.vocabulary.prompt(texts, spec.template, model.max_length)
+        return run_layers(texts, tokens, model, spec, compute)
+    if spec.template != PLAIN:
+        raise untunable(spec.model)
+    if spec.int8:
+        raise CeilError(f"encoder.int8 cannot run a model like {spec.model}. Turn it off.")
+    require("sentence_transformers", f"The encoder {spec.model}")
+    from ceil.train.pretrained import embed_with_sentence_transformers
+
+    return embed_with_sentence_transformers(texts, spec, compute)
+
+
+def resolve(spec: EncodingSpec) -> tuple[EncodingSpec, Pipeline | None]:
+    """The spec with the very commit that it stands for, and that commit's pipeline."""
+    with loading(spec.model):
+        files = ModelFiles(spec)
+        pipeline = read_pipeline(files, spec)
+    return replace(spec, revision=files.revision), pipeline
+
+
+def load_checkpoint(spec: EncodingSpec, pipeline: Pipeline | None) -> Checkpoint | None:
+    """The model of a resolved spec; None if only sentence-transformers runs it rightly."""
+    plain = replace(spec, template=PLAIN, depth="all", layers=0, int8=False)
+    return _checkpoint(plain, pipeline) if pipeline else None
+
+
+@lru_cache(maxsize=1)  # Shards and groups come one after another.
+def _checkpoint(spec: EncodingSpec, pipeline: Pipeline) -> Checkpoint | None:
+    with loading(spec.model):
+        return read_checkpoint(ModelFiles(spec), pipeline, spec)
+
+
+def run_layers(
+    texts: Sequence[str],
+    tokens: Tokens,
+    model: Checkpoint,
+    spec: EncodingSpec,
+    compute: ComputeSettings,
+    kept: int = 1,
+    watch: Callable[[np.ndarray, list[np.ndarray]], None] = lambda rows, hidden: None,
+) -> Embeddings:
+    """Encode the texts' tokens. `watch` sees each batch's rows and its last `kept` states."""
+    device, layers = _layers(texts, model, spec, compute, kept)
+    pooler = model.pooler
+    width = pooler.project(np.zeros((0, model.width), np.float32)).shape[1]
+    vectors = np.empty((len(texts), width), np.float32)
+
+    def run(rows: np.ndarray) -> None:
+        hidden = layers(tokens.ids[tokens.positions(rows)[0]])
+        vectors[rows] = pooler.project(pooler.pool(hidden[-1]))
+        watch(rows, hidden)
+
+    with fixed_threads(compute.threads if device == "cpu" else 1):
+        side_by_side(run, tokens.equal_length_batches(_BATCH_TOKENS[device]), "Encoding")
+    return Embeddings(
+        vectors,
+        spec.revision,
+        model.fingerprint(),
+        int(tokens.cut.sum()),
+        model.max_length,
+        tokens.n_distinct(),
+        english_only(model.vocabulary.tokenizer),
+        spec.model,
+    )
+
+
+def _layers(
+    texts: Sequence[str], model: Checkpoint, spec: EncodingSpec, compute: ComputeSettings, kept: int
+) -> tuple[str, Layers]:
+    """The kind of device, and the layers on it."""
+    from ceil.encoding.onnx_layers import ACTIVATIONS
+
+    activation, gpu = model.shape["activation"], _wants_gpu(texts, spec, compute)
+    if gpu or not (activation in ACTIVATIONS or spec.int8):
+        require("torch", f"The device {compute.device}" if gpu else f"The encoder {spec.model}")
+        from ceil.train.pretrained import torch_layers
+        from ceil.train.training import pick_device
+
+        device = pick_device(compute).type if gpu else "cpu"
+        if device != "cpu" or activation not in ACTIVATIONS:
+            return device, torch_layers(spec, replace(compute, device=device), kept)
+
+    session, table = _session(model, kept, spec.int8), model.embeddings()
+
+    def run(ids: np.ndarray) -> list[np.ndarray]:
+        states = table["words"][ids] + table["type"]
+        states += table["positions"][: ids.shape[1]]
+        return session(states)
+
+    return "cpu", run
+
+
+@lru_cache(maxsize=1)
+def _session(model: Checkpoint, kept: int, int8: bool) -> Layers:
+    from ceil.encoding.onnx_layers import OnnxLayers
+
+    with loading(model.name):
+        return OnnxLayers(model, kept, int8=int8)
+
+
+def _wants_gpu(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings) -> bool:
+    """Whether to ask torch for a GPU. Only an NVIDIA driver's presence makes `auto` import it."""
+    if spec.int8 or compute.device != "auto":
+        return not spec.int8 and compute.device != "cpu"
+    driver = Path("/dev/nvidiactl").exists() or shutil.which("nvidia-smi")
+    return bool(driver and find_spec("torch")) and sum(map(len, texts)) >= _GPU_CHARACTERS
+
+
+def untunable(model: str) -> CeilError:
+    return CeilError(
+        f"ceil can encode with {model}, but cannot tune or prompt it. Choose a method that does "
+        "neither (GRAPH, KMEANS or GMM), or a BERT, DistilBERT, RoBERTa, XLM-R or MPNet encoder "
+        "with mean, cls or max pooling."
+    )
+
+
+def warn_if_not_covered(texts: Sequence[str], found: Embeddings, way_out: str) -> None:
+    """One warning for texts that were cut, and one for texts in another language."""
+    warn_if_cut(found.n_cut, len(texts), found.max_length)
+    warn_if_foreign(texts, found, way_out)
+
+
+def warn_if_cut(n_cut: int, n_texts: int, max_length: int) -> None:
+    if n_cut:
+        warnings.warn(
+            f"{n_cut:,} of {n_texts:,} distinct texts had to be cut to fit {max_length} tokens, "
+            "the setting encoder.max_length or the model's own limit.",
+            CeilWarning,
+            stacklevel=2,
+        )
+
+
+def warn_if_foreign(texts: Sequence[str], found: Embeddings, way_out: str) -> None:
+    if found.english_only and needs_multilingual(texts):
+        warnings.warn(
+            f"The texts do not look English, but {found.model} seems to know only English. "
+            f"{way_out}",
+            CeilWarning,
+            stacklevel=2,
         )

@@ -9,6 +9,8 @@ from typing import Literal
 
 from ceil.settings import PLAIN, EncoderSettings
 
+_MODEL_FILES = {".json", ".txt", ".model", ".safetensors", ".bin", ".py"}
+
 
 @dataclass(frozen=True)
 class EncodingSpec:
@@ -21,6 +23,7 @@ class EncodingSpec:
     int8: bool = False
     #: Take the mean of the token states whatever the makers meant, as models of format 1 did.
     plain_mean: bool = False
+    trust_remote_code: bool = False
 
     @classmethod
     def of(cls, settings: EncoderSettings, *, prompted: bool, english: bool) -> "EncodingSpec":
@@ -28,12 +31,13 @@ class EncodingSpec:
         revision = settings.revision if english else settings.multilingual_revision
         return cls(
             model=model,
-            revision=_folder_revision(Path(model)) if Path(model).is_dir() else revision,
+            revision=folder_revision(Path(model)) if Path(model).is_dir() else revision,
             template=settings.template if prompted and settings.prompted else PLAIN,
             max_length=settings.max_length,
             depth=settings.depth,
             layers=0 if settings.depth == "all" else settings.layers,
             int8=settings.int8,
+            trust_remote_code=settings.trust_remote_code,
         )
 
     def key(self, *more: object) -> str:
@@ -42,18 +46,19 @@ class EncodingSpec:
         return f"{re.sub(r'[^A-Za-z0-9_.-]', '_', Path(self.model).name)}-{digest[:12]}"
 
 
-def _folder_revision(folder: Path) -> str:
+def folder_revision(folder: Path) -> str:
     """A stand-in for a commit, from each file's size and from its start, middle and end.
 
     Every job computes it, so it cannot read whole models; any retraining changes these parts.
     """
-    digest, piece = hashlib.sha256(), 1 << 16
-    for path in sorted(folder.iterdir()):
-        if path.is_file() and path.suffix in {".json", ".txt", ".model", ".safetensors", ".bin"}:
+    digest, part = hashlib.sha256(), 1 << 16
+    # Sentence-transformers keeps pooling and dense layers in numbered folders.
+    for path in sorted([*folder.iterdir(), *folder.glob("[0-9]*_*/*")]):
+        if path.is_file() and path.suffix in _MODEL_FILES:
             size = path.stat().st_size
-            digest.update(f"{path.name}/{size}".encode())
+            digest.update(f"{path.relative_to(folder).as_posix()}/{size}".encode())
             with path.open("rb") as file:
-                for start in (0, size // 2, max(0, size - piece)):
+                for start in (0, size // 2, max(0, size - part)):
                     file.seek(start)
-                    digest.update(file.read(piece))
+                    digest.update(file.read(part))
     return digest.hexdigest()[:16]

@@ -4,12 +4,30 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
+from ceil.encoding.pipeline import ModelFiles
 from ceil.errors import CeilError
 from ceil.settings import MASK, TEXT
+
+ROLES = ("cls", "sep", "mask", "pad", "unk")
+_BRACKETS, _ANGLES = "[CLS] [SEP] [MASK] [PAD] [UNK]", "<s> </s> <mask> <pad> <unk>"
+#: The kinds of tokenizer that are read without transformers, and their default tokens for `ROLES`.
+_KINDS = {
+    "bert": _BRACKETS,
+    "distilbert": _BRACKETS,
+    "mpnet": "<s> </s> <mask> <pad> [UNK]",
+    "roberta": _ANGLES,
+    "xlmroberta": _ANGLES,
+    "pretrained": "",
+    "tokenizersbackend": "",
+}
+#: Texts that are tokenized at a time. The tokenizer's output is many times the size of the ids.
+_CHUNK = 2000
+_ENGLISH = (" although", " themselves", " neighborhood", " throughout")
 
 
 @dataclass(frozen=True)
@@ -51,13 +69,15 @@ class Tokens:
 class Vocabulary:
     """A tokenizer that takes every text literally: `[MASK]` in a text is not the mask token."""
 
-    def __init__(self, tokenizer: Tokenizer, special: dict[str, int]) -> None:
+    def __init__(self, tokenizer: Tokenizer, special: dict[str, int], prefix: str = "") -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
         self.tokenizer = tokenizer
-        #: The ids of `cls`, `sep`, `mask`, `pad` and `unk`.
+        #: The id of each of `ROLES`.
         self.special = special
+        #: The model's default prompt, which goes before every text.
+        self.prefix = prefix
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's token ids, with no special token."""
@@ -75,14 +95,19 @@ class Vocabulary:
                 f"The template {template!r} leaves no room for a text in {max_length} tokens. "
                 "Shorten encoder.template or raise encoder.max_length."
             )
-        bodies = self.ids([space + text for text in texts])
-        rows = [before + body[:room] + after for body in bodies]
-        mask = self.special["mask"]
+        ids, sizes = [np.zeros(0, np.int64)], np.zeros(len(texts), np.int64)
+        for start in range(0, len(texts), _CHUNK):
+            bodies = self.ids([space + self.prefix + t for t in texts[start : start + _CHUNK]])
+            sizes[start : start + _CHUNK] = [len(body) for body in bodies]
+            rows = (before + body[:room] + after for body in bodies)
+            ids.append(np.fromiter(chain.from_iterable(rows), np.int64))
+        kept, frame = np.minimum(sizes, room), before + after
+        slot = frame.index(self.special["mask"]) if MASK in template else 0
         return Tokens(
-            ids=np.fromiter(chain.from_iterable(rows), dtype=np.int64),
-            offsets=np.cumsum([0, *map(len, rows)]),
-            slots=np.array([row.index(mask) if MASK in template else 0 for row in rows]),
-            cut=np.array([len(body) > room for body in bodies]),
+            ids=np.concatenate(ids),
+            offsets=np.r_[0, np.cumsum(kept + len(frame))],
+            slots=slot + kept * (slot >= len(before)),
+            cut=sizes > room,
         )
 
     def _frame(self, template: str) -> tuple[list[int], list[int], str]:
@@ -96,3 +121,41 @@ class Vocabulary:
                     [self.special["mask"]] if part == MASK else self.ids([part.rstrip()])[0]
                 )
         return sides[0], [*sides[1], self.special["sep"]], " " * (f" {TEXT}" in template)
+
+
+def read_tokenizer(files: ModelFiles, family: str) -> tuple[Tokenizer, dict[str, Any]] | None:
+    """The tokenizer as transformers builds it, with its special ids; None if only that can tell."""
+    given = files.json("tokenizer_config.json")
+    name = given.get("tokenizer_class") or files.json("config.json").get("tokenizer_class", family)
+    kind = re.sub(r"Tokenizer(Fast)?$|-", "", name or family).lower()
+    if kind not in _KINDS or not (path := files.find("tokenizer.json")):
+        return None
+    tokenizer = Tokenizer.from_file(str(path))
+    # Where the two files disagree, transformers follows the config.
+    if kind in {"bert", "distilbert", "mpnet"}:
+        tokenizer.normalizer = normalizers.BertNormalizer(
+            handle_chinese_chars=given.get("tokenize_chinese_chars", True),
+            strip_accents=given.get("strip_accents"),
+            lowercase=given.get("do_lower_case", True),
+        )
+    elif kind == "roberta":
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(bool(given.get("add_prefix_space")))
+    elif kind == "xlmroberta":
+        scheme = "always" if given.get("add_prefix_space", True) else "never"
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace(prepend_scheme=scheme)]
+        )
+
+    defaults, special = dict(zip(ROLES, _KINDS[kind].split(), strict=False)), {}
+    for role in ROLES:
+        key = f"{role}_token"
+        token = given.get(key) or files.json("special_tokens_map.json").get(key)
+        token = token["content"] if isinstance(token, dict) else token or defaults.get(role, "")
+        special[role] = tokenizer.token_to_id(token)
+    return None if None in special.values() else (tokenizer, special)
+
+
+def english_only(tokenizer: Tokenizer) -> bool:
+    """A small vocabulary in which long, common English words are single tokens."""
+    whole = all(len(tokenizer.encode(word, add_special_tokens=False)) == 1 for word in _ENGLISH)
+    return whole and tokenizer.get_vocab_size(with_added_tokens=False) < 100_000

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ceil import __version__
-from ceil.encoding.store import Encodings
 from ceil.experiments.hardware import hardware
 from ceil.experiments.tables import made_with
+from ceil.train.encodings import Encodings
 
 FORMAT = 1
 _PACKAGE = Path(__file__).parents[1]

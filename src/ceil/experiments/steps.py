@@ -6,7 +6,6 @@ from typing import Any
 
 from ceil.cluster import Clustering
 from ceil.cluster.step import Step
-from ceil.encoding.store import Encodings
 from ceil.experiments.hardware import hardware
 from ceil.experiments.tables import (
     FilePath,
@@ -17,7 +16,7 @@ from ceil.experiments.tables import (
     write_weights,
 )
 from ceil.settings import ComputeSettings
-from ceil.train.state import EncoderState
+from ceil.train.encodings import EncoderState, Encodings
 
 
 def job_encoder(snakemake: Any, texts: Sequence[str]) -> EncoderState:

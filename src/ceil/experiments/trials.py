@@ -11,12 +11,11 @@ from ceil.cluster.graph.linkage import choose_k
 from ceil.cluster.graph.network import join_views, learn_words
 from ceil.cluster.graph.partition import cohesion
 from ceil.cluster.kmeans import kmeans
-from ceil.encoding.cache import encoded
-from ceil.encoding.store import Encodings
 from ceil.methods import Method
 from ceil.neighbours import unit
 from ceil.runtime import derive_seed
 from ceil.settings import SCCLSettings, Settings
+from ceil.train.encodings import Encodings, encoded
 from ceil.train.sccl import tune_and_cluster
 
 #: Texts that each template is tried on, or ten a cluster where that is more.

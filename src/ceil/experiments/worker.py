@@ -30,7 +30,7 @@ _PRELOADED = (
     "sklearn.mixture",
     "snakemake.iocontainers",
     "ceil.train.classify",
-    "ceil.train.cached",
+    "ceil.train.tunable",
     "torch.optim.adam",
 )
 

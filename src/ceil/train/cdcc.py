@@ -1,12 +1,13 @@
 """CDCC, the paper's clusterer: SCCL with a loss that pushes clusters apart."""
 
+import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ceil.cluster import Clustering, Task
 from ceil.cluster.kmeans import assign
 from ceil.settings import CDCCSettings
 from ceil.train import sccl
-from ceil.train.losses import category_loss
 
 __all__ = ["assign", "cluster", "objective"]
 
@@ -27,3 +28,18 @@ def objective(settings: CDCCSettings) -> sccl.Objective:
         return shared(vectors, first, second, soft) + settings.category_weight * category
 
     return loss
+
+
+def category_loss(vectors: Tensor, soft: Tensor, theta: float | None, quantile: float) -> Tensor:
+    """exp of the mean cosine between the batch's filtered cluster means, Eq. 6.
+
+    A text counts if its cosine to its cluster's mean is at least `theta`; or, with no `theta`,
+    at least the batch's `quantile` of those cosines. Below two clusters there is no term.
+    """
+    members = functional.one_hot(soft.argmax(dim=1), soft.shape[1]).to(vectors.dtype)
+    with torch.no_grad():
+        cosines = functional.cosine_similarity(vectors, members @ (members.T @ vectors))
+        members *= (cosines >= (cosines.quantile(quantile) if theta is None else theta))[:, None]
+    means = functional.normalize(members[:, members.any(dim=0)].T @ vectors)
+    pairs = len(means) * (len(means) - 1) // 2
+    return ((means @ means.T).triu(1).sum() / pairs).exp() if pairs else vectors.new_zeros(())

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ceil.encoding.store import Arrays
+from ceil.runtime import Arrays
 from ceil.settings import ClassifySettings
-from ceil.train.head import Head
+from ceil.train.encodings import EncoderState
+from ceil.train.layer import Head
 from ceil.train.open_prompt import OpenPromptScorer
-from ceil.train.state import EncoderState
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder
 from ceil.train.verbalize import LabelWord

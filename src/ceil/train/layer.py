@@ -1,4 +1,4 @@
-"""One post-norm transformer layer, the kind that all supported families share."""
+"""The post-norm layer and the masked-LM head that all the tunable families share."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.errors import CeilError
+from ceil.train.encodings import Encodings
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
@@ -60,3 +61,31 @@ class Layer(nn.Module):
     def _finish(self, before: Tensor, read: Tensor) -> Tensor:
         mixed = self.mix_norm(before + self.mix(read))
         return self.norm(mixed + self.contract(self.activation(self.expand(mixed))))
+
+
+class Head:
+    """Token scores at the mask are `transform(state) @ words.T + bias`. It is never tuned."""
+
+    def __init__(self, encodings: Encodings, device: torch.device) -> None:
+        self._shape = encodings.about["shape"]
+        self._parts = {
+            name: torch.from_numpy(value).to(device)
+            for name, value in encodings.model_part("head").items()
+        }
+        #: One float16 row for each vocabulary token.
+        self.words = self._parts["words.weight"]
+        self.bias = self._parts.get("words.bias", torch.zeros(len(self.words), device=device))
+
+    def transform(self, states: Tensor) -> Tensor:
+        """The checkpoint's masked-LM transform, or nothing where it has none."""
+        parts = self._parts
+        if "dense.weight" not in parts:
+            return states
+        dense = functional.linear(states, parts["dense.weight"], parts["dense.bias"])
+        return functional.layer_norm(
+            activation_named(self._shape["activation"])(dense),
+            dense.shape[-1:],
+            parts["norm.weight"],
+            parts["norm.bias"],
+            self._shape["epsilon"],
+        )

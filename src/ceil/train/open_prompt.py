@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.errors import CeilError
-from ceil.train.head import Head
+from ceil.train.layer import Head
 from ceil.train.tunable import Noise, TunableEncoder
 from ceil.train.verbalize import LabelWord
 

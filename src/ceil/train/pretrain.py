@@ -12,9 +12,8 @@ from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.runtime import fixed_threads
 from ceil.settings import PLAIN, ComputeSettings, PretrainSettings
-from ceil.train.devices import pick_device, precision
 from ceil.train.pretrained import Pretrained
-from ceil.train.training import Adam, descend, seeded
+from ceil.train.training import Adam, descend, pick_device, precision, seeded
 
 #: Batches that are sorted by length together. More would pad less, but vary less between passes.
 _BUCKET = 50

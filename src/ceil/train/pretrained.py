@@ -1,196 +1,189 @@
-"""Loads a model with transformers, and names its parts alike for every family."""
+"""Models that transformers or sentence-transformers load: to tune, for a GPU, or of other kinds."""
 
-import hashlib
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from huggingface_hub import try_to_load_from_cache
-from transformers import AutoConfig, AutoModelForMaskedLM, AutoTokenizer
+from tokenizers import Tokenizer
+from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
+from ceil.encoding.checkpoint import fingerprint_of
+from ceil.encoding.embed import Embeddings, Layers, load_checkpoint, resolve, untunable
+from ceil.encoding.pipeline import ModelFiles, loading, no_tokenizer
 from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.store import Arrays
-from ceil.encoding.tokens import Vocabulary
+from ceil.encoding.tokens import ROLES, english_only
 from ceil.errors import CeilError
+from ceil.runtime import Arrays, fixed_threads, track
+from ceil.settings import ComputeSettings
 from ceil.train.layer import activation_named
+from ceil.train.training import pick_device, precision
 
-_PARTS = ("query", "key", "value", "mix", "mix_norm", "expand", "contract", "norm")
-
-
-@dataclass(frozen=True)
-class _Family:
-    #: The path of the list of layers.
-    layers: str
-    #: The paths, within a layer, of `_PARTS`.
-    parts: str
-    #: The paths of the masked-LM head's dense layer and its norm.
-    head: str
-
-
-_FEED = "intermediate.dense output.dense output.LayerNorm"
-_BERT = (
-    "attention.self.query attention.self.key attention.self.value "
-    f"attention.output.dense attention.output.LayerNorm {_FEED}"
-)
-_LM_HEAD = "lm_head.dense lm_head.layer_norm"
-_FAMILIES = {
-    "bert": _Family(
-        "encoder.layer",
-        _BERT,
-        "cls.predictions.transform.dense cls.predictions.transform.LayerNorm",
-    ),
-    "distilbert": _Family(
-        "transformer.layer",
-        "attention.q_lin attention.k_lin attention.v_lin attention.out_lin sa_layer_norm "
-        "ffn.lin1 ffn.lin2 output_layer_norm",
-        "vocab_transform vocab_layer_norm",
-    ),
-    "mpnet": _Family(
-        "encoder.layer",
-        "attention.attn.q attention.attn.k attention.attn.v attention.attn.o "
-        f"attention.LayerNorm {_FEED}",
-        _LM_HEAD,
-    ),
-    **dict.fromkeys(
-        ("roberta", "xlm-roberta", "camembert"), _Family("encoder.layer", _BERT, _LM_HEAD)
-    ),
-}
+#: Texts that sentence-transformers sorts into batches at a time, between steps of the progress bar.
+_CHUNK = 2000
 
 
 class Pretrained:
-    """A model and its tokenizer, in evaluation mode on the CPU."""
+    """A checkpoint as a torch module with a masked-LM head, in evaluation mode on the CPU."""
 
     def __init__(self, spec: EncodingSpec) -> None:
-        self.spec = spec
-        local = Path(spec.model).is_dir()
-        where: dict[str, Any] = {} if local else {"revision": spec.revision}
-        with _loading(spec.model):
-            config = AutoConfig.from_pretrained(spec.model, **where)
-        if config.model_type not in _FAMILIES:
-            raise CeilError(
-                f"{spec.model} is a {config.model_type} model. "
-                f"Choose one of these kinds: {', '.join(_FAMILIES)}."
-            )
-        with _loading(spec.model):
-            tokenizer = AutoTokenizer.from_pretrained(spec.model, **where)
-            self.masked_lm, loaded = AutoModelForMaskedLM.from_pretrained(
-                spec.model, config=config, dtype=torch.float32, output_loading_info=True, **where
-            )
-        self._family = _FAMILIES[config.model_type]
-        self._missing = set(loaded["missing_keys"])
-        self._tokenizer = tokenizer
+        self.spec, self._pipeline = resolve(spec)
+        if not (checkpoint := load_checkpoint(self.spec, self._pipeline)):
+            raise untunable(spec.model)
+        self.vocabulary, self.max_length = checkpoint.vocabulary, checkpoint.max_length
+        self._head, self._shape = checkpoint.family.head.split()[:2], checkpoint.shape
+        self.masked_lm, missing = _masked_lm(self.spec)
         #: Whether the checkpoint has a masked-LM head. If not, `masked_lm` has a random one.
-        self.has_head = f"{self._family.head.split()[0]}.weight" not in self._missing
+        self.has_head = f"{self._head[0]}.weight" not in missing
         self.body = self.masked_lm.base_model.eval()
-        self.layers = self.body.get_submodule(self._family.layers)
-        self.commit = spec.revision if local else _cached_commit(spec)
-        roles = ("cls", "sep", "mask", "pad", "unk")
-        special = {role: getattr(tokenizer, f"{role}_token_id") for role in roles}
-        self._check(special)
-        self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, special)
-        # All families but BERT and DistilBERT keep two positions for padding.
-        reserved = 0 if config.model_type in {"bert", "distilbert"} else 2
-        self.max_length = min(spec.max_length, config.max_position_embeddings - reserved)
-
-    def shape(self) -> dict[str, Any]:
-        """What a layer needs to know beside its weights."""
-        config = self.body.config
-        return {
-            "heads": config.num_attention_heads,
-            "epsilon": getattr(config, "layer_norm_eps", 1e-12),
-            "activation": getattr(config, "hidden_act", None) or config.activation,
-        }
-
-    def fingerprint(self) -> str:
-        """Tells this model from others, wherever it was loaded from."""
-        first, last = self.body.get_input_embeddings().weight[:1000], self.layers[-1].parameters()
-        weights = b"".join(part.detach().numpy().tobytes() for part in (first, *last))
-        return hashlib.sha256(weights).hexdigest()[:16]
-
-    def top_layers(self, count: int) -> Arrays:
-        parts: Arrays = {}
-        for index, layer in enumerate(self.layers[len(self.layers) - count :]):
-            for name, path in zip(_PARTS, self._family.parts.split(), strict=True):
-                parts |= _arrays(layer.get_submodule(path), f"layers.{index}.{name}")
-        if count and self.body.config.model_type == "mpnet":
-            bias = self.body.encoder.compute_position_bias(torch.zeros(1, self.max_length, 1))
-            parts["position.bias"] = bias[0].detach().contiguous().numpy()
-        return parts
-
-    def head(self) -> Arrays:
-        """The masked-LM head; or the input embeddings alone, where the checkpoint has none."""
-        dense, norm = self._family.head.split()
-        if not self.has_head:
-            return {"head.words.weight": _half(self.body.get_input_embeddings().weight)}
-        words = self.masked_lm.get_output_embeddings()
-        return {
-            **_arrays(self.masked_lm.get_submodule(dense), "head.dense"),
-            **_arrays(self.masked_lm.get_submodule(norm), "head.norm"),
-            **_arrays(words, "head.words"),
-            "head.words.weight": _half(words.weight),
-        }
 
     def token_scores(self, states: torch.Tensor) -> torch.Tensor:
         """The masked-LM head on final states: tokens × width to tokens × vocabulary."""
-        dense, norm = map(self.masked_lm.get_submodule, self._family.head.split())
-        activation = activation_named(self.shape()["activation"])
+        dense, norm = map(self.masked_lm.get_submodule, self._head)
+        activation = activation_named(self._shape["activation"])
         return self.masked_lm.get_output_embeddings()(norm(activation(dense(states))))
 
     def save(self, folder: Path) -> None:
-        """Write a Hugging Face model folder, with the head and the tokenizer."""
+        """Write a model folder, with the head, the tokenizer and the makers' pipeline."""
         folder.mkdir(parents=True, exist_ok=True)
         with _quiet():
             self.masked_lm.save_pretrained(folder)
-            self._tokenizer.save_pretrained(folder)
-
-    def _check(self, special: dict[str, int | None]) -> None:
-        model = self.spec.model
-        prefix = f"{self.masked_lm.base_model_prefix}."
-        if lacking := sorted(key for key in self._missing if key.startswith(prefix)):
-            raise CeilError(f"{model} lacks weights, such as {lacking[0]}. Choose another model.")
-        if absent := [role for role, token in special.items() if token is None]:
-            raise CeilError(f"The tokenizer of {model} has no {absent[0]} token. Choose another.")
-        if self.spec.layers > len(self.layers):
-            raise CeilError(
-                f"encoder.layers is {self.spec.layers}, but {model} has {len(self.layers)}. "
-                "Lower it, or set encoder.depth to 'all'."
-            )
+            _tokenizer(self.spec).save_pretrained(folder)
+        files = ModelFiles(self.spec)
+        names = ["modules.json", "sentence_bert_config.json", "config_sentence_transformers.json"]
+        for module in list(files.json("modules.json"))[1:]:
+            names += [f"{module['path']}/{name}" for name in ("config.json", "model.safetensors")]
+        for name in names:
+            if (folder / name).resolve().is_relative_to(folder.resolve()) and (
+                found := files.find(name)
+            ):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(found, folder / name)
 
 
-def _arrays(module: torch.nn.Module, prefix: str) -> Arrays:
-    return {f"{prefix}.{name}": value.numpy() for name, value in module.state_dict().items()}
+@lru_cache(maxsize=1)
+def torch_layers(spec: EncodingSpec, compute: ComputeSettings, kept: int) -> Layers:
+    """From token ids to the last `kept` hidden states, on the device of `compute`."""
+    device = pick_device(compute)
+    body = Pretrained(spec).body.to(device)
+
+    def run(ids: np.ndarray) -> list[np.ndarray]:
+        with torch.inference_mode(), precision(device, compute):
+            output = body(input_ids=torch.from_numpy(ids).to(device), output_hidden_states=True)
+            return [states.float().cpu().numpy() for states in output.hidden_states[-kept:]]
+
+    return run
 
 
-def _half(weight: torch.Tensor) -> Any:
-    return weight.detach().half().numpy()
+def convert(
+    spec: EncodingSpec,
+) -> tuple[dict[str, Any], tuple[Tokenizer, dict[str, int]], Callable[[], Arrays]] | None:
+    """The config, tokenizer and weights of a BERT-like model whose files only transformers reads.
+
+    None if its tokenizer lacks what templates need.
+    """
+    tokenizer = _tokenizer(spec)
+    special = {role: getattr(tokenizer, f"{role}_token_id") for role in ROLES}
+    if None in special.values() or not hasattr(tokenizer, "backend_tokenizer"):
+        return None
+    with torch.random.fork_rng(devices=[]):  # A missing head is drawn at random.
+        model, missing = _masked_lm(spec)
+    weights = {name: v.numpy() for name, v in model.state_dict().items() if name not in missing}
+    return model.config.to_dict(), (tokenizer.backend_tokenizer, special), lambda: weights
 
 
-def _cached_commit(spec: EncodingSpec) -> str:
-    found = try_to_load_from_cache(spec.model, "config.json", revision=spec.revision)
-    return Path(found).parent.name if isinstance(found, str) else spec.revision
+def embed_with_sentence_transformers(
+    texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings
+) -> Embeddings:
+    device = pick_device(compute).type
+    model = _sentence_transformer(spec, device)
+    tokenizer = getattr(model, "tokenizer", None)
+    backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
+    prefix = model.prompts.get(model.default_prompt_name) or ""
+    max_length = int(min(spec.max_length, model.max_seq_length or spec.max_length))
+
+    parts, n_cut, seen = [], 0, set()
+    with fixed_threads(compute.threads), _quiet():
+        for start in track(range(0, len(texts), _CHUNK), "Encoding"):
+            chunk = list(texts[start : start + _CHUNK])
+            size = 32 if device == "cpu" else 256
+            parts.append(model.encode(chunk, batch_size=size, show_progress_bar=False))
+            if callable(tokenizer):
+                rows = tokenizer([prefix + text for text in chunk])["input_ids"]
+                n_cut += sum(len(ids) > max_length for ids in rows)
+                seen |= {hash(tuple(ids[:max_length])) for ids in rows}
+            else:  # Static embeddings cut nothing.
+                seen |= {hash(vector.tobytes()) for vector in parts[-1]}
+    weights = list(model.parameters())
+    return Embeddings(
+        np.concatenate(parts, dtype=np.float32),
+        spec.revision,
+        fingerprint_of(w.detach().flatten()[:100_000].cpu().numpy() for w in _ends(weights)),
+        n_cut,
+        max_length,
+        len(seen),
+        isinstance(backend, Tokenizer) and english_only(backend),
+        spec.model,
+    )
 
 
-@contextmanager
-def _loading(model: str) -> Iterator[None]:
-    """Silence transformers' report on unused heads, and turn its failures into one message."""
-    try:
-        with _quiet():
-            yield
-    except Exception as error:  # The hub, its HTTP client and safetensors share no base class.
-        reason = str(error).strip().partition("\n")[0]
-        raise CeilError(
-            f"Cannot load the model {model!r}. Check its name and the network, or download it "
-            f"elsewhere (`hf download NAME --local-dir FOLDER`) and give the folder as the model. "
-            f"The cause: {reason}"
-        ) from error
+def _ends(weights: list[Any]) -> list[Any]:
+    """The first matrix and the middle one. The last may be a pooler's that was drawn at random."""
+    matrices = [weight for weight in weights if weight.ndim == 2]
+    return matrices[:1] + matrices[len(matrices) // 2 :][:1]
+
+
+@lru_cache(maxsize=1)
+def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    with loading(spec.model), _quiet():
+        where = _where(spec) | {"trust_remote_code": spec.trust_remote_code}
+        model = SentenceTransformer(spec.model, device=device, **where).float()
+    if callable(tokenizer := getattr(model, "tokenizer", None)):
+        _check_vocabulary(tokenizer, spec)
+        model.max_seq_length = min(spec.max_length, model.max_seq_length or spec.max_length)
+    return model
+
+
+def _masked_lm(spec: EncodingSpec) -> tuple[Any, set[str]]:
+    """The model, and the names of the weights that its files lack."""
+    with loading(spec.model), _quiet():
+        model, loaded = AutoModelForMaskedLM.from_pretrained(
+            spec.model, dtype=torch.float32, output_loading_info=True, **_where(spec)
+        )
+    missing = set(loaded["missing_keys"])
+    if lacking := sorted(key for key in missing if key.startswith(f"{model.base_model_prefix}.")):
+        raise CeilError(f"{spec.model} lacks weights, such as {lacking[0]}. Choose another model.")
+    return model, missing
+
+
+def _tokenizer(spec: EncodingSpec) -> Any:
+    with loading(spec.model), _quiet():
+        tokenizer = AutoTokenizer.from_pretrained(spec.model, **_where(spec))
+    _check_vocabulary(tokenizer, spec)
+    return tokenizer
+
+
+def _check_vocabulary(tokenizer: Any, spec: EncodingSpec) -> None:
+    """With no files, transformers makes up a tokenizer that knows next to nothing."""
+    if len(tokenizer) <= len(tokenizer.all_special_tokens) + 2:
+        raise no_tokenizer(spec.model)
+
+
+def _where(spec: EncodingSpec) -> dict[str, Any]:
+    revision = {} if Path(spec.model).is_dir() else {"revision": spec.revision}
+    return {"trust_remote_code": False, **revision}
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
+    """Silence transformers' report on unused heads."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -1,16 +1,18 @@
-"""The interface that hides the tuning depth from clusterers and the classifier."""
+"""The encoder under training, at each depth, behind one interface."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ceil.encoding.store import Arrays, Encodings
+from ceil.runtime import Arrays
 from ceil.settings import ComputeSettings
-from ceil.train.devices import pick_device, precision
+from ceil.train.encodings import Encodings
+from ceil.train.layer import Layer
+from ceil.train.training import pick_device, precision
 
 Pooling = Literal["residual", "mean", "token"]
 
@@ -43,9 +45,11 @@ class TunableEncoder(nn.Module):
         self.texts, self.encodings, self.compute = texts, encodings, compute
         self.pooling, self.normalize = pooling, normalize
         self.device = pick_device(compute)
+        #: The model's own dense layers, which are not tuned.
+        self.dense = {name: self.tensor(value) for name, value in encodings.pooler.weights.items()}
 
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
-        """The mean final state and the read token's final state (each rows × width)."""
+        """The pooled final states and the read token's final state (each rows × width)."""
         raise NotImplementedError
 
     def forward(self, rows: np.ndarray, noise: Noise | None = None) -> tuple[Tensor, Tensor]:
@@ -53,19 +57,30 @@ class TunableEncoder(nn.Module):
         with precision(self.device, self.compute):
             mean, token = (part.float() for part in self.read(rows, noise))
         if self.pooling == "residual":
-            vectors = token + self.tensor(self.encodings.mean[rows] - self.encodings.token[rows])
+            vectors = token + self.tensor(self.encodings.pooled[rows] - self.encodings.token[rows])
         else:
             vectors = mean if self.pooling == "mean" else token
+        for index, tanh in enumerate(self.encodings.pooler.tanh):
+            weight, bias = self.dense[f"{index}.weight"], self.dense.get(f"{index}.bias")
+            vectors = nn.functional.linear(vectors, weight, bias)
+            vectors = vectors.tanh() if tanh else vectors
         return nn.functional.normalize(vectors) if self.normalize else vectors, token
 
     def embed(self) -> np.ndarray:
         """Every text's vector, with no noise."""
-        vectors = np.empty_like(self.encodings.mean)
+        return self._each(lambda rows: self(rows)[0], self.encodings.mean)
+
+    def token_states(self) -> np.ndarray:
+        """The final state of every text's read token."""
+        return self._each(lambda rows: self(rows)[1], self.encodings.token)
+
+    def _each(self, read: Callable[[np.ndarray], Tensor], like: np.ndarray) -> np.ndarray:
+        vectors = np.empty_like(like)
         by_length = np.argsort(self.encodings.tokens.lengths, kind="stable")
         with torch.no_grad():
             for start in range(0, len(by_length), self.batch_size):
                 rows = by_length[start : start + self.batch_size]
-                vectors[rows] = self(rows)[0].cpu().numpy()
+                vectors[rows] = read(rows).cpu().numpy()
         return vectors
 
     def weights(self) -> Arrays:
@@ -79,6 +94,114 @@ class TunableEncoder(nn.Module):
         return torch.from_numpy(array).to(self.device)
 
     def pool(self, states: Tensor, seen: Tensor, slots: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The mean of the seen states (rows × tokens × width), and the state at each slot."""
-        mean = (states * seen[..., None]).sum(dim=1) / seen.sum(dim=1, keepdim=True)
-        return mean, states[torch.arange(len(slots)), self.tensor(slots)]
+        """The seen states (rows × tokens × width) pooled, and the state at each slot."""
+        if (mode := self.encodings.pooler.mode) == "mean":
+            pooled = (states * seen[..., None]).sum(dim=1) / seen.sum(dim=1, keepdim=True)
+        elif mode == "max":
+            pooled = states.masked_fill(~seen[..., None], -torch.inf).amax(dim=1)
+        else:
+            pooled = states[:, 0]
+        return pooled, states[torch.arange(len(slots)), self.tensor(slots)]
+
+
+class _CachedEncoder(TunableEncoder):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        weights = self.encodings.model_part("layers")
+        inner, width = weights["0.expand.weight"].shape
+        with torch.random.fork_rng(devices=[]):  # Random starts are overwritten: leave no trace.
+            self.layers: Any = nn.ModuleList(
+                Layer(width, inner, **self.encodings.about["shape"])
+                for _ in range(self.encodings.spec.layers)
+            )
+        self.load_weights({f"layers.{name}": value for name, value in weights.items()})
+        self.to(self.device)
+        position = self.encodings.model_part("position")
+        self.position = self.tensor(position["bias"]) if position else None
+
+    def visible(self, rows: np.ndarray, noise: Noise | None) -> tuple[np.ndarray, Tensor]:
+        """Positions in the cache (rows × tokens), and which of them attention may see."""
+        positions, seen = self.encodings.tokens.positions(rows)
+        if noise:
+            seen &= noise.random.random(seen.shape) >= noise.rate
+            seen[np.arange(len(rows)), self.encodings.tokens.slots[rows]] = True
+        return positions, self.tensor(seen)
+
+    def states(self, layer: int, positions: np.ndarray) -> Tensor:
+        return self.tensor(np.asarray(self.encodings.states[layer]).take(positions, axis=0)).float()
+
+
+class StreamEncoder(_CachedEncoder):
+    """Only the read token goes through the tuned layers; all others keep their frozen states."""
+
+    def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
+        positions, seen = self.visible(rows, noise)
+        slots = self.encodings.tokens.slots[rows]
+        bias = seen.float().log()[:, None]
+        if self.position is not None:
+            bias = bias + self.position[:, self.tensor(slots), : seen.shape[1]].transpose(0, 1)
+        token = self.states(0, positions[np.arange(len(rows)), slots])
+        for index, layer in enumerate(self.layers):
+            token = layer.one_token(token, self.states(index, positions), bias)
+        return self.tensor(self.encodings.pooled[rows]), token
+
+
+class TopEncoder(_CachedEncoder):
+    """Every token goes through the tuned layers."""
+
+    def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
+        positions, seen = self.visible(rows, noise)
+        bias = seen.float().log()[:, None, None]
+        if self.position is not None:
+            bias = bias + self.position[:, : seen.shape[1], : seen.shape[1]]
+        states = self.states(0, positions)
+        for layer in self.layers:
+            states = layer.every_token(states, bias)
+        return self.pool(states, seen, self.encodings.tokens.slots[rows])
+
+
+def change_words(text: str, rate: float, random: np.random.Generator) -> str:
+    """Each word, with probability `rate`, is dropped or swaps places with another. One stays."""
+    words = text.split()
+    dropped = set()
+    for index in np.flatnonzero(random.random(len(words)) < rate):
+        if random.random() < 0.5:
+            dropped.add(index)
+        else:
+            other = random.integers(len(words))
+            words[index], words[other] = words[other], words[index]
+    return " ".join(word for index, word in enumerate(words) if index not in dropped) or text
+
+
+class WholeEncoder(TunableEncoder):
+    """Every layer is tuned, as in the paper."""
+
+    batch_size = 64
+
+    def __init__(self, *arguments: Any) -> None:
+        from ceil.train.pretrained import Pretrained  # Only this depth pays for transformers.
+
+        super().__init__(*arguments)
+        self.body = Pretrained(self.encodings.spec).body.to(self.device)
+
+    def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
+        encodings = self.encodings
+        tokens = encodings.tokens
+        if noise and noise.words:
+            texts = [change_words(self.texts[row], noise.rate, noise.random) for row in rows]
+            length = encodings.about["max_length"]
+            tokens = encodings.vocabulary.prompt(texts, encodings.spec.template, length)
+            rows = np.arange(len(rows))
+        positions, real = tokens.positions(rows)
+        ids = np.where(real, tokens.ids[positions], encodings.about["special"]["pad"])
+        seen = self.tensor(real)
+        self.body.train(noise is not None)
+        states = self.body(input_ids=self.tensor(ids), attention_mask=seen.long()).last_hidden_state
+        return self.pool(states, seen, tokens.slots[rows])
+
+
+DEPTHS: dict[str, type[TunableEncoder]] = {
+    "stream": StreamEncoder,
+    "top": TopEncoder,
+    "all": WholeEncoder,
+}

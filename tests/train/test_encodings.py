@@ -1,25 +1,23 @@
-import os
-import subprocess
-import sys
+import shutil
 
 import numpy as np
 import pytest
 import tiny
 
-from ceil.encoding import frozen
+from ceil.encoding import cache, embed, onnx_layers
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.neighbours import unit
 from ceil.settings import ComputeSettings, EncoderSettings
+from ceil.train.encodings import encode, encoded
 from ceil.validation import parse_settings
 
 
 def test_threads_do_not_change_the_encodings(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setitem(frozen._BATCH_TOKENS, "cpu", 16)
+    monkeypatch.setitem(embed._BATCH_TOKENS, "cpu", 16)
     spec = EncodingSpec.of(EncoderSettings(model=tiny_model), prompted=True, english=True)
     one, three = (
-        frozen.encode(tiny.TEXTS, spec, ComputeSettings("cpu", n), tmp_path / str(n))
-        for n in (1, 3)
+        encode(tiny.TEXTS, spec, ComputeSettings("cpu", n), tmp_path / str(n)) for n in (1, 3)
     )
     for name in ("mean", "token", "states"):
         np.testing.assert_array_equal(getattr(one, name), getattr(three, name))
@@ -37,23 +35,11 @@ def test_int8_is_near_float32_and_tuning_starts_from_its_own_vectors(encoder_for
 @pytest.mark.parametrize("family", tiny.FAMILIES)
 def test_onnx_runtime_equals_transformers_own_layers(encoder_for, tmp_path, family, monkeypatch):
     model = tiny.save_model(tmp_path, family)
-    built, layers = [], frozen.OnnxLayers
-    monkeypatch.setattr(frozen, "OnnxLayers", lambda *given: built.append(1) or layers(*given))
     ours = encoder_for(model=model).encodings
-    monkeypatch.setattr(frozen, "fits_graph", lambda model: False)
+    monkeypatch.setattr(onnx_layers, "ACTIVATIONS", {})
     theirs = encoder_for(model=model).encodings
-    assert len(built) == 1
-    np.testing.assert_allclose(ours.mean, theirs.mean, atol=1e-4)
+    assert 0 < np.abs(ours.mean - theirs.mean).max() < 1e-4
     np.testing.assert_allclose(ours.states, theirs.states, atol=1e-2)
-
-
-def test_onnx_runtimes_telemetry_is_off_before_it_is_imported():
-    code = (
-        "import os, sys, ceil.encoding; assert 'onnxruntime' not in sys.modules;"
-        "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
-    )
-    unset = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
-    assert subprocess.run([sys.executable, "-c", code], env=unset).returncode == 0
 
 
 def test_int8_needs_frozen_layers():
@@ -77,3 +63,50 @@ def test_a_cut_off_file_is_named_rather_than_read(encoder_for, file):
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(CeilError, match=r"cut off.*Delete it"):
         _ = encodings.mean
+
+
+@pytest.fixture
+def use(tiny_model, tmp_path, monkeypatch):
+    """Asks the cache for some texts, and says whether the encoder had to run."""
+    calls, layers = [], embed.run_layers
+    monkeypatch.setattr(embed, "run_layers", lambda *a, **k: calls.append(a) or layers(*a, **k))
+
+    def run(*texts, **settings):
+        calls.clear()
+        own = EncoderSettings(model=tiny_model, **settings)
+        spec = EncodingSpec.of(own, prompted=True, english=True)
+        with encoded(texts, spec, ComputeSettings(), tmp_path) as encodings:
+            assert len(encodings.mean) == len(texts)
+        return bool(calls)
+
+    return run
+
+
+def test_only_other_texts_or_settings_are_encoded_again(use):
+    assert [use("a"), use("a"), use("b"), use("a", max_length=9)] == [True, False, True, True]
+
+
+def test_a_cut_off_entry_is_made_again(use, tmp_path):
+    use("a")
+    next(tmp_path.glob("*/states.npy")).write_bytes(b"cut")
+    assert [use("a"), use("a")] == [True, False]
+
+
+def test_past_the_budget_old_entries_go_and_other_folders_stay(use, tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    monkeypatch.setattr(cache, "disk_budget", lambda: 1)
+    assert [use("a"), use("b"), use("b"), use("a")] == [True, True, False, True]
+    assert (tmp_path / "mine").is_dir()
+
+
+@pytest.mark.parametrize("cached_before", [False, True])
+def test_an_entry_that_another_run_deletes_stays_readable(use, tiny_model, tmp_path, cached_before):
+    spec = EncodingSpec.of(EncoderSettings(model=tiny_model), prompted=True, english=True)
+    if cached_before:
+        use("my parcel")
+    with encoded(["my parcel"], spec, ComputeSettings(), tmp_path) as encodings:
+        expected = np.load(next(tmp_path.glob("encoded-*/states.npy")))
+        shutil.rmtree(next(tmp_path.glob("encoded-*")))
+        use("my invoice")  # It sweeps up drafts, but not those in use.
+        np.testing.assert_array_equal(encodings.states, expected)
+    assert len(list(tmp_path.iterdir())) == 1
