@@ -46,10 +46,10 @@ def test_english_and_texts_without_words_do_not(texts):
     assert not needs_multilingual(texts)
 
 
-def test_a_few_foreign_texts_are_not_enough_but_a_third_is():
+def test_a_few_foreign_texts_are_not_enough_but_a_twentieth_is():
     foreign = [text for texts in FOREIGN.values() for text in texts]
-    assert not needs_multilingual(ENGLISH + foreign)
-    assert needs_multilingual(ENGLISH[:40] + foreign)
+    assert not needs_multilingual(ENGLISH + foreign[:6])
+    assert needs_multilingual(ENGLISH + foreign)
 
 
 def test_foreign_texts_at_the_end_of_a_long_list_are_seen():

@@ -1,47 +1,77 @@
 """Whether texts need an encoder that knows more than English."""
 
 import heapq
+import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-import regex
+from ceil.text.tokens import TOKEN, is_word, masked
 
-_SAMPLE = 200
+_SAMPLE = 1000
 _CHARACTERS = 200
-_FOREIGN_SHARE = 0.2
+_FOREIGN_SHARE, _LARGE_SHARE = 0.03, 0.2
 # By how much, in log-likelihood, another language must beat English. A few words of English
 # often score a little better as something else.
 _MARGIN = 8.0
 _ENGLISH = ("en", "pcm")  # terse English passes for Nigerian Pidgin
 
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’]*")
-_LINK = regex.compile(r"https?://\S+|[\w.]*@[\w.]+")
-_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}--\p{Common}]", regex.V1)
+_OTHER_SCRIPT = re.compile(r"[^\W\d\0-\u02ff\u1e00-\u1eff]")
+# The identifier takes a second to load, so it is asked only if enough texts have accents, or more
+# of these grammar words of other languages than of English ones.
+_ENGLISH_WORDS = frozenset(
+    "the and of to for with my your you it this that are have has not can how what why when "
+    "from be were they we but".split()
+)
+_OTHER_WORDS = frozenset(
+    "el la los las del una por para con sin que mi es se en de quiero puedo tengo como "  # es
+    "le les des du un une je pas est et mon pour avec sur ne ai vous "  # fr
+    "der das ein eine ich nicht ist und mit mein meine wie zu von im auf kann wo "  # de
+    "il di che non per sono ho mio mia della gli da um uma meu minha nao com em "  # it, pt
+    "het een ik niet van mijn voor geen och jag inte att ikke jeg og er det har "  # nl, sv, da, no
+    "nie na jest jak mam sie nu si cu pe ei ja az nem egy bir ve bu ama "  # pl, ro, fi, hu, tr
+    "yang dan saya tidak untuk ini ang ng sa ko ako kwa ya wa".split()
+)  # id, tl, sw
 
 
 def needs_multilingual(texts: Sequence[str]) -> bool:
-    """Whether a fifth or more of the texts that have words are clearly not English."""
-    sample = [words for words in map(_words, _sample(texts)) if words]
-    if not sample:
-        return False
+    """Whether 3% or more of the texts that have words are clearly not English."""
+    sample = [words for words in map(_words, sample_by_content(texts, _SAMPLE)) if words]
     # One loanword or name among a handful of texts is no evidence.
-    enough = max(_FOREIGN_SHARE * len(sample), min(2, len(sample)))
-    latin = [text for text in sample if len(_OTHER_SCRIPT.findall(text)) < len(text) / 4]
-    foreign = len(sample) - len(latin)
-    return foreign >= enough or foreign + sum(map(_is_foreign, latin)) >= enough
+    enough = max(_FOREIGN_SHARE * len(sample), 3 if len(sample) > 10 else min(2, len(sample)))
+    latin = [text for text in sample if len(_OTHER_SCRIPT.findall(text)) < len(text) / 3]
+    hints = {text: _hint(text) for text in latin}
+    hinted = [text for text in latin if hints[text] >= max(1, text.count(" ") / 12)]
+    foreign, many = len(sample) - len(latin), max(enough, _LARGE_SHARE * len(sample))
+    if not sample or foreign + 1.5 * len(hinted) < enough:
+        return False
+    if foreign >= enough or sum(hints[text] > 2 for text in hinted) >= many:
+        return True
+    if foreign + sum(map(_is_foreign, hinted)) >= enough:
+        return True
+    # Without a hint the identifier errs on some terse English, so more texts must agree.
+    return foreign + sum(_is_foreign(text) for text in latin if hints[text] >= 0) >= many
 
 
-def _sample(texts: Sequence[str]) -> list[str]:
+def sample_by_content(texts: Iterable[str], size: int) -> list[str]:
     """Distinct texts chosen by their content, so that their order plays no part."""
     return heapq.nsmallest(
-        _SAMPLE, set(texts), key=lambda text: (zlib.crc32(text.encode(errors="replace")), text)
+        size, set(texts), key=lambda text: (zlib.crc32(text.encode(errors="replace")), text)
     )
 
 
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(_LINK.sub(" ", text[:_CHARACTERS]))).lower()
+    words = filter(is_word, masked(TOKEN.findall(text[:_CHARACTERS].lower())))
+    return " ".join(words)
+
+
+def _hint(text: str) -> int:
+    """Above zero if the text may well be foreign, and below zero if it is plainly English."""
+    return sum(
+        (word in _OTHER_WORDS or not word.replace("’", "").isascii()) - (word in _ENGLISH_WORDS)
+        for word in text.split()
+    )
 
 
 def _is_foreign(text: str) -> bool:

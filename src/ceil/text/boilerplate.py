@@ -1,0 +1,262 @@
+"""Finds the wording that wraps many texts: greetings, signatures, footers, the fields of forms.
+
+A text is split into segments at line breaks and punctuation. Each segment has a few keys: its
+wording, its wording with the names masked, and, if it is as short as a name, its place beside an
+edge or a wrapper. A key marks a wrapper if many texts have it, those texts say something else as
+well, and they are no more alike in that than any texts are. No rule knows a language.
+"""
+
+import math
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from ceil.text.tokens import NUMBER, TOKEN, UNSPACED, is_capital, is_word, masked, n_words
+from ceil.text.words import split_words
+
+# A wrapper is on this many texts and on this share of them. A phrase that no punctuation sets off
+# must be on a larger share, and be long or start where a sentence does.
+_MIN_TEXTS, _MIN_SHARE, _MIN_UNMARKED_SHARE, _LONG = 4, 0.008, 0.02, 5
+# How much more alike (mean TF-IDF cosine) than all texts those with one wrapper may be.
+_MAX_EXCESS = 0.03
+_NAME_WORDS = 4
+_ROUNDS = 5
+
+_BREAK = re.compile(
+    rf"""(?:
+        [.!?,;:…)\]}}"]++(?=\s|$) | [\n\t|•·。！？，；：）】」،؛؟।] | [*=_~#>—–-]{{2,}}+
+        | (?<=\s)[-–—/>~](?=\s) | (?<=[{UNSPACED}])[:,!?\ ] | \]
+    )(?:\s++[-–—/>~](?=\s)|[\s|•·])*+ | \s(?=[(\[{{]|\#\w) | (?<=\S)(?=[（【])""",
+    re.VERBOSE,
+)
+_LOOSE_END = " \t\n|•·,;:，；：-–—/>~*=_"
+
+
+@dataclass(frozen=True, slots=True)
+class _Segment:
+    text: str
+    words: list[str]
+    #: The mark that ends it.
+    end: str
+    #: The key of its wording, then those of its frames. A key that leaves words open is negative.
+    keys: list[int]
+    #: About how many words it has, names counting for little.
+    weight: float
+
+
+@dataclass(frozen=True)
+class Boilerplate:
+    """Holds hashes, not wording, since signatures have people's names in them."""
+
+    keys: frozenset[int] = frozenset()
+    #: Trigrams of wrappers that run into the text, as where an export drops line breaks.
+    trigrams: frozenset[int] = frozenset()
+
+    @classmethod
+    def learn(cls, texts: Sequence[str]) -> "Boilerplate":
+        least = max(_MIN_TEXTS, _MIN_SHARE * len(texts))
+        trigrams = _fixed_trigrams(texts, max(least, _MIN_UNMARKED_SHARE * len(texts)))
+        split = [list(map(_segment, _split(text, trigrams))) for text in texts if text.strip()]
+        evidence, keys = _Evidence(split), set[int]()
+        # Each round reaches one step further in: "Regards," then a name, then a job title.
+        for _ in range(_ROUNDS):
+            places = defaultdict(list)
+            for row, segments in enumerate(split):
+                for key, segment in _match(segments, keys)[1]:
+                    places[key].append((row, segment))
+            found = {
+                key
+                for key, at in places.items()
+                if len(at) >= least and evidence.is_wrapper(key, at, least)
+            }
+            if not found:
+                break
+            keys |= found
+        wrappers = {run for segments in split for gone, run in _runs(segments, keys) if gone}
+        used = {trigram for run in wrappers for trigram in _trigrams(_tokens(run))}
+        return cls(frozenset(keys), trigrams & used)
+
+    def strip(self, text: str) -> str:
+        """The text without its wrappers, which may be nothing."""
+        if not self.keys or len(parts := _split(text, self.trigrams)) < 2:
+            return text
+        kept = [run for gone, run in _runs(list(map(_segment, parts)), self.keys) if not gone]
+        if kept == [text]:
+            return text
+        return " ".join(run.strip(_LOOSE_END) or run.strip() for run in kept)
+
+
+def digest(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _tokens(text: str) -> list[str]:
+    return masked(TOKEN.findall(text))
+
+
+def _trigrams(tokens: list[str]) -> list[int]:
+    """One for each token, centred on it."""
+    padded = ["\n", *tokens, "\n"]
+    return list(map(digest, map(" ".join, zip(padded, tokens, padded[2:], strict=False))))
+
+
+def _fixed_trigrams(texts: Sequence[str], least: float) -> frozenset[int]:
+    """Frequent trigrams, but not those that only overhang the end of a more frequent phrase."""
+    each = [_trigrams(_tokens(text)) for text in texts]
+    counts = Counter(trigram for trigrams in each for trigram in set(trigrams))
+    votes: Counter[int] = Counter()
+    for trigrams in each:
+        row = [0, *map(counts.__getitem__, trigrams), 0]
+        for trigram, before, count, after in zip(trigrams, row, row[1:], row[2:], strict=False):
+            if count >= least:
+                votes[trigram] += 1 if count >= 0.4 * max(before, after) else -1
+    return frozenset(trigram for trigram, vote in votes.items() if vote > 0)
+
+
+def _split(text: str, fixed: frozenset[int]) -> list[str]:
+    """Cut at punctuation, and around runs of fixed trigrams."""
+    cuts = {0, len(text), *(mark.end() for mark in _BREAK.finditer(text))}
+    if fixed and not fixed.isdisjoint(trigrams := _trigrams(tokens := _tokens(text))):
+        edges, centre = set[int](), 0
+        for is_fixed, run in groupby(trigrams, fixed.__contains__):
+            first, centre = max(centre - 1, 0), centre + len(list(run))
+            if is_fixed:
+                long = n_words(tokens[first : centre + 1]) >= _LONG
+                edges.update(i for i in (first, centre + 1) if _opens(tokens, i, long))
+        if edges:
+            cuts.update(m.start() for i, m in enumerate(TOKEN.finditer(text)) if i in edges)
+    return [text[start:end] for start, end in pairwise(sorted(cuts))]
+
+
+def _opens(tokens: list[str], i: int, long: bool) -> bool:
+    """Whether a segment may start here, though no punctuation says so."""
+    return 0 < i < len(tokens) and tokens[i][0].isalnum() and (long or is_capital(tokens[i]))
+
+
+@lru_cache(maxsize=1024)
+def _segment(text: str) -> _Segment:
+    tokens = _tokens(text) or [" "]
+    words = [token for token in tokens if token[0].isalnum()]
+    end = "\n" if "\n" in tokens else "" if tokens[-1][0].isalnum() else tokens[-1]
+    end = ":" if ":" in tokens[-3:] or "：" in tokens[-3:] else end
+    keys = [digest(" ".join(words or tokens).lower())]
+    names = [word for word in words if is_capital(word)]
+    weight = n_words(words) - 0.7 * len(names)
+    if names:
+        frame = [("_" if is_capital(word) else word) for word in words]
+        # The first word may be a name, or only start the sentence.
+        for form in dict.fromkeys([(*frame,), (words[0].lower(), *frame[1:])]):
+            if "_" in form and any(map(is_word, form)):
+                keys.append(-digest(" ".join(word for word, _ in groupby(form))))
+    return _Segment(text, words, end, keys, weight)
+
+
+def _runs(segments: list[_Segment], keys: Set[int]) -> list[tuple[bool, str]]:
+    """The text in stretches, each with whether it is a wrapper."""
+    marked = zip(_match(segments, keys)[0], segments, strict=True)
+    runs = groupby(marked, key=lambda pair: pair[0])
+    return [(gone, "".join(segment.text for _, segment in run)) for gone, run in runs]
+
+
+def _match(
+    segments: list[_Segment], keys: Set[int]
+) -> tuple[list[bool], list[tuple[int, _Segment]]]:
+    """Which segments the keys drop, and the keys of the others."""
+    dropped = [not keys.isdisjoint(segment.keys) for segment in segments]
+    kept = [i for i, gone in enumerate(dropped) if not gone]
+    if not kept:
+        return dropped, []
+    heaviest = max(kept, key=lambda i: segments[i].weight)
+    others = [(key, segments[i]) for i in kept for key in segments[i].keys]
+    short = [i for i in kept if i != heaviest and segments[i].weight < _NAME_WORDS]
+    for step in (1, -1):
+        for i in short[::step]:
+            beside = i - step
+            inside = 0 <= beside < len(segments)
+            if not dropped[i] and (dropped[beside] if inside else _is_name(segments[i])):
+                key = _place_key(segments, i, step, inside, i < heaviest)
+                dropped[i] = key in keys
+                if not dropped[i]:
+                    others.append((key, segments[i]))
+    return dropped, others
+
+
+def _is_name(segment: _Segment) -> bool:
+    """With no wrapper beside it, only its capitals, or a colon, set a name apart from a clause."""
+    short = segment.end == ":" and segment.weight <= 1.5
+    return short or all(is_capital(word) or word == NUMBER for word in segment.words)
+
+
+def _place_key(segments: list[_Segment], i: int, step: int, inside: bool, early: bool) -> int:
+    before = segments[i - 1] if i else None
+    # The values of a form's fields are told apart by their labels.
+    lead = "" if before is None else before.keys[0] if before.end == ":" else before.end
+    lower = any(word.islower() for word in segments[i].words)
+    return -digest(f"{step} {inside} {early} {lead} {segments[i].end} {lower}")
+
+
+class _Evidence:
+    """What each text of the corpus seems to say, to judge keys against."""
+
+    def __init__(self, split: list[list[_Segment]]) -> None:
+        self._counts = Counter(key for parts in split for key in {part.keys[0] for part in parts})
+
+        def novelty(segment: _Segment) -> float:
+            return segment.weight * math.log((len(split) + 1) / self._counts[segment.keys[0]]) ** 2
+
+        self._bodies = [max(segments, key=novelty) for segments in split]
+        self._words = [_content(body.text) for body in self._bodies]
+        self._vocabulary = Counter(word for words in self._words for word in words)
+        # The share of a body's words that another body has too.
+        shared = sum(count for count in self._vocabulary.values() if count > 1)
+        self._reuse = shared / max(self._vocabulary.total(), 1)
+        self._overall = self._likeness(range(len(split)))
+
+    def is_wrapper(self, key: int, places: list[tuple[int, _Segment]], least: float) -> bool:
+        rows = sorted({row for row, _ in places})
+        # A body that is nearly as common as the key may be the wrapper of the two.
+        beside = sum(
+            segment is not (body := self._bodies[row])
+            and _MIN_TEXTS * self._counts[body.keys[0]] <= len(rows)
+            for row, segment in places
+        )
+        sentences = sum(n_words(self._bodies[row].words) >= 3 for row in rows)
+        return (
+            len(rows) >= least
+            and beside >= 0.7 * len(places)
+            and sentences >= 0.3 * len(rows)
+            and not self._is_familiar(key, [segment for _, segment in places])
+            and self._likeness(rows) - self._overall < _MAX_EXCESS + 0.25 / len(rows)
+        )
+
+    def _is_familiar(self, key: int, segments: list[_Segment]) -> bool:
+        """Whether the segments are in the bodies' own words, as "Haskell:" is and a name is not."""
+        counts = Counter(word for segment in segments for word in _content(segment.text))
+        if key < 0:
+            counts = Counter({word: n for word, n in counts.items() if n < len(segments)})
+        familiar = sum(n for word, n in counts.items() if 2 * self._vocabulary[word] >= n)
+        if key < 0:
+            return familiar > self._reuse / 2 * counts.total()
+        return 0 < familiar == counts.total() and len(segments) < len(self._bodies) / 10
+
+    def _likeness(self, rows: Sequence[int]) -> float:
+        """The mean cosine between the bodies of two of these texts."""
+        total: dict[str, float] = defaultdict(float)
+        rows = [row for row in rows if self._words[row]]
+        for row in rows:
+            words = self._words[row]
+            idf = [math.log((len(self._words) + 1) / self._vocabulary[word]) for word in words]
+            norm = math.hypot(*idf)
+            for word, value in zip(words, idf, strict=True):
+                total[word] += value / norm
+        return (math.hypot(*total.values()) ** 2 - len(rows)) / max(len(rows) * (len(rows) - 1), 1)
+
+
+@lru_cache(maxsize=1024)
+def _content(text: str) -> list[str]:
+    words = _tokens(text.lower()) if text.isascii() else masked(split_words(text))
+    return sorted(set(filter(is_word, words)))

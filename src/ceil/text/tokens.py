@@ -1,0 +1,34 @@
+"""Texts as tokens in which every number, address and link reads the same."""
+
+import re
+from collections.abc import Iterable
+
+#: What stands for a number, an id, an address or a link.
+NUMBER = "0"
+# Thai, Lao, Myanmar, Khmer, kana and Han. Ranges, because `re` is three times as fast as `regex`.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# `\w` leaves out combining marks, which are the vowels of Indic scripts and of Arabic.
+_LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0980-\u0dff])"
+
+LINK = r"(?:https?://|www\.)[!#-;=?-~]*[\w/=#%-](?<![^!-~])"
+#: A word with its inner marks, as "don't", "web-04", "9:30" and "jo@example.com"; or one character.
+TOKEN = re.compile(rf"{LINK}|@?{_LETTER}++(?:[-'’.:/@+]{_LETTER}++)*+|\S|\n")
+_VARIES = re.compile(r"\d|@\w|://|^www\.")
+
+
+def masked(tokens: Iterable[str]) -> list[str]:
+    return [token if token.isalpha() or not _VARIES.search(token) else NUMBER for token in tokens]
+
+
+def is_word(token: str) -> bool:
+    return token[0].isalpha()
+
+
+def is_capital(token: str) -> bool:
+    """Whether a token starts as a name or a sentence does. The English "I" proves neither."""
+    return token[0].isupper() and token[:2] not in ("I", "I'", "I’")
+
+
+def n_words(tokens: Iterable[str]) -> float:
+    """In scripts without spaces, two characters count as a word."""
+    return sum(0.5 if len(t) == 1 and t >= "\u0e00" else 1 for t in tokens if t[0].isalpha())
