@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import random
-import re
 import subprocess
 import sys
 import zipfile
@@ -121,6 +120,8 @@ LAYOUTS = {
     "one-column-unquoted.csv": "\n".join(["text", *TEXTS]),
     "one-column-unusual.csv": "\n".join(["Anliegen", *TEXTS]),
     "one-column-title.csv": "\n".join(["Export of May", "", "text", *TEXTS]),
+    "one-column-title-unusual.csv": "\n".join(["Export of May", "", "Anliegen", *TEXTS]),
+    "one-column-comments.csv": "\n".join(["# Exported: May", "# By: Ann", "Anliegen", *TEXTS]),
     "one-column-headerless.csv": "\n".join(TEXTS),
     "lines-with-header.txt": "\n".join(["text", *TEXTS]),
     "lines-with-gaps.txt": "\r\n\r\n".join(TEXTS),
@@ -153,7 +154,7 @@ def test_standard_input_is_recognised_by_content(monkeypatch, name):
 @pytest.mark.parametrize(
     ("name", "said"),
     [
-        ("windows.csv", "Windows-1252.*crème"),
+        ("windows.csv", "Windows-1252, as in 'crème'"),
         ("utf16-unmarked.csv", "utf-16-be"),
         ("utf16.txt", "UTF-16"),
         ("title.csv", "skipped the title above line 2"),
@@ -165,7 +166,7 @@ def test_standard_input_is_recognised_by_content(monkeypatch, name):
 )
 def test_guesses_are_said_aloud(read, name, said):
     (note,) = read(LAYOUTS[name], name).notes
-    assert re.search(said, note)
+    assert said in note
 
 
 @pytest.mark.parametrize(
@@ -233,6 +234,11 @@ def test_lines_are_never_split_or_unquoted(read, lines):
 @pytest.mark.parametrize("lines", [["Hello, where is it", "Thanks, got it"], ["red,green", "a,b"]])
 def test_one_column_with_a_comma_in_every_text(read, lines):
     assert texts(read("\n".join(["text", *lines]))) == lines
+
+
+def test_a_short_text_between_gaps_is_no_header(read):
+    lines = [TEXTS[0], "Thanks", TEXTS[3], "My parcel is late"]
+    assert texts(read("\n\n".join(lines))) == lines
 
 
 def test_one_column_is_known_by_its_name_where_there_is_no_suffix(read):

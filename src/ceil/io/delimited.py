@@ -26,7 +26,7 @@ from ceil.io.grid import (
     to_table,
 )
 
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 5_000
 _EXCEL_HINT = re.compile(r'"?sep=([^\w\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _FIRST_LINE = re.compile(r'\s*"?([^"\r\n]{0,100})')
 _NO_DELIMITER = "\ud800"  # decoded text never holds half a surrogate pair

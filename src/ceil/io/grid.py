@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 from statistics import median, median_high
 
 import pyarrow as pa
 
 from ceil.io.cells import (
+    LIMITS,
     as_text,
     check_limit,
     distinct_names,
@@ -57,17 +58,16 @@ def find_grid(rows: Iterable[NumberedRow], name: str, notes: list[str]) -> Grid:
 def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
     """Build the table. Where all cells are text, `batch_rows` bounds the Python objects held."""
     check_limit(len(grid.header), "columns", name)
-    parts, batch, count = [], [], 0
-    for count, (_, cells) in enumerate(grid.rows, 1):
-        check_limit(count, "rows", name)
-        check_limit(len(cells), "columns", name)
-        batch.append(cells)
-        if len(batch) == batch_rows:
-            parts.append(_part(batch, len(grid.header)))
-            batch = []
-    if not count:
+    parts, count = [], 0
+    while batch := [cells for _, cells in islice(grid.rows, batch_rows or LIMITS["rows"] + 1)]:
+        check_limit(count := count + len(batch), "rows", name)
+        check_limit(max(map(len, batch)), "columns", name)
+        columns = list(zip_longest(*batch))
+        columns += [(None,) * len(batch)] * (len(grid.header) - len(columns))
+        parts.append(pa.table({str(i): to_column(cells) for i, cells in enumerate(columns)}))
+    if not parts:
         return pa.table({})
-    table = pa.concat_tables([*parts, _part(batch, len(grid.header))], promote_options="default")
+    table = pa.concat_tables(parts, promote_options="default")
     header = grid.header + [""] * (table.num_columns - len(grid.header))
     kept = [i for i, given in enumerate(header) if given or _has_content(table.column(i))]
     names = (
@@ -77,7 +77,10 @@ def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
 
 
 def is_empty(cells: Sequence[object]) -> bool:
-    return not any(cell.strip() if isinstance(cell, str) else cell is not None for cell in cells)
+    for cell in cells:  # noqa: SIM110 - this runs on every row, and `any` takes thrice as long
+        if cell.strip() if isinstance(cell, str) else cell is not None:
+            return False
+    return True
 
 
 def _has_content(column: pa.ChunkedArray) -> bool:
@@ -108,18 +111,11 @@ def _data(
         notes.append(f"{name}: skipped rows that repeat the header ({repeats:,}).")
 
 
-def _part(rows: list[Sequence[object]], width: int) -> pa.Table:
-    columns = list(zip_longest(*rows))
-    columns += [(None,) * len(rows)] * (width - len(columns))
-    return pa.table({str(index): to_column(column) for index, column in enumerate(columns)})
-
-
 def _find_start(rows: Sequence[Row]) -> tuple[int, bool]:
     """The index of the table's first row among a file's first rows, and whether it is a header."""
     used = [index for index, row in enumerate(rows) if _filled(row)]
     if len({column for row in rows for column, cell in enumerate(row) if cell.strip()}) == 1:
-        skipped, has_header = _start_of_list([_filled(rows[index])[0] for index in used])
-        return used[skipped], has_header
+        return _start_of_list({index: _filled(rows[index])[0].strip() for index in used})
     if (named := named_header(rows)) is not None:
         return named, True
     usual = median_high(len(_filled(rows[index])) for index in used)
@@ -244,16 +240,27 @@ def _is_header(first: Row, below: Sequence[Row]) -> bool:
     )
 
 
-def _start_of_list(cells: list[str]) -> tuple[int, bool]:
-    """With one column there is only the wording to go by."""
-    for index, cell in enumerate(cells[:4]):
-        if is_text_name(cell) and cells.count(cell) == 1:
-            return index, True
-    first, rest = cells[0].strip(), cells[1:]
+def _start_of_list(cells: dict[int, str]) -> tuple[int, bool]:
+    """With one column, given by row, there are only the wording and the gaps to go by."""
+    rows, texts = list(cells), list(cells.values())
+    for row in rows[:4]:
+        if is_text_name(cells[row]) and texts.count(cells[row]) == 1:
+            return row, True
+    if _heads_list(texts):
+        return rows[0], True
+    # A title is made of comments, or ends at the only gap.
+    gaps = [place for place in range(1, len(rows)) if rows[place] > rows[place - 1] + 1]
+    comments = len(list(takewhile(lambda text: text.startswith("# "), texts[:-1])))
+    title = comments or (gaps[0] if len(gaps) == 1 and gaps[0] < 4 else 0)
+    return (rows[title], True) if _heads_list(texts[title:]) else (rows[0], False)
+
+
+def _heads_list(texts: list[str]) -> bool:
+    first, *rest = texts
     if is_usual_name(first):
-        return 0, True
+        return True
     if not rest or not is_label(first):
-        return 0, False
+        return False
     words = len(first.split())
-    stands_out = words == 1 and median(len(cell.split()) for cell in rest) >= 3
-    return 0, stands_out or (words <= 2 and ends_in_text_name(first))
+    stands_out = words == 1 and median(len(text.split()) for text in rest) >= 3
+    return stands_out or (words <= 2 and ends_in_text_name(first))
