@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -119,6 +119,7 @@ class Checkpoint:
             "activation": config.get("hidden_act") or config.get("activation", "gelu"),
         }
 
+    @cached_property
     def fingerprint(self) -> str:
         """Tells this model from others, wherever it was loaded from."""
         return fingerprint_of([self.read_weights()[_WORDS][:1000], *self.top_layers(1).values()])

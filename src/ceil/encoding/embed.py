@@ -152,7 +152,7 @@ def run_layers(
     return Embeddings(
         vectors,
         spec.revision,
-        model.fingerprint(),
+        model.fingerprint,
         int(tokens.cut.sum()),
         model.max_length,
         tokens.n_distinct(),

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import constants
+
 from ceil.encoding.spec import EncodingSpec, folder_revision
 from ceil.errors import CeilError, CeilWarning
 
@@ -36,19 +38,23 @@ class ModelFiles:
         """The file, or None if the model has none of that name."""
         if self.local:
             return self.folder / name if (self.folder / name).is_file() else None
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        # The cache's documented layout. The Hub's client would take a fifth of a second to import.
+        cache = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
+        if (branch := cache / "refs" / self.revision).is_file():
+            self.revision = branch.read_text().strip()
+        if (path := cache / "snapshots" / self.revision / name).is_file():
+            return path
+        if (cache / ".no_exist" / self.revision / name).is_file():
+            return None
+        from huggingface_hub import hf_hub_download
         from huggingface_hub.errors import RemoteEntryNotFoundError
 
-        found = try_to_load_from_cache(self.model, name, revision=self.revision)
-        if found is None:
-            try:
-                found = hf_hub_download(self.model, name, revision=self.revision)
-            except RemoteEntryNotFoundError:
-                return None
-        if not isinstance(found, str):  # The cache remembers that there is no such file.
+        try:
+            path = Path(hf_hub_download(self.model, name, revision=self.revision))
+        except RemoteEntryNotFoundError:
             return None
-        self.revision = Path(found).parents[name.count("/")].name
-        return Path(found)
+        self.revision = path.parents[name.count("/")].name
+        return path
 
     def json(self, name: str) -> Any:
         path = self.find(name)
