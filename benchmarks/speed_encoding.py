@@ -1,95 +1,66 @@
-"""The frozen encoder against sentence-transformers, and against other runtimes of its layers.
+"""The frozen encoder's speed against sentence-transformers, and against its own batches on torch.
 
-Each time runs from loading the model to the last vector. Peers that are not installed are skipped.
+Each time runs from loading the model to the last vector.
 """
 
-import tempfile
 import time
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
-from pathlib import Path
 from timeit import repeat
 from unittest.mock import patch
 
 import numpy as np
 import torch
 from corpora import Labelled, announce, parser_for
-from onnx import TensorProto, helper
-from onnx.numpy_helper import from_array
+from sentence_transformers import SentenceTransformer
 
-from ceil.encoding import frozen
-from ceil.encoding.onnx_layers import layers_graph
+from ceil.encoding import embed, onnx_layers
 from ceil.encoding.spec import EncodingSpec
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
 from ceil.settings import ComputeSettings, EncoderSettings
-from ceil.train.pretrained import Pretrained
+from ceil.train.pretrained import torch_layers
 
 SPEC = EncodingSpec.of(EncoderSettings(), prompted=False, english=True)
 
 
 def ceil_vectors(texts, compute, spec=SPEC):
-    with tempfile.TemporaryDirectory() as folder:
-        return frozen.encode(texts, spec, compute, Path(folder), with_head=False).mean
+    for loaded in (embed._checkpoint, embed._session, torch_layers):
+        loaded.cache_clear()
+    return embed.embed_texts(texts, spec, compute).vectors
 
 
 def peer_vectors(texts, compute, batch):
-    from sentence_transformers import SentenceTransformer
-
-    model = SentenceTransformer(SPEC.model, device=compute.device)
+    model = SentenceTransformer(SPEC.model, device=compute.device, local_files_only=True)
     model.max_seq_length = SPEC.max_length
     return model.encode(texts, batch_size=batch)
 
 
 def torch_vectors(texts, compute):
-    with patch.object(frozen, "fits_graph", lambda model: False):
-        return ceil_vectors(texts, compute)
-
-
-def openvino_vectors(texts, compute):
-    import openvino
-
-    def layers(model, *_):
-        core, embed = openvino.Core(), model.body.embeddings
-        options = dict.fromkeys(["INFERENCE_NUM_THREADS", "NUM_STREAMS"], compute.threads)
-        graph = core.read_model(layers_graph(model, 2, int8=False))
-        compiled = core.compile_model(graph, "CPU", options | {"INFERENCE_PRECISION_HINT": "f32"})
-
-        def run(ids):
-            states = embed(input_ids=torch.from_numpy(ids)).detach().numpy()
-            return list(compiled.create_infer_request().infer([states]).values())
-
-        return run
-
-    with patch.object(frozen, "_layers", layers):
+    with patch.object(onnx_layers, "ACTIVATIONS", {}):
         return ceil_vectors(texts, compute)
 
 
 def contenders(compute):
-    found = {}
-    if find_spec("sentence_transformers"):
-        for batch in (32, 128 if compute.device == "cpu" else 1024):
-            found[f"sentence-transformers, batch {batch}"] = partial(peer_vectors, batch=batch)
+    sizes = (32, 128 if compute.device == "cpu" else 1024)
+    found = {f"sentence-transformers, batch {n}": partial(peer_vectors, batch=n) for n in sizes}
     found["ceil"] = ceil_vectors
     if compute.device == "cpu":
         found["ceil, int8"] = partial(ceil_vectors, spec=replace(SPEC, int8=True))
         found["ceil's batches on torch"] = torch_vectors
-        if find_spec("openvino"):
-            found["ceil's batches on OpenVINO"] = openvino_vectors
     return found
 
 
 def onnx_product(matrix, threads):
-    import onnxruntime  # After ceil.encoding, which turns its telemetry off.
-
-    rows, result = (helper.make_tensor_value_info(n, TensorProto.FLOAT, matrix.shape) for n in "xy")
-    product = helper.make_node("MatMul", ["x", "w"], ["y"])
-    graph = helper.make_graph([product], "p", [rows], [result], [from_array(matrix, "w")])
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
-    options = onnxruntime.SessionOptions()
+    runtime, message = onnx_layers.onnxruntime, onnx_layers._message
+    floats = message({1: message({1: 1})})
+    rows, result = (message({1: name, 2: floats}) for name in "xy")
+    weight = message({1: list(matrix.shape), 2: 1, 8: "w", 9: matrix.tobytes()})
+    product = message({1: ["x", "w"], 2: "y", 4: "MatMul"})
+    graph = message({1: product, 2: "product", 5: weight, 11: rows, 12: result})
+    options = runtime.SessionOptions()
     options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    session = runtime.InferenceSession(message({1: 9, 7: graph, 8: message({2: 20})}), options)
     return partial(session.run, None, {"x": matrix})
 
 
@@ -99,9 +70,8 @@ def multiply_rate(compute):
     matrix = torch.rand(size, size, device=compute.device, dtype=kind)
     best = min(repeat(lambda: (matrix @ matrix)[0, 0].item(), number=1, repeat=10))
     if compute.device == "cpu":  # On some AMD processors torch is far from the best rate.
-        best = min(
-            best, *repeat(onnx_product(matrix.numpy(), compute.threads), number=1, repeat=10)
-        )
+        product = onnx_product(matrix.numpy(), compute.threads)
+        best = min(best, *repeat(product, number=1, repeat=10))
     return 2 * size**3 / best
 
 
@@ -112,9 +82,11 @@ def main():
     parser.add_argument("--rounds", type=int, default=2, help="each keeps its best time")
     announce(arguments := parser.parse_args())
     texts = list(dict.fromkeys(Labelled.named(arguments.dataset).texts))[: arguments.texts]
-    compute, model = ComputeSettings(arguments.device, arguments.threads), Pretrained(SPEC)
+    compute = ComputeSettings(arguments.device, arguments.threads)
+    model = embed.load_checkpoint(*embed.resolve(SPEC))
     n_tokens = len(model.vocabulary.prompt(texts, SPEC.template, SPEC.max_length).ids)
-    operations = 2 * n_tokens * sum(p.numel() for p in model.layers.parameters() if p.ndim == 2)
+    weights = model.top_layers(model.n_layers).values()
+    operations = 2 * n_tokens * sum(weight.size for weight in weights if weight.ndim == 2)
 
     seconds, vectors, runs = {}, {}, contenders(compute)
     with fixed_threads(compute.threads):
@@ -127,9 +99,7 @@ def main():
                 seconds[name] = min(seconds.get(name, np.inf), time.perf_counter() - started)
         peak = multiply_rate(compute)
 
-    base = min(
-        (name for name in runs if name.startswith("sentence")), key=seconds.get, default="ceil"
-    )
+    base = min((name for name in runs if name.startswith("sentence")), key=seconds.get)
     print(f"{len(texts):,} texts, {n_tokens:,} tokens. Matrix products: {peak / 1e9:.0f} GFLOP/s.")
     print(f"{'':34} tokens/s  speed  share of that rate  least and mean cosine to {base}")
     for name, time_taken in seconds.items():

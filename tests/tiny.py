@@ -1,10 +1,13 @@
 """Small random models and model-written texts, so that tests need no download."""
 
 import itertools
+import json
+from pathlib import Path
 
 import torch
 import transformers
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from safetensors.torch import save_file
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 SUBJECTS = {
     "billing": ["invoice refund charge payment", "wrong|late|double|missing|unpaid"],
@@ -25,6 +28,7 @@ LABELS, TEXTS = map(
     ),
 )
 SPECIAL = {"cls": "[CLS]", "pad": "[PAD]", "sep": "[SEP]", "unk": "[UNK]", "mask": "[MASK]"}
+TANH = "torch.nn.modules.activation.Tanh"
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "mpnet")
 
 
@@ -38,6 +42,7 @@ def save_model(folder, family="bert", *, head=True, seed=0):
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
     special = {f"{role}_token": token for role, token in SPECIAL.items()}
     transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(
         folder
@@ -63,4 +68,39 @@ def save_model(folder, family="bert", *, head=True, seed=0):
         for name, parameter in model.named_parameters():
             parameter += 0.08 * torch.randn_like(parameter) * (5 if "word_emb" in name else 1)
     model.save_pretrained(folder)
+    return str(folder)
+
+
+def write_json(path, content):
+    """Adds to the file's keys, if it has some."""
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | content if path.exists() else content)
+    )
+
+
+def add_modules(folder, pooling="mean_tokens", dense=(), body=None, whole=None):
+    """Sentence-transformers' files, as its version 2 wrote them. Dense: (width, activation)s."""
+    folder, width = Path(folder), 32
+    kinds = ["Transformer", "Pooling", *["Dense"] * len(dense), "Normalize"]
+    paths = [f"{index}_{kind}" * bool(index) for index, kind in enumerate(kinds)]
+    modules = [
+        {"idx": i, "name": str(i), "path": paths[i], "type": f"sentence_transformers.models.{kind}"}
+        for i, kind in enumerate(kinds)
+    ]
+    write_json(folder / "modules.json", modules)
+    write_json(folder / "sentence_bert_config.json", {"max_seq_length": 32} | (body or {}))
+    switches = {"pooling_mode_mean_tokens": False, f"pooling_mode_{pooling}": True}
+    write_json(folder / "1_Pooling/config.json", {"word_embedding_dimension": width} | switches)
+    if whole:
+        write_json(folder / "config_sentence_transformers.json", whole)
+    for path, (out, activation) in zip(paths[2:], dense, strict=False):
+        config = {"in_features": width, "out_features": out, "bias": True}
+        write_json(folder / path / "config.json", config | {"activation_function": activation})
+        weights = {
+            "linear.weight": torch.randn(out, width) / 6,
+            "linear.bias": torch.randn(out) / 6,
+        }
+        save_file(weights, folder / path / "model.safetensors")
+        width = out
     return str(folder)

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -110,3 +111,37 @@ def test_an_entry_that_another_run_deletes_stays_readable(use, tiny_model, tmp_p
         use("my invoice")  # It sweeps up drafts, but not those in use.
         np.testing.assert_array_equal(encodings.states, expected)
     assert len(list(tmp_path.iterdir())) == 1
+
+
+LAYOUTS = [("mean_tokens", []), ("cls_token", [(8, tiny.TANH)]), ("max_tokens", [])]
+
+
+@pytest.mark.parametrize(("pooling", "dense"), LAYOUTS)
+@pytest.mark.parametrize("depth", ["stream", "top", "all"])
+def test_tuning_starts_from_the_very_vectors_of_other_methods(
+    encoder_for, tiny_model, tmp_path, pooling, dense, depth
+):
+    whole = {"prompts": {"topic": "about: "}, "default_prompt_name": "topic"}
+    model = tiny.add_modules(shutil.copytree(tiny_model, tmp_path / "m"), pooling, dense, {}, whole)
+    state = encoder_for(model=model, depth=depth, prompted=depth == "top")
+    expected = embed.embed_texts(state.texts, state.encodings.spec, state.compute)
+    np.testing.assert_array_equal(state.encodings.mean, expected.vectors)
+    assert state.encodings.embeddings.facts() == expected.facts()
+    for vector, iteration in [("residual", 0), ("mask", 0), ("mask", 1)]:
+        other = replace(state, vector=vector, iteration=iteration)
+        np.testing.assert_allclose(other.open().embed(), other.embed(), atol=3e-3)
+
+
+def test_an_encoder_that_cannot_be_tuned_still_gives_its_vectors(encoder_for, tiny_model, tmp_path):
+    model = tiny.add_modules(shutil.copytree(tiny_model, tmp_path / "m"), "lasttoken")
+    state = encoder_for(model=model, prompted=False)
+    spec = state.encodings.spec
+    expected = embed.embed_texts(state.texts, spec, state.compute).vectors
+    np.testing.assert_array_equal(state.embed(), unit(expected))
+    for attempt in (
+        state.open,
+        encoded(state.texts, spec, state.compute, None).__enter__,
+        lambda: encoder_for(model=model, prompted=True),
+    ):
+        with pytest.raises(CeilError, match=r"cannot tune.*GRAPH"):
+            attempt()

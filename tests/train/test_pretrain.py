@@ -6,6 +6,7 @@ import tiny
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
 from ceil.settings import ComputeSettings, EncoderSettings, PretrainSettings
@@ -144,3 +145,13 @@ def test_batches_hold_each_text_once_a_pass_with_little_padding(seed):
 def test_the_rate_rises_then_falls_and_wastes_no_step():
     assert rate_shares(1) == [1]
     assert rate_shares(11) == pytest.approx([0.5, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1])
+
+
+def test_the_saved_model_keeps_its_pooling_and_dense_layer(tmp_path):
+    source = tiny.add_modules(tiny.save_model(tmp_path / "old"), "cls_token", [(8, tiny.TANH)])
+    run(source, tmp_path / "new", PretrainSettings(steps=1, learning_rate=1e-9))
+    before, after = (
+        embed_texts(tiny.TEXTS, spec_of(model), ComputeSettings("cpu")).vectors
+        for model in (source, tmp_path / "new")
+    )
+    np.testing.assert_allclose(after, before, atol=1e-5)

@@ -20,6 +20,12 @@ from ceil.runtime import Arrays
 
 _PARTS = ("query", "key", "value", "mix", "mix_norm", "expand", "contract", "norm")
 _WORDS = "embeddings.word_embeddings.weight"
+_OTHER_WEIGHTS = (
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
+)
+_DTYPES = {"F32": "<f4", "F16": "<f2", "I64": "<i8"}
 
 
 @dataclass(frozen=True)
@@ -192,13 +198,16 @@ def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -
             raise untrusted(spec.model, config["auto_map"]["AutoModel"])
         return None
     dense = [files.find(f"{folder}/model.safetensors") for folder, _ in pipeline.dense]
-    if config.get("is_decoder") or not all(path and _is_float(path) for path in dense):
+    decoder = config.get("is_decoder") and not spec.plain_mean
+    if decoder or not all(path and _numpy_reads(path) for path in dense):
         return None
 
     found, path = read_tokenizer(files, family), files.find("model.safetensors")
     read: Callable[[], Arrays]
-    if found and path and _is_float(path):
+    if found and path and _numpy_reads(path):
         read = partial(_mapped, path)
+    elif not (path or any(map(files.find, _OTHER_WEIGHTS))):
+        raise FileNotFoundError("no model.safetensors was found")
     else:
         require("transformers", f"{spec.model}, which is saved in an older or rarer form,")
         from ceil.train.pretrained import convert
@@ -211,7 +220,10 @@ def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -
         steps = [normalizers.Lowercase(), tokenizer.normalizer]
         tokenizer.normalizer = normalizers.Sequence([step for step in steps if step is not None])
     vocabulary = Vocabulary(tokenizer, special, pipeline.prefix)
-    if tokenizer.encode("").ids not in ([], [special["cls"], special["sep"]]):
+    if (
+        tokenizer.encode("").ids not in ([], [special["cls"], special["sep"]])
+        and not spec.plain_mean
+    ):
         return None
 
     weights = {
@@ -243,11 +255,8 @@ def _first_position(config: dict[str, Any]) -> int:
     return 2 if family == "mpnet" else int(config.get("pad_token_id", 1)) + 1
 
 
-_DTYPES = {"F32": "<f4", "F16": "<f2", "I64": "<i8"}
-
-
-def _is_float(path: Path) -> bool:
-    """Whether NumPy can read the weights. Opening the file also refuses one that is cut off."""
+def _numpy_reads(path: Path) -> bool:
+    """False for bfloat16, say. Opening the file also refuses one that is cut off."""
     with safe_open(path, "np") as file:
         return all(file.get_slice(name).get_dtype() in _DTYPES for name in list(file.keys()))
 

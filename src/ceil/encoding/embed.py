@@ -167,15 +167,17 @@ def _layers(
     """The kind of device, and the layers on it."""
     from ceil.encoding.onnx_layers import ACTIVATIONS
 
-    activation, gpu = model.shape["activation"], _wants_gpu(texts, spec, compute)
-    if gpu or not (activation in ACTIVATIONS or spec.int8):
-        require("torch", f"The device {compute.device}" if gpu else f"The encoder {spec.model}")
-        from ceil.train.pretrained import torch_layers
+    device = "cpu"
+    if _wants_gpu(texts, spec, compute):
+        require("torch", f"The device {compute.device}")
         from ceil.train.training import pick_device
 
-        device = pick_device(compute).type if gpu else "cpu"
-        if device != "cpu" or activation not in ACTIVATIONS:
-            return device, torch_layers(spec, replace(compute, device=device), kept)
+        device = pick_device(compute).type
+    if device != "cpu" or not (spec.int8 or model.shape["activation"] in ACTIVATIONS):
+        require("transformers", f"The encoder {spec.model} on {device}")
+        from ceil.train.pretrained import torch_layers
+
+        return device, torch_layers(spec, device, compute, kept)
 
     session, table = _session(model, kept, spec.int8), model.embeddings()
 
@@ -199,8 +201,11 @@ def _wants_gpu(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSetting
     """Whether to ask torch for a GPU. Only an NVIDIA driver's presence makes `auto` import it."""
     if spec.int8 or compute.device != "auto":
         return not spec.int8 and compute.device != "cpu"
-    driver = Path("/dev/nvidiactl").exists() or shutil.which("nvidia-smi")
-    return bool(driver and find_spec("torch")) and sum(map(len, texts)) >= _GPU_CHARACTERS
+    return _has_nvidia() and bool(find_spec("torch")) and sum(map(len, texts)) >= _GPU_CHARACTERS
+
+
+def _has_nvidia() -> bool:
+    return Path("/dev/nvidiactl").exists() or bool(shutil.which("nvidia-smi"))
 
 
 def untunable(model: str) -> CeilError:

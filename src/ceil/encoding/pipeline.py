@@ -4,8 +4,9 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -39,26 +40,49 @@ class ModelFiles:
         if self.local:
             return self.folder / name if (self.folder / name).is_file() else None
         # The cache's documented layout. The Hub's client would take a fifth of a second to import.
-        cache = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
-        if (branch := cache / "refs" / self.revision).is_file():
+        home = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
+        if (branch := home / "refs" / self.revision).is_file():
             self.revision = branch.read_text().strip()
-        if (path := cache / "snapshots" / self.revision / name).is_file():
+        if (path := home / "snapshots" / self.revision / name).is_file():
             return path
-        if (cache / ".no_exist" / self.revision / name).is_file():
+        if (home / ".no_exist" / self.revision / name).is_file():
             return None
-        from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import RemoteEntryNotFoundError
-
-        try:
-            path = Path(hf_hub_download(self.model, name, revision=self.revision))
-        except RemoteEntryNotFoundError:
-            return None
-        self.revision = path.parents[name.count("/")].name
-        return path
+        if found := _download(self.model, self.revision, name, home):
+            self.revision = found.parents[name.count("/")].name
+        return found
 
     def json(self, name: str) -> Any:
         path = self.find(name)
         return json.loads(path.read_bytes()) if path else {}
+
+
+@cache  # With no network, each try may take seconds to fail.
+def _download(model: str, revision: str, name: str, home: Path) -> Path | None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
+
+    try:
+        return Path(hf_hub_download(model, name, revision=revision))
+    except RemoteEntryNotFoundError:
+        return None
+    except LocalEntryNotFoundError as error:
+        started = (home / "snapshots" / revision).is_dir()
+        if getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404:
+            if started:  # The client remembers the Hub's own 404, but not a mirror's.
+                with suppress(OSError):
+                    mark = home / ".no_exist" / revision / name
+                    mark.parent.mkdir(parents=True, exist_ok=True)
+                    mark.touch()
+        elif not started:
+            raise
+        elif name == "modules.json":  # Offline, and transformers alone never downloads this file.
+            warnings.warn(
+                f"The downloaded copy of {model} does not say how to pool its token states, so "
+                "their mean is taken. Run once with a network to fetch the rest of its files.",
+                CeilWarning,
+                stacklevel=2,
+            )
+        return None
 
 
 @dataclass(frozen=True)
@@ -80,11 +104,11 @@ class Pipeline:
 def read_pipeline(files: ModelFiles, spec: EncodingSpec) -> Pipeline | None:
     """The model's pipeline, or None for one that only sentence-transformers runs rightly."""
     if not (files.find("config.json") or files.find("modules.json")):
-        raise FileNotFoundError("it has no config.json")
+        raise FileNotFoundError("no config.json was found")
     patterns = ("*token*", "*vocab*", "*.model", "[0-9]*_*/*token*", "[0-9]*_*/*vocab*")
     if files.local and not any(any(files.folder.glob(pattern)) for pattern in patterns):
         raise no_tokenizer(spec.model)
-    if spec.plain_mean or not (modules := _modules(files)):
+    if spec.plain_mean or not (modules := files.json("modules.json")):
         return Pipeline()
 
     kinds = [module["type"].rpartition(".")[2] for module in modules]
@@ -125,19 +149,6 @@ def read_pipeline(files: ModelFiles, spec: EncodingSpec) -> Pipeline | None:
         mode,
         tuple(zip(dense, (name.endswith(".Tanh") for name in activations), strict=True)),
     )
-
-
-def _modules(files: ModelFiles) -> list[dict[str, str]]:
-    try:
-        return list(files.json("modules.json"))
-    except FileNotFoundError:  # Offline, with a copy that transformers alone downloaded.
-        warnings.warn(
-            f"The downloaded copy of {files.model} does not say how to pool its token states, so "
-            "their mean is taken. Run once with a network to fetch the rest of its files.",
-            CeilWarning,
-            stacklevel=2,
-        )
-        return []
 
 
 def _config(files: ModelFiles, folder: str) -> dict[str, Any]:

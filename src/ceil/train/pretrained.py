@@ -59,17 +59,16 @@ class Pretrained:
         for module in list(files.json("modules.json"))[1:]:
             names += [f"{module['path']}/{name}" for name in ("config.json", "model.safetensors")]
         for name in names:
-            if (folder / name).resolve().is_relative_to(folder.resolve()) and (
-                found := files.find(name)
-            ):
+            inside = (folder / name).resolve().is_relative_to(folder.resolve())
+            if inside and (found := files.find(name)):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(found, folder / name)
 
 
 @lru_cache(maxsize=1)
-def torch_layers(spec: EncodingSpec, compute: ComputeSettings, kept: int) -> Layers:
-    """From token ids to the last `kept` hidden states, on the device of `compute`."""
-    device = pick_device(compute)
+def torch_layers(spec: EncodingSpec, kind: str, compute: ComputeSettings, kept: int) -> Layers:
+    """From token ids to the last `kept` hidden states, on that kind of device."""
+    device = torch.device(kind)
     body = Pretrained(spec).body.to(device)
 
     def run(ids: np.ndarray) -> list[np.ndarray]:
