@@ -93,8 +93,10 @@ def to_column(values: Sequence[Any] | np.ndarray) -> pa.Array:
             column = pa.array(values, from_pandas=True)
             if "struct<>" not in str(column.type):
                 return column
-    texts = [value if type(value) is str else as_text(value) for value in values]
-    encoded = [(text if text.isascii() else whole_characters(text)).encode() for text in texts]
+    try:
+        encoded = list(map(str.encode, values))
+    except (TypeError, UnicodeError):
+        encoded = [whole_characters(as_text(value)).encode() for value in values]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     if ends[-1] >= 2**31:
         return _from_buffers(pa.large_string(), present, ends, b"".join(encoded))
