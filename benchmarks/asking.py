@@ -3,42 +3,39 @@
 Takes bench.py's arguments.
 """
 
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 from bench import Trial, measure, parse_arguments
 
 from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.guidance import Constraints
+from ceil.guidance import Guidance
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
-from ceil.train.encodings import Encodings
 
 PAIRS = 500
 
 
 def asking_rows(trial: Trial) -> list[dict]:
     corpus, truth = trial.load()
-    run, encodings, classes = trial.run, Encodings(Path(trial.encoded)), truth[corpus.first_rows]
+    run, task, classes = trial.run, trial.task(corpus), truth[corpus.first_rows]
 
     def cluster(pairs: np.ndarray | None) -> np.ndarray:
-        known = None
+        guidance = None
         if pairs is not None:
             same = classes[pairs[:, 0]] == classes[pairs[:, 1]]
-            known = Constraints(np.full(len(classes), -1), pairs[same], pairs[~same])
-        method = METHODS[run.method]
-        *_, last = run_loop(
-            corpus, encodings, method, trial.settings, trial.k, run.iteration, run.seed, known
-        )
+            guidance = Guidance.from_arrays(np.full(len(classes), -1), pairs[same], pairs[~same])
+        guided = replace(task, guidance=guidance)
+        *_, last = run_loop(guided, METHODS[run.method], trial.settings, run.iteration)
         return last.step.clustering.labels
 
     found = {"none": cluster(None)}
     drawn = np.random.default_rng(run.seed).choice(len(classes), (PAIRS, 2), replace=False)
     with fixed_threads(trial.settings.compute.threads):
-        suggested = suggest_pairs(unit(encodings.mean), found["none"], None, PAIRS, run.seed)
+        suggested = suggest_pairs(unit(task.vectors), found["none"], None, PAIRS, run.seed)
     found |= {"random": cluster(drawn), "suggested": cluster(suggested)}
     scores = {name: score_clusters(truth, x[corpus.rows])["acc"] for name, x in found.items()}
     return [vars(run) | scores]

@@ -19,13 +19,14 @@ import yaml
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import roc_auc_score
 
+from ceil.cluster import Task
 from ceil.experiments.plan import Plan, Run
 from ceil.loop import run_loop
 from ceil.methods import METHODS
 from ceil.metrics import contingency, score_clusters
 from ceil.settings import Settings
 from ceil.text.corpus import Corpus
-from ceil.train.encodings import Encodings
+from ceil.train.encodings import EncoderState, Encodings
 
 ROOT = Path(__file__).parents[1]
 
@@ -45,15 +46,21 @@ class Trial:
         corpus = Corpus.of(pd.read_parquet(self.texts)["text"].tolist())
         return corpus, pd.factorize(labels, sort=True)[0]
 
+    def task(self, corpus: Corpus) -> Task:
+        own, compute = self.settings.encoder, self.settings.compute
+        encodings = Encodings(Path(self.encoded))
+        state = EncoderState(corpus.texts, encodings, {}, 0, own.vector, own.normalize, compute)
+        tuned = state if METHODS[self.run.method].tunes else None
+        return Task(
+            corpus.texts, state.embed(), corpus.counts, self.k or 0, self.run.seed, encoder=tuned
+        )
+
 
 def loop_rows(trial: Trial) -> list[dict]:
     """One row of scores for each iteration."""
     corpus, truth = trial.load()
-    run, encodings, rows = trial.run, Encodings(Path(trial.encoded)), []
-    method = METHODS[run.method]
-    for each in run_loop(
-        corpus, encodings, method, trial.settings, trial.k, run.iteration, run.seed
-    ):
+    run, rows = trial.run, []
+    for each in run_loop(trial.task(corpus), METHODS[run.method], trial.settings, run.iteration):
         found = each.step.clustering
         labels = found.labels[corpus.rows]
         right = class_of_cluster(truth, labels)[labels] == truth

@@ -21,7 +21,7 @@ def gate_rows(trial: Trial) -> list[dict]:
     corpus, truth = trial.load()
     run, settings, encodings = trial.run, trial.settings, Encodings(Path(trial.encoded))
     method, rows = replace(METHODS[run.method], gated=False), []
-    for each in run_loop(corpus, encodings, method, settings, trial.k, run.iteration, run.seed):
+    for each in run_loop(trial.task(corpus), method, settings, run.iteration):
         labels = each.step.clustering.labels
         with fixed_threads(settings.compute.threads):
             score = partition_score(corpus.texts, unit(encodings.mean), labels, settings.graph)

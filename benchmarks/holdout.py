@@ -3,61 +3,28 @@
 Takes bench.py's arguments. Both parts are scored under the matching found on the fitted part.
 """
 
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import asdict
 
 import numpy as np
 from bench import Trial, class_of_cluster, measure, parse_arguments
 
-from ceil.cluster.step import NUMBERS
-from ceil.encoding.tokens import Tokens
-from ceil.loop import run_loop
-from ceil.methods import METHODS
-from ceil.runtime import fixed_threads
-from ceil.text.corpus import Corpus
-from ceil.train.encodings import EncoderState, Encodings
-
-
-def part_of(whole: Encodings, rows: np.ndarray) -> Encodings:
-    """The encodings of some texts, without encoding them again."""
-    tokens = whole.tokens
-    positions, real = tokens.positions(rows)
-    offsets = np.r_[0, tokens.lengths[rows].cumsum()]
-    part = replace(whole)
-    vars(part).update(
-        tokens=Tokens(tokens.ids[positions[real]], offsets, tokens.slots[rows], tokens.cut[rows]),
-        mean=whole.mean[rows],
-        token=whole.token[rows],
-        states=whole.states[:, positions[real]],
-    )
-    return part
+from ceil import CEIL
 
 
 def holdout_rows(trial: Trial) -> list[dict]:
     corpus, truth = trial.load()
-    run, settings, method = trial.run, trial.settings, METHODS[trial.run.method]
-    whole, texts = Encodings(Path(trial.encoded)), np.array(corpus.texts, dtype=object)
-    fitted = np.random.default_rng(run.seed).random(len(texts)) < 0.8
-    old, new = np.flatnonzero(fitted), np.flatnonzero(~fitted)
-
-    training = Corpus(list(texts[old]), np.arange(len(old)))
-    *_, last = run_loop(
-        training, part_of(whole, old), method, settings, trial.k, run.iteration, run.seed
-    )
-    found, own = last.step.clustering, settings.encoder
-    encoder = EncoderState(
-        list(texts[new]),
-        part_of(whole, new),
-        last.step.weights,
-        last.last_accepted,
-        own.vector,
-        own.normalize,
-        settings.compute,
-    )
-    labels = np.empty(len(texts), np.int64)
-    with fixed_threads(settings.compute.threads):
-        assigned, _ = method.load().assign(found.state, encoder.texts, encoder.embed())
-    labels[old], labels[new] = found.labels, found.state[NUMBERS][assigned]
+    run, task = trial.run, trial.task(corpus)
+    fitted = np.random.default_rng(run.seed).random(len(corpus.texts)) < 0.8
+    texts, tunes = np.array(corpus.texts, dtype=object), task.encoder is not None
+    model = CEIL(
+        trial.k,
+        method=run.method,
+        n_iterations=run.iteration,
+        settings=asdict(trial.settings),
+        model=task.encoder.encodings.spec.model if tunes else None,
+        random_state=run.seed,
+    ).fit(texts[fitted], vectors=None if tunes else task.vectors[fitted])
+    labels = model.predict(texts, vectors=None if tunes else task.vectors)
 
     labels, fitted = labels[corpus.rows], fitted[corpus.rows]
     right = class_of_cluster(truth[fitted], labels[fitted])[labels] == truth

@@ -23,7 +23,8 @@ from ceil.train.encodings import EncoderState, encode
 
 def train(encoder, data, corpus, settings, seed):
     """The median seconds of a step, and the final ACC."""
-    task, ends = Task(corpus.texts, encoder.embed(), encoder, data.k, seed), []
+    task = Task(corpus.texts, encoder.embed(), corpus.counts, data.k, seed, encoder=encoder)
+    ends = []
     with fixed_threads(encoder.compute.threads):
         found = sccl.tune_and_cluster(
             task,

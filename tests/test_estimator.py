@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import tiny
 import torch
+from safetensors.numpy import load_file
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -14,10 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from ceil import CEIL, CeilError, CeilWarning
-from ceil.loop import run_loop
 from ceil.methods import MODEL_METHODS
 from ceil.metrics import score_clusters
-from ceil.train.encodings import Encodings
 
 NEW = ["refund invoice payment", "courier parcel tracking", "password username login"]
 SPANISH = [
@@ -30,7 +29,11 @@ SPANISH = [
 
 @pytest.fixture(scope="module")
 def make(tiny_model):
-    return lambda k=3, **options: CEIL(k, **{"model": tiny_model, "n_iterations": 1} | options)
+    def estimator(k=3, **options):
+        loop = {"n_iterations": 1} if str(options.get("method")).endswith("_CEIL") else {}
+        return CEIL(k, **{"model": tiny_model} | loop | options)
+
+    return estimator
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +69,7 @@ def test_a_random_state_may_be_numpys_and_the_model_still_saves(make, tmp_path):
 def test_an_accepted_iteration_is_what_predicts_and_is_saved(make, monkeypatch, tmp_path):
     scores = iter([0.1, 0.2, 0.15])
     monkeypatch.setattr("ceil.cluster.graph.score", lambda *arguments: next(scores))
-    make(n_iterations=4).fit(tiny.TEXTS).save(tmp_path)
+    make(method="GRAPH_CEIL", n_iterations=4).fit(tiny.TEXTS).save(tmp_path)
     model, frozen = CEIL.load(tmp_path), make(method="GRAPH").fit(tiny.TEXTS)
     assert [entry["accepted"] for entry in model.history_] == [True, True, False]
     assert np.abs(model.transform(NEW) - frozen.transform(NEW)).max() > 0.01
@@ -169,7 +172,7 @@ def test_rows_with_no_text_stay_as_minus_one_with_one_warning(make, fitted):
 def test_duplicates_share_a_cluster_are_encoded_once_and_count_towards_its_size(make, tmp_path):
     labels = make(cache_dir=tmp_path).fit_predict(tiny.TEXTS + tiny.TEXTS[-1:] * 30)
     assert set(labels[59:]) == {0}
-    assert len(Encodings(next(tmp_path.iterdir())).mean) == 60
+    assert len(load_file(next(tmp_path.glob("*/*.safetensors")))["vectors"]) == 60
 
 
 def test_stop_words_digits_and_emoji_are_clustered_and_named(make):
@@ -215,22 +218,18 @@ def test_known_clusters_keep_the_users_names_and_no_other_takes_one(make, fitted
 
 
 @pytest.mark.parametrize("entry", ["fit", "fit_predict", "fit_transform"])
-def test_the_loop_gets_the_constraints_and_what_it_ignores_is_reported(make, monkeypatch, entry):
-    got = []
+def test_every_way_to_fit_takes_labels_and_pairs(make, entry):
+    model, labels = make(method="KMEANS"), [-1] * 59 + [7]
+    getattr(model, entry)(
+        iter(tiny.TEXTS), known_labels=labels, must_link=[(0, 20)], cannot_link=[(1, 2)]
+    )
+    found = model.labels_
+    assert (model.names_[found[59]], found[0] == found[20], found[1] == found[2]) == ("7", 1, 0)
 
-    def deaf(corpus, *arguments):
-        got.append((corpus.texts, arguments[-1]))
-        return run_loop(corpus, *arguments[:-1])
 
-    monkeypatch.setattr("ceil.fitting.run_loop", deaf)
-    hints = {"known_labels": [-1] * 59 + [7], "must_link": [(0, 20)], "cannot_link": [(1, 2)]}
-    with pytest.warns(CeilWarning, match="not honoured") as caught:
-        getattr(make(method="KMEANS"), entry)(iter(tiny.TEXTS), **hints)
-    assert ["rows 0 and 20" in str(caught[0]), "rows 1 and 2" in str(caught[1])] == [True, True]
-    ((texts, constraints),) = got
-    rows = np.array([tiny.TEXTS.index(text) for text in texts])
-    assert rows[constraints.classes == 0].tolist() == [59]
-    assert (set(rows[constraints.must[0]]), set(rows[constraints.cannot[0]])) == ({0, 20}, {1, 2})
+def test_iterations_for_the_default_method_are_said_to_do_nothing(make):
+    with pytest.warns(CeilWarning, match="GRAPH_CEIL has one"):
+        assert len(make(n_iterations=2).fit(tiny.TEXTS).history_) == 1
 
 
 def test_fewer_clusters_than_known_classes_are_refused(make):

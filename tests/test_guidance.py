@@ -8,22 +8,26 @@ import pandas as pd
 import pytest
 
 from ceil import CeilError, CeilWarning
-from ceil.guidance import check_count, class_names, hints_of, known_names, reconcile, report_unmet
-from ceil.text.corpus import UserTexts
+from ceil.guidance import Guidance
+from ceil.io.arguments import class_names, given_labels, given_pairs
+from ceil.text.corpus import Corpus
 
 TEXTS = ["ant", "bee", "cat", "dog", "ant", None, "ant"]
 
 
 def settle(labels=None, must=None, cannot=None, texts=TEXTS):
     """What is known, the same in words, and the warnings."""
-    given = UserTexts.of(texts)
+    corpus = Corpus.of(texts)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        known = reconcile(hints_of(given, labels, must, cannot), given)
-    words, found = given.corpus.texts, known.constraints
-    plain = found and (
-        {words[text]: known.names[own] for text, own in enumerate(found.classes) if own >= 0},
-        *({frozenset(words[t] for t in pair) for pair in k} for k in (found.must, found.cannot)),
+        given = given_pairs(must, "must_link", corpus) + given_pairs(cannot, "cannot_link", corpus)
+        known = Guidance.of(corpus, given_labels(labels, corpus), given)
+    plain = known and (
+        {corpus.texts[t]: known.names[own] for t, own in enumerate(known.classes) if own >= 0},
+        *(
+            {frozenset(texts[row] for row in pair) for pair in known.pairs if pair.must == kind}
+            for kind in (True, False)
+        ),
     )
     return known, plain, [str(each.message) for each in caught]
 
@@ -57,7 +61,7 @@ def test_doubtful_labels_are_said_aloud():
 
 def test_positions_and_texts_name_the_same_pairs():
     labels = pd.Series(["x", None, None, "y", None, None, None], index=range(7, 0, -1))
-    expected = ({"ant": "x", "dog": "y"}, pairs("ant bee"), pairs("bee cat"))
+    expected = ({"ant": "x", "bee": "x", "dog": "y"}, pairs("ant bee"), pairs("bee cat"))
     for must, cannot in [
         (np.array([[4, 1], [1, 0], [0, 4]]), pd.DataFrame({"a": [1], "b": [2]})),
         ([("ant", " BEE")], iter([{"cat", 1}])),
@@ -147,29 +151,29 @@ def test_any_hints_end_consistent_in_any_order_and_lose_nothing_unsaid(seed):
     order = draw.sample(range(16), 16)
     moved = [[(order.index(b), order.index(a)) for a, b in k[::-1]] for k in (must, cannot)]
     other = settle([labels[row] for row in order], *moved, [texts[row] for row in order])[0]
-    np.testing.assert_equal(vars(other.constraints), vars(known.constraints))
+    np.testing.assert_equal([other.of_text, other.apart], [known.of_text, known.apart])
     assert other.names == known.names
 
 
 def test_k_must_lie_between_the_classes_and_the_groups():
     known = settle(list("xy     "), [(2, 3)])[0]
-    for k in (None, 2, 3):
-        check_count(known, k)
+    for k in (2, 3):
+        known.check_count(k)
     with pytest.raises(CeilError, match=r"2 classes.*K is 1"):
-        check_count(known, 1)
+        known.check_count(1)
     with pytest.raises(CeilError, match=r"at most 3 clusters.*K is 4"):
-        check_count(known, 4)
+        known.check_count(4)
 
 
-def test_what_the_clusters_go_against_is_reported_by_row():
-    texts, clusters = list("abcdefgh"), np.array([1, 1, 0, 1, 0, 2, 2, 1])
-    known = settle(list("xxxy   x"), [(5, 6), (4, 5)], [(0, 4), (2, 4)], texts)[0]
-    names = known_names(known, clusters[UserTexts.of(texts).first_rows])
-    assert names == {1: "x"}
-    with pytest.warns(CeilWarning) as caught:
-        report_unmet(known.hints, clusters, names)
-    assert [str(each.message).partition(": ")[2] for each in caught] == [
-        "row 2 ('x'); row 3 ('y').",
-        "rows 4 and 5 (must_link[1]).",
-        "rows 2 and 4 (cannot_link[1]).",
-    ]
+def test_cannot_links_that_the_clusters_break_are_reported_by_row():
+    texts = list("abcde")
+    known = settle(None, [], [(0, 4), (2, 4)], texts)[0]
+    with pytest.warns(CeilWarning, match=r"them\): rows 2 and 4 \(cannot_link\[1\]\)\.$"):
+        known.report_unmet(Corpus.of(texts), np.array([1, 1, 0, 1, 0]))
+
+
+def test_a_sample_keeps_the_constraints_of_its_texts():
+    known = Guidance.from_arrays(np.array([-1, 0, -1, -1, -1, -1, -1]), [(2, 6)], [(4, 6)])
+    kept = np.array([1, 2, 3, 4, 6])
+    expected = Guidance.from_arrays(np.array([0, -1, -1, -1, -1]), [(1, 4)], [(3, 4)])
+    np.testing.assert_equal(vars(known.among(kept)), vars(expected))

@@ -17,7 +17,8 @@ SAMPLE, REST = IN_ORDER[:36], IN_ORDER[36:]
 def make(tiny_model):
     def model(method="GRAPH", shard=10):
         scale = {"sample": len(SAMPLE), "shard": shard}
-        return CEIL(3, method=method, model=tiny_model, n_iterations=1, settings={"scale": scale})
+        options = {"n_iterations": int(method != "GRAPH"), "settings": {"scale": scale}}
+        return CEIL(3, method=method, model=tiny_model, **options)
 
     return model
 

@@ -10,16 +10,22 @@ from workshop import write_rows
 from ceil import CEIL, CeilWarning
 from ceil.methods import MODEL_METHODS
 
-pytestmark = pytest.mark.filterwarnings("error:.*not honoured")
+pytestmark = pytest.mark.filterwarnings("error:.*not met")
 
 
 def labelled(known):
     return [known.get(row) for row in range(len(tiny.TEXTS))]
 
 
+def iterations(options):
+    return int(options["method"].endswith("_CEIL"))
+
+
 @pytest.fixture
 def make(tiny_model):
-    return lambda k, **options: CEIL(k, model=tiny_model, n_iterations=1, **options)
+    return lambda k, **options: CEIL(
+        k, model=tiny_model, n_iterations=iterations(options), **options
+    )
 
 
 @pytest.mark.parametrize("method", MODEL_METHODS)
@@ -66,7 +72,7 @@ def test_with_every_text_labelled_the_clusters_are_the_classes(make):
 
 
 def test_cannot_links_that_k_has_no_room_for_are_reported(make):
-    with pytest.warns(CeilWarning, match="Cannot-links were not honoured"):
+    with pytest.warns(CeilWarning, match="Cannot-links were not met"):
         make(2, method="KMEANS").fit(tiny.TEXTS, cannot_link=[(0, 1), (1, 2), (0, 2)])
 
 
@@ -79,7 +85,7 @@ def test_the_order_of_the_rows_changes_nothing(make):
     np.testing.assert_array_equal(forward, backward[::-1])
 
 
-def test_the_command_honours_labels_and_pairs(tiny_model, tmp_path, monkeypatch):
+def test_the_command_keeps_labels_and_pairs(tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_rows("in.csv", zip(tiny.TEXTS, labelled({0: "odd", 20: "odd"}), strict=True))
     write_rows("p.csv", [(6, 46, "must"), (*tiny.TEXTS[50:52], "cannot")], ["a", "b", "link"])

@@ -1,7 +1,11 @@
 """The error and the warning that users are meant to read."""
 
 import errno
+import warnings
+from collections.abc import Sequence
 from importlib.util import find_spec
+
+_LONGEST_QUOTE = 60
 
 
 class CeilError(ValueError):
@@ -38,3 +42,15 @@ def check_format(path: object, found: int, newest: int) -> None:
         raise CeilError(
             f"{path} has format {found}, and this ceil reads up to {newest}. Upgrade ceil."
         )
+
+
+def warn_of(fault: str, places: Sequence[str], most: int | None = None) -> None:
+    """One warning for a kind of fault, with all its places or the first `most`."""
+    if places:
+        more = f" and {len(places) - most:,} more" if most and len(places) > most else ""
+        warnings.warn(f"{fault}: {'; '.join(places[:most])}{more}.", CeilWarning, stacklevel=3)
+
+
+def quote(value: object) -> str:
+    shown = repr(value)
+    return shown if len(shown) <= _LONGEST_QUOTE else f"{shown[:_LONGEST_QUOTE]}…"

@@ -1,7 +1,7 @@
-"""The scikit-learn estimator: the workflow's stages, in memory."""
+"""`CEIL`, the scikit-learn estimator. It is the only way in, for the command line too."""
 
+import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -18,54 +19,83 @@ from sklearn.base import (
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ceil.cluster.step import check_enough_texts
-from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.fitting import Sample, choose_encoder, fit_model
-from ceil.guidance import Hints, check_count, hints_of, reconcile
+from ceil.encoder import Encoder
+from ceil.errors import CeilError, CeilWarning, quote
+from ceil.fitting import Recipe, fit_codebook
+from ceil.groups import GroupedCodebook, fit_groups
+from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
 from ceil.io.files import user_path
-from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS
-from ceil.model import Fitted
+from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
+from ceil.model import Codebook
+from ceil.runtime import Arrays
 from ceil.settings import Settings
 from ceil.storage import load_model, save_model
-from ceil.text.corpus import UserTexts, warn_if_blank
+from ceil.text.corpus import Corpus
 from ceil.validation import check_choice, parse_settings
 
+_Texts = Iterable[str | None] | Corpus
 _Pairs = Iterable[Iterable[int | str]]
 
 
 class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    """Clusters short texts, and tunes an encoder on its own clusters.
+    """Groups short texts into named clusters.
 
     Parameters
     ----------
-    n_clusters : K, or None to choose it from the texts.
-    method : KMEANS, GMM, SCCL, CDCC or GRAPH; the last four with `_CEIL` for the loop.
-    model : A Hugging Face name or a folder. None takes an English or a multilingual encoder,
-        as the texts need.
-    n_iterations : The most classification updates; None for the method's own number.
-    device : "auto", "cpu", "cuda" or "mps".
-    threads : CPU threads. Results are equal for equal threads.
-    settings : Overrides by stage, as in a config file: `{"filter": {"agreement": 0.9}}`.
-    cache_dir : A folder that keeps encodings between fits; None keeps nothing.
-    random_state : The seed. None or a RandomState draws one.
+    n_clusters : int or None
+        K, or None to choose it from the texts.
+    method : str or clusterer
+        GRAPH, KMEANS, GMM, SCCL or CDCC; with `_CEIL`, all but KMEANS run the paper's loop. Or any
+        scikit-learn clusterer, which gets the texts' vectors.
+    model : str, path, object or None
+        The encoder: a Hugging Face name, a folder, or any object whose `encode` turns a list of
+        texts into vectors. None takes an English or a multilingual one, as the texts need.
+    n_iterations : int or None
+        The most classification updates of a `_CEIL` method; None for its own number.
+    device : {"auto", "cpu", "cuda", "mps"}
+        Where the encoder runs.
+    threads : int
+        CPU threads. Results are equal for equal threads.
+    settings : dict or None
+        Overrides by stage, as in a config file: `{"encoder": {"max_length": 256}}`.
+    cache_dir : path or None
+        A folder that keeps encodings between fits; None keeps nothing.
+    random_state : int, RandomState or None
+        The seed. None or a RandomState draws one.
 
     Attributes
     ----------
-    labels_ : Each text's cluster, from 0, largest first; −1 for a missing or blank text.
-    confidence_ : From 0 to 1, higher where the cluster is more likely right; NaN for no text.
-    n_clusters_ : K, as given or as chosen.
-    names_, keywords_ : Each cluster's name (a known class keeps yours), and its list of keywords.
-    typical_ : For each cluster, the positions of its most typical texts in the input.
-    history_ : One dict for each iteration that ran.
+    labels_ : ndarray
+        Each text's cluster, from 0, largest first; −1 for a missing or blank text.
+    confidence_ : ndarray
+        From 0 to 1, higher where the cluster is more likely right; NaN for no text.
+    assignments_ : DataFrame
+        What `assign` gives for the texts that were fitted on.
+    n_clusters_ : int
+        K, as given or as chosen.
+    names_, keywords_ : list
+        Each cluster's name (a known class keeps yours), and its list of keywords.
+    typical_ : list
+        For each cluster, the positions of its most typical texts in the input.
+    history_ : list
+        One dict for each iteration that ran.
+    codebook_ : object
+        All that was learned, for ceil's own commands. Its parts may change between releases.
+
+    Examples
+    --------
+    >>> texts = ["Reset my password", "I forgot my password", "Late parcel", "Where is my parcel?"]
+    >>> model = CEIL(n_clusters=2).fit(texts)
+    >>> model.assign(["The parcel never came"])["cluster_name"].tolist()
+    ['Parcel']
     """
 
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
-        method: str = DEFAULT_METHOD,
-        model: str | PathLike[str] | None = None,
+        method: Any = DEFAULT_METHOD,
+        model: Any = None,
         n_iterations: int | None = None,
         device: str = "auto",
         threads: int = 1,
@@ -85,114 +115,213 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def fit(
         self,
-        X: Iterable[str | None],
+        X: _Texts,
         y: None = None,
         *,
         known_labels: Iterable[Any] | None = None,
         must_link: _Pairs | None = None,
         cannot_link: _Pairs | None = None,
+        vectors: ArrayLike | None = None,
+        groups: Iterable[Any] | None = None,
     ) -> Self:
-        """Cluster the texts `X`. `y` is ignored.
+        """Cluster the texts.
 
         Parameters
         ----------
-        known_labels : One entry a text: its class, or None, NaN, a blank or (among integers) −1
-            where that is unknown. Each class gets a cluster of its own, under its name.
-        must_link, cannot_link : Pairs that belong together, or apart. Each end is a position in
-            `X`, from 0, or the text itself.
+        X : iterable of str
+            The texts. Missing and blank ones get cluster −1.
+        y : None
+            Ignored, so that a Pipeline never leaks its targets into the clusters.
+        known_labels : iterable or None
+            One entry a text: its class, or None, NaN, a blank or (among integers) −1 where that is
+            unknown. Each class gets a cluster of its own, under its name.
+        must_link, cannot_link : iterable of pairs or None
+            Texts that belong together, or apart. Each end is a position in `X`, from 0, or the
+            text itself. Contradictions, and pairs that cannot be met, come as a CeilWarning.
+        vectors : array of shape (len(X), width) or None
+            Your own vectors, in place of an encoder's.
+        groups : iterable or None
+            One entry a text. Each value's texts are clustered on their own, into `n_clusters` each.
 
-        Contradictions, and whatever the clusters do not honour, are reported in a CeilWarning.
+        Returns
+        -------
+        CEIL
+            The estimator, fitted.
         """
-        given = UserTexts.of(X)
-        fit_estimator(self, given, hints_of(given, known_labels, must_link, cannot_link))
-        return self
+        corpus = _corpus(X, vectors)
+        labels = given_labels(known_labels, corpus)
+        pairs = given_pairs(must_link, "must_link", corpus)
+        pairs += given_pairs(cannot_link, "cannot_link", corpus)
+        recipe = self._recipe(corpus)
+        corpus.warn_if_blank("cluster -1")
+        if groups is None:
+            return self._adopt(fit_codebook(corpus, recipe, labels, pairs))
+        names, column = given_groups(groups, corpus), str(getattr(groups, "name", None) or "group")
+        return self._adopt(fit_groups(corpus, recipe, labels, pairs, names, column))
 
-    def fit_predict(
-        self,
-        X: Iterable[str | None],
-        y: None = None,
-        *,
-        known_labels: Iterable[Any] | None = None,
-        must_link: _Pairs | None = None,
-        cannot_link: _Pairs | None = None,
+    def fit_predict(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
+        """`fit`, with its arguments. Returns `labels_`."""
+        return self.fit(X, **known).labels_
+
+    def fit_transform(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
+        """`fit`, with its arguments. Returns what `transform` does."""
+        corpus = _corpus(X, known.pop("vectors", None))  # Once only: X may be a generator.
+        return self.fit(corpus, **known)._transform(corpus)
+
+    def predict(
+        self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
     ) -> np.ndarray:
-        """`fit`, then `labels_`."""
-        self.fit(X, known_labels=known_labels, must_link=must_link, cannot_link=cannot_link)
-        return self.labels_
+        """Each text's cluster, numbered as in `labels_`. The parameters are `assign`'s."""
+        return self.assign(X, vectors=vectors, groups=groups)["cluster"].to_numpy(copy=True)
 
-    def fit_transform(
-        self,
-        X: Iterable[str | None],
-        y: None = None,
-        *,
-        known_labels: Iterable[Any] | None = None,
-        must_link: _Pairs | None = None,
-        cannot_link: _Pairs | None = None,
-    ) -> np.ndarray:
-        """`fit`, then `transform`."""
-        given = UserTexts.of(X)  # Once only: X may be a generator.
-        fit_estimator(self, given, hints_of(given, known_labels, must_link, cannot_link))
-        return self._transform(given)
+    def assign(
+        self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
+    ) -> pd.DataFrame:
+        """Place texts in the fitted clusters. A training text keeps its own.
 
-    def predict(self, X: Iterable[str | None]) -> np.ndarray:
-        """Each text's cluster, numbered as in `labels_`."""
-        return self.assign(X)["cluster"].to_numpy(copy=True)
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        vectors, groups
+            As in `fit`, for a model that was fitted with them.
 
-    def assign(self, X: Iterable[str | None]) -> pd.DataFrame:
-        """`cluster`, `cluster_name`, `confidence` and `outlier` (fits no cluster), by row."""
+        Returns
+        -------
+        DataFrame
+            A row for each text: `cluster`, `cluster_name`, `confidence`, and `outlier` where it
+            fits no cluster well.
+        """
         check_is_fitted(self)
-        given = UserTexts.of(X)
-        warn_if_blank(given.present, "cluster -1")
-        labels, confidence, outlier = self._fitted.assign(given.corpus.texts, self._settings())
-        columns = {
-            "cluster": given.by_row(labels, -1),
-            "cluster_name": given.by_row(np.array(self.names_, dtype=object)[labels], None),
-            "confidence": given.by_row(confidence, np.nan),
-            "outlier": given.by_row(outlier, False),
-        }
-        return pd.DataFrame(columns, X.index if isinstance(X, pd.Series | pd.DataFrame) else None)
+        corpus, codebook = _corpus(X, vectors), self.codebook_
+        corpus.warn_if_blank("cluster -1")
+        if isinstance(codebook, GroupedCodebook) != (groups is not None):
+            raise CeilError(
+                "This model was fitted on groups. Give each text's group."
+                if groups is None
+                else "This model was fitted with no groups. Leave them out."
+            )
+        if isinstance(codebook, GroupedCodebook):
+            found = codebook.assign(corpus, self._settings(), given_groups(groups, corpus))
+        else:
+            found = codebook.assign(corpus, self._settings())
+        index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
+        return pd.DataFrame(self._columns(found), index)
 
-    def transform(self, X: Iterable[str | None]) -> np.ndarray:
-        """The tuned encoder's vectors (texts × width); zeros for a missing or blank text."""
+    def transform(self, X: _Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
+        """The texts' vectors (texts × width), from the tuned encoder if the method tunes it.
+
+        A missing or blank text gets zeros.
+        """
         check_is_fitted(self)
-        given = UserTexts.of(X)
-        warn_if_blank(given.present, "a vector of zeros")
-        return self._transform(given)
+        corpus = _corpus(X, vectors)
+        corpus.warn_if_blank("a vector of zeros")
+        return self._transform(corpus)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
         check_is_fitted(self)
         # Where it ran is no part of a model: one from a GPU must load on a CPU.
-        parameters = self.get_params() | {"device": "auto", "cache_dir": None}
+        parameters = self.get_params(deep=False) | {"device": "auto", "cache_dir": None}
         parameters["settings"] = self.settings and {
             stage: dict(values) for stage, values in self.settings.items() if stage != "compute"
         }
+        # Objects are not stored, as that would take a pickle.
+        parameters["method"] = self.codebook_.method
+        if _is_encoder(self.model):
+            parameters["model"] = None
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = None
-        save_model(user_path(path), self._fitted, parameters)
+        save_model(user_path(path), self.codebook_, parameters)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], *, model: str | PathLike[str] | None = None) -> Self:
-        """A saved model. `model` names a folder with its pretrained encoder, where that moved."""
-        fitted, parameters = load_model(user_path(path))
-        if model is not None:
-            moved = str(user_path(model).resolve())
-            fitted = replace(fitted, spec=replace(fitted.spec, model=moved))
-        estimator = cls(**parameters)
-        estimator._adopt(fitted)
-        return estimator
+    def load(
+        cls, path: str | PathLike[str], *, model: Any = None, trust_remote_code: bool = False
+    ) -> Self:
+        """Open a saved model.
+
+        Parameters
+        ----------
+        path : path
+            The folder that `save` wrote.
+        model : path, object or None
+            The pretrained encoder's folder, where that has moved; or your own object with
+            `encode`, where the model was fitted with one.
+        trust_remote_code : bool
+            Let the encoder run code of its own, if it has any.
+
+        Returns
+        -------
+        CEIL
+            A fitted estimator.
+        """
+        if model is not None and not _is_encoder(model):
+            model = str(user_path(model).resolve())
+        codebook, parameters = load_model(user_path(path), model)
+        loaded = cls(**parameters | ({"model": model} if _is_encoder(model) else {}))
+        settings = dict(loaded.settings or {})
+        own = settings.get("encoder", {})
+        if trust_remote_code or "trust_remote_code" in own:
+            loaded.settings = settings | {
+                "encoder": {**own, "trust_remote_code": trust_remote_code}
+            }
+        return loaded._adopt(codebook)
+
+    @property
+    def assignments_(self) -> pd.DataFrame:
+        return pd.DataFrame(self._columns(self.codebook_.fitted_rows()))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _transform(self, given: UserTexts) -> np.ndarray:
-        return given.by_row(self._fitted.embed(given.corpus.texts, self._settings()), 0)
+    def _recipe(self, corpus: Corpus) -> Recipe:
+        (name, method), settings = self._method(), self._settings()
+        n_clusters = _whole("n_clusters", self.n_clusters, least=1)
+        iterations = _whole("n_iterations", self.n_iterations)
+        if iterations and name == DEFAULT_METHOD:
+            _warn(f"{name} has no loop, so n_iterations does nothing. {name}_CEIL has one.")
+        if iterations is None or not method.iterations:
+            iterations = method.iterations
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+
+        if corpus.vectors is None and not _is_encoder(self.model):
+            named = self.model is not None or "model" in (self.settings or {}).get("encoder", {})
+            encoder = Encoder.pretrained(corpus.texts, method, settings.encoder, named=named)
+        elif method.tunes:
+            raise CeilError(
+                f"{name} tunes the encoder, so it takes neither vectors nor an object as `model`. "
+                "Name the model, or choose GRAPH, KMEANS or GMM."
+            )
+        else:
+            own = self.model if _is_encoder(self.model) else None
+            encoder = Encoder(own=own, normalize=settings.encoder.normalize)
+        cache = self._cache()
+        return Recipe(name, method, encoder, settings, n_clusters, iterations, int(seed), cache)
+
+    def _method(self) -> tuple[str, Method]:
+        if isinstance(self.method, str):
+            check_choice("method", self.method, MODEL_METHODS, "method")
+            return self.method, METHODS[self.method]
+        if isinstance(self.method, type) or not hasattr(self.method, "fit_predict"):
+            raise CeilError(
+                f"method is {quote(self.method)}. Give one of {', '.join(MODEL_METHODS)}, or a "
+                "clusterer with fit_predict, such as AgglomerativeClustering()."
+            )
+        return type(self.method).__name__, Method.wrapping(self.method)
 
     def _settings(self) -> Settings:
-        compute = {"compute": {"device": self.device, "threads": self.threads}}
-        encoder = {} if self.model is None else {"encoder": {"model": _name_or_folder(self.model)}}
+        compute, encoder = {"compute": {"device": self.device, "threads": self.threads}}, {}
+        if isinstance(self.model, str | PathLike):
+            name = str(self.model)
+            encoder = {"encoder": {"model": str(user_path(name)) if name[:1] == "~" else name}}
+        elif self.model is not None and not _is_encoder(self.model):
+            raise CeilError(
+                f"model is {quote(self.model)}. Give a name, a folder, or an object with `encode`."
+            )
         settings = parse_settings(compute, self.settings or {}, encoder)
         if settings.pretrain.steps:
             raise CeilError(
@@ -204,67 +333,46 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def _cache(self) -> Path | None:
         return None if self.cache_dir is None else user_path(self.cache_dir)
 
-    def _adopt(self, fitted: Fitted) -> None:
-        self._fitted, rows = fitted, fitted.seen["rows"]
-        self._n_features_out = fitted.reach["centroids"].shape[1]
-        self.labels_ = np.where(rows >= 0, fitted.seen["labels"][rows], -1)
-        self.confidence_ = np.where(rows >= 0, fitted.seen["confidence"][rows], np.nan)
-        self.n_clusters_ = len(fitted.names)
-        self.names_, self.keywords_, self.typical_ = fitted.names, fitted.keywords, fitted.typical
-        self.history_ = fitted.history
+    def _transform(self, corpus: Corpus) -> np.ndarray:
+        codebook = self.codebook_
+        if isinstance(codebook, GroupedCodebook) and any(
+            group.codebook.encoder.weights for group in codebook.groups.values()
+        ):
+            raise CeilError("Each group has tuned its own encoder. Load one group's folder.")
+        vectors = np.empty((len(corpus.texts), codebook.encoder.width), np.float32)
+        indices, settings = np.arange(len(vectors)), self._settings()
+        for shard, found, _ in codebook.encoder.stream(corpus, indices, settings, self._cache()):
+            vectors[shard] = found
+        return corpus.by_row(vectors, 0)
+
+    def _columns(self, found: Arrays) -> Arrays:
+        names = np.array([*self.names_, None], dtype=object)
+        return {
+            "cluster": found["labels"],
+            "cluster_name": names[found["labels"]],
+            "confidence": found["confidence"],
+            "outlier": found["outlier"],
+        }
+
+    def _adopt(self, codebook: Codebook | GroupedCodebook) -> Self:
+        self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters
+        self.labels_, self.confidence_ = rows["labels"], rows["confidence"]
+        self.n_clusters_ = len(clusters)
+        self.names_ = [each.name for each in clusters]
+        self.keywords_ = [each.keywords for each in clusters]
+        self.typical_ = [each.typical for each in clusters]
+        self.history_ = codebook.history
+        self._n_features_out = codebook.encoder.width
+        return self
 
 
-def fit_estimator(
-    model: CEIL, given: UserTexts, hints: Hints, group_spec: EncodingSpec | None = None
-) -> tuple[Fitted, Sample]:
-    """`CEIL.fit`, giving what a report needs too: the model's parts, and its sample for a map.
-
-    One group of many comes with the encoder of them all, and may get fewer clusters than K.
-    """
-    check_choice("method", model.method, MODEL_METHODS, "method")
-    settings = model._settings()
-    n_clusters = _whole("n_clusters", model.n_clusters, least=1)
-    iterations, own = _whole("n_iterations", model.n_iterations), METHODS[model.method].iterations
-    seed = model.random_state
-    if not isinstance(seed, Integral):
-        seed = check_random_state(seed).randint(2**31)
-    if not group_spec:
-        check_enough_texts(len(given.corpus.texts), n_clusters or 2)
-    warn_if_blank(given.present, "cluster -1")
-    known = reconcile(hints, given)
-    if not group_spec:
-        check_count(known, n_clusters)
-    fitted, sample = fit_model(
-        given,
-        known,
-        model.method,
-        group_spec or encoder_for(model, given.corpus.texts),
-        settings,
-        n_clusters,
-        iterations if own and iterations is not None else own,
-        int(seed),
-        model._cache(),
-        or_fewer=bool(group_spec),
-    )
-    model._adopt(fitted)
-    return fitted, sample
+def _corpus(texts: _Texts, vectors: ArrayLike | None) -> Corpus:
+    corpus = Corpus.of(texts)
+    return corpus if vectors is None else corpus.with_vectors(as_matrix(vectors, "The vectors"))
 
 
-def encoder_for(model: CEIL, texts: list[str]) -> EncodingSpec:
-    """What a fit on these texts would encode them with."""
-    check_choice("method", model.method, MODEL_METHODS, "method")
-    named = model.model is not None or "model" in (model.settings or {}).get("encoder", {})
-    return choose_encoder(texts, model.method, model._settings().encoder, model_named=named)
-
-
-def frozen_vectors(model: CEIL, texts: list[str]) -> np.ndarray:
-    """The training corpus's unit vectors from the pretrained encoder, through the cache."""
-    return model._fitted.frozen(texts, model._settings(), model._cache())
-
-
-def encoder_identity(model: CEIL) -> tuple[str, str, str]:
-    """The pretrained encoder's name, revision and fingerprint."""
-    return model._fitted.spec.model, model._fitted.spec.revision, model._fitted.fingerprint
+def _is_encoder(model: Any) -> bool:
+    return hasattr(model, "encode") and not isinstance(model, str)
 
 
 def _whole(name: str, value: Any, least: int = 0) -> int | None:
@@ -275,6 +383,5 @@ def _whole(name: str, value: Any, least: int = 0) -> int | None:
     return int(value)
 
 
-def _name_or_folder(model: str | PathLike[str]) -> str:
-    name = str(model)
-    return str(user_path(name)) if name.startswith("~") else name
+def _warn(message: str) -> None:
+    warnings.warn(message, CeilWarning, stacklevel=4)

@@ -1,4 +1,4 @@
-"""The whole loop in memory, stage for stage as the workflow runs it on files."""
+"""The paper's iteration in memory, stage for stage as the workflow runs it on files."""
 
 import time
 from collections.abc import Iterator
@@ -6,16 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ceil.cluster import Task
 from ceil.cluster.step import Step, cluster_step
-from ceil.guidance import Constraints, Guidance
 from ceil.methods import Method
 from ceil.runtime import derive_seed, fixed_threads, track
 from ceil.settings import Settings
-from ceil.text.corpus import Corpus
-from ceil.train.aggregate import aggregate_clusters
-from ceil.train.encodings import EncoderState, Encodings
-from ceil.train.filter import filter_clusters
-from ceil.train.verbalize import verbalize
 
 
 @dataclass(frozen=True)
@@ -33,41 +28,35 @@ class Iteration:
 
 
 def run_loop(
-    corpus: Corpus,
-    encodings: Encodings,
-    method: Method,
-    settings: Settings,
-    n_clusters: int | None,
-    iterations: int,
-    seed: int,
-    constraints: Constraints | None = None,
+    task: Task, method: Method, settings: Settings, iterations: int
 ) -> Iterator[Iteration]:
     """Iteration 0, then up to `iterations` more. It ends after one that the gate rejects."""
-    texts, counts = corpus.texts, corpus.counts
-    guidance = Guidance.of(constraints) if constraints else None
-    vector, normalize = settings.encoder.vector, settings.encoder.normalize
-    encoder = EncoderState(texts, encodings, {}, 0, vector, normalize, settings.compute)
     step, classes, started = None, None, time.perf_counter()
     for number in track(range(iterations + 1), "Iterations"):
-        vectors = encoder.embed()
-        step = cluster_step(
-            method, settings, encoder, vectors, counts, n_clusters, seed, step, guidance
-        )
+        step = cluster_step(method, settings, task, step)
         yield Iteration(number, step, classes, time.perf_counter() - started)
         if number == iterations or not step.accepted:
             return
-
-        from ceil.train.classify import classify
-
         started = time.perf_counter()
-        labels = step.clustering.labels
-        if step.clustering.vectors is not None:
-            vectors = step.clustering.vectors
-        with fixed_threads(settings.compute.threads):
-            kept = filter_clusters(vectors, labels, settings.filter, guidance)
-            classes = aggregate_clusters(vectors, labels, kept, settings.aggregate, guidance)
-            words = verbalize(texts, classes, encodings.vocabulary, settings.verbalize)
-            encoder = replace(encoder, weights=step.weights)
-            seeded = derive_seed(seed, number, "classify")
-            weights = classify(encoder, classes, words, settings.classify, seeded)
-        encoder = replace(encoder, weights=weights, iteration=number + 1)
+        task, classes = _update(task, step, settings)
+
+
+def _update(task: Task, step: Step, settings: Settings) -> tuple[Task, np.ndarray]:
+    """Tune the encoder on its own clusters. Returns the next task, and the training classes."""
+    # Late, as a method with no loop needs no torch.
+    from ceil.train.aggregate import aggregate_clusters
+    from ceil.train.classify import classify
+    from ceil.train.filter import filter_clusters
+    from ceil.train.verbalize import verbalize
+
+    assert task.encoder
+    encoder, found = replace(task.encoder, weights=step.weights), step.clustering
+    vectors = task.vectors if found.vectors is None else found.vectors
+    with fixed_threads(settings.compute.threads):
+        kept = filter_clusters(vectors, found.labels, settings.filter, task.guidance)
+        classes = aggregate_clusters(vectors, found.labels, kept, settings.aggregate, task.guidance)
+        words = verbalize(task.texts, classes, encoder.encodings.vocabulary, settings.verbalize)
+        seed = derive_seed(task.seed, encoder.iteration, "classify")
+        weights = classify(encoder, classes, words, settings.classify, seed)
+    encoder = replace(encoder, weights=weights, iteration=encoder.iteration + 1)
+    return replace(task, vectors=encoder.embed(), encoder=encoder), classes

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from ceil.cluster import Clusterer
@@ -23,6 +23,23 @@ class Method:
     gated: bool = False
     #: A row of Table 3 alone: it reads the `baselines` section, and has no `assign`.
     baseline: bool = False
+    #: A user's own clusterer, which takes the place of a section of the settings.
+    estimator: Any = None
+
+    @classmethod
+    def wrapping(cls, clusterer: Any, *, loop: bool = False) -> "Method":
+        """For any object with `fit_predict`; in the loop, as GMM_CEIL is."""
+        return cls("external", iterations=5 * loop, prompted=loop, estimator=clusterer)
+
+    @property
+    def tunes(self) -> bool:
+        """Whether the encoder is tuned at all, which takes torch."""
+        return self.trains or self.iterations > 0
+
+    @property
+    def assigner(self) -> str:
+        """The module of `ceil.cluster` that assigns new texts."""
+        return self.clusterer if self.clusterer in {"graph", "gmm"} else "kmeans"
 
     @property
     def section(self) -> str:
@@ -66,6 +83,6 @@ METHODS = {
 #: Those that can assign new texts, and so serve the estimator.
 MODEL_METHODS = [name for name, method in METHODS.items() if not method.baseline]
 #: What users' own files get.
-DEFAULT_METHOD = "GRAPH_CEIL"
+DEFAULT_METHOD = "GRAPH"
 #: The module whose `choose_k` serves every method, on the `graph` settings.
 CHOOSES_K = "ceil.cluster.graph"

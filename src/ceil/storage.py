@@ -1,88 +1,179 @@
-"""A model's folder: `model.json` and one safetensors file. docs/python.md gives the format."""
+"""A model's folder: JSON and safetensors. docs/python.md gives the format."""
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
-from importlib.metadata import version
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import load, save
 
+from ceil import __version__
+from ceil.encoder import Encoder
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError, check_format
+from ceil.groups import Group, GroupedCodebook
 from ceil.io.files import whole_file
-from ceil.model import Fitted
+from ceil.methods import METHODS
+from ceil.model import Codebook
+from ceil.naming import Description
+from ceil.runtime import Arrays
 
-FORMAT = 1
-_ARRAYS = ("weights", "state", "reach", "seen")
+FORMAT = 2
+MODEL, GROUPS = "model.json", "groups.json"
+_ASSIGNERS = {method.assigner for method in METHODS.values()}
+_ENCODER = ("vector", "normalize", "width", "fingerprint", "iteration")
+
+#: The estimator's, as `get_params` gives them.
+Parameters = dict[str, Any]
 
 
-def save_model(folder: Path, fitted: Fitted, parameters: dict[str, Any]) -> None:
+def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: Parameters) -> None:
+    """Each of a grouped model's codebooks has a folder of its own, numbered from 0."""
+    grouped = isinstance(codebook, GroupedCodebook)
+    if (folder / (MODEL if grouped else GROUPS)).exists():
+        raise CeilError(
+            f"{folder} holds a model {'without' if grouped else 'with'} groups. "
+            "Save this one in another folder."
+        )
+    if isinstance(codebook, Codebook):
+        _save_codebook(folder, codebook, parameters)
+        return
+    for number, group in enumerate(codebook.groups.values()):
+        seen = group.codebook.seen | {"positions": group.rows}
+        _save_codebook(folder / str(number), replace(group.codebook, seen=seen), parameters)
+    groups = [{"name": name, "clusters": own.numbers} for name, own in codebook.groups.items()]
+    _write(folder / GROUPS, {"column": codebook.column, "rows": codebook.n_rows, "groups": groups})
+
+
+def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCodebook, Parameters]:
+    """`encoder` is the pretrained encoder's new folder, or the user's object with `encode`."""
+    if not (folder / GROUPS).is_file():
+        return load_codebook(folder, encoder)
+    groups, n_rows = {}, 0
+    with _reading(folder / GROUPS) as about:
+        for number, entry in enumerate(about["groups"]):
+            codebook, parameters = load_codebook(folder / str(number), encoder)
+            # Format 1 did not keep the rows' positions, so there the groups follow one another.
+            n_own = len(codebook.seen["rows"])
+            rows = codebook.seen.get("positions", n_rows + np.arange(n_own))
+            groups[entry["name"]] = Group(codebook, np.array(entry["clusters"], np.int64), rows)
+            n_rows += n_own
+        return GroupedCodebook(about["column"], groups, about.get("rows", n_rows)), parameters
+
+
+def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Parameters]:
+    if not (folder / MODEL).is_file():
+        inner = folder / "model"
+        hint = f"Did you mean {inner}?" if inner.is_dir() else "Name a folder that ceil saved."
+        raise CeilError(f"{folder} holds no {MODEL}. {hint}")
+    with _reading(folder / MODEL) as about:
+        model, arrays = about["model"], _read_arrays(folder / Path(about["arrays"]).name)
+        if about["format"] == 1:
+            _upgrade_first_format(model, arrays)
+        spec = model["spec"] and EncodingSpec(**model["spec"])
+        # A stored file must not choose what is imported.
+        if model["assigner"] not in _ASSIGNERS:
+            raise ValueError(f"unknown assigner {model['assigner']!r}")
+        source = Encoder(spec, weights=arrays["weights"], **{key: model[key] for key in _ENCODER})
+        described = zip(model["names"], model["keywords"], model["typical"], strict=True)
+        codebook = Codebook(
+            model["method"],
+            model["assigner"],
+            _moved(source, encoder),
+            [Description(*each) for each in described],
+            model["history"],
+            arrays["state"],
+            arrays["reach"],
+            arrays["seen"],
+        )
+        if len(codebook.clusters) != len(codebook.reach["centroids"]):
+            raise ValueError("it lacks a name for each cluster")
+        return codebook, about["parameters"]
+
+
+def _upgrade_first_format(model: dict[str, Any], arrays: dict[str, Arrays]) -> None:
+    model["assigner"] = METHODS[model["method"]].assigner
+    model["width"] = arrays["reach"]["centroids"].shape[1]
+    model["spec"]["plain_mean"] = True
+    arrays["seen"]["outlier"] = np.zeros(len(arrays["seen"]["hashes"]), bool)
+
+
+def _moved(encoder: Encoder, given: Any) -> Encoder:
+    if given is None:
+        return encoder
+    if isinstance(given, str) and encoder.spec:
+        return replace(encoder, spec=replace(encoder.spec, model=given))
+    if isinstance(given, str) or encoder.weights:
+        own = "your own vectors or encoder" if isinstance(given, str) else "a tuned encoder"
+        raise CeilError(f"This model was fitted on {own}, so that `model` cannot take its place.")
+    return replace(encoder, spec=None, own=given)
+
+
+def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> None:
     """The arrays' file is named by its content, so replacing `model.json` switches all at once."""
-    index = folder / "model.json"
-    earlier = _read_index(folder)["arrays"] if index.exists() else None
+    earlier, encoder = None, codebook.encoder
+    if (folder / MODEL).exists():
+        with _reading(folder / MODEL) as about:
+            earlier = folder / Path(about["arrays"]).name
+    parts = {name: getattr(codebook, name) for name in ("state", "reach", "seen")}
     arrays = save(
         {
-            f"{group}/{name}": np.asarray(array, order="C")
-            for group in _ARRAYS
-            for name, array in getattr(fitted, group).items()
+            f"{part}/{name}": np.asarray(array, order="C")
+            for part, own in (parts | {"weights": encoder.weights}).items()
+            for name, array in own.items()
         }
     )
-    plain = {f.name: getattr(fitted, f.name) for f in fields(fitted) if f.name not in _ARRAYS}
-    about = {
-        "format": FORMAT,
-        "ceil": version("ceil"),
-        "arrays": _file_name(arrays),
-        "parameters": parameters,
-        "model": plain | {"spec": asdict(fitted.spec)},
+    model = {
+        "method": codebook.method,
+        "assigner": codebook.assigner,
+        "spec": encoder.spec and asdict(encoder.spec),
+        **{key: getattr(encoder, key) for key in _ENCODER},
+        "names": [each.name for each in codebook.clusters],
+        "keywords": [each.keywords for each in codebook.clusters],
+        "typical": [each.typical for each in codebook.clusters],
+        "history": codebook.history,
     }
-    with whole_file(folder / _file_name(arrays)) as draft:
+    with whole_file(path := folder / _file_name(arrays)) as draft:
         draft.write_bytes(arrays)
-    with whole_file(index) as draft:
-        draft.write_text(json.dumps(about, indent=1, ensure_ascii=False, default=_plain), "utf-8")
-    if earlier and earlier != about["arrays"]:
-        (folder / earlier).unlink(missing_ok=True)
+    _write(folder / MODEL, {"arrays": path.name, "parameters": parameters, "model": model})
+    if earlier and earlier != path:
+        earlier.unlink(missing_ok=True)
 
 
-def load_model(folder: Path) -> tuple[Fitted, dict[str, Any]]:
-    """The model, and the estimator's parameters."""
-    about = _read_index(folder)
-    path = folder / about["arrays"]
+def _read_arrays(path: Path) -> dict[str, Arrays]:
     stored = path.read_bytes() if path.is_file() else b""
     if _file_name(stored) != path.name:
         raise CeilError(f"{path} is missing or damaged. Copy the whole model folder again.")
-    groups: dict[str, Any] = {group: {} for group in _ARRAYS}
+    parts: dict[str, Arrays] = {"weights": {}}
     for key, array in load(stored).items():
-        group, _, name = key.partition("/")
-        groups[group][name] = array
-    try:
-        plain = about["model"] | {"spec": EncodingSpec(**about["model"]["spec"])}
-        return Fitted(**plain, **groups), about["parameters"]
-    except (KeyError, TypeError) as error:
-        raise CeilError(f"{folder}/model.json is damaged ({error}). Copy it again.") from error
+        part, _, name = key.partition("/")
+        parts.setdefault(part, {})[name] = array
+    return parts
 
 
-def _read_index(folder: Path) -> dict[str, Any]:
-    index = folder / "model.json"
-    if not index.is_file():
-        if (folder / INDEX).is_file():
-            raise CeilError(
-                f"{folder} holds a model for each group. Use it with `ceil predict`, or name one "
-                f"group's, such as {folder / '0'}; {INDEX} lists them in order."
-            )
-        inner = folder / "model"
-        hint = f"Did you mean {inner}?" if inner.is_dir() else "Name a folder that ceil saved."
-        raise CeilError(f"{folder} holds no model.json. {hint}")
+@contextmanager
+def _reading(path: Path) -> Iterator[dict[str, Any]]:
+    """A JSON file's content. Whatever the block misses in it counts as damage."""
     try:
-        about: dict[str, Any] = json.loads(index.read_bytes())
-        if about["format"] <= FORMAT:
-            about["arrays"] = Path(about["arrays"]).name
-    except (ValueError, KeyError, TypeError) as error:
-        raise CeilError(f"{index} is damaged, or not ceil's. Name another folder.") from error
-    check_format(index, about["format"], FORMAT)
-    return about
+        about = json.loads(path.read_bytes())
+        check_format(path, about["format"], FORMAT)
+        yield about
+    except CeilError:
+        raise
+    except (ValueError, KeyError, TypeError, UnboundLocalError) as error:
+        raise CeilError(
+            f"{path} is damaged, or not ceil's ({error!r}). Copy the whole model folder again."
+        ) from error
+
+
+def _write(path: Path, about: dict[str, Any]) -> None:
+    about = {"format": FORMAT, "ceil": __version__, **about}
+    with whole_file(path) as draft:
+        draft.write_text(json.dumps(about, indent=1, ensure_ascii=False, default=_plain), "utf-8")
 
 
 def _file_name(arrays: bytes) -> str:
@@ -90,35 +181,5 @@ def _file_name(arrays: bytes) -> str:
 
 
 def _plain(value: object) -> object:
-    """Parameters that JSON does not know: NumPy's numbers, and paths."""
-    return value.item() if isinstance(value, np.generic) else str(value)
-
-
-INDEX = "groups.json"
-
-
-@dataclass(frozen=True)
-class GroupIndex:
-    #: The column that names each row's group.
-    column: str
-    #: For each group, the numbers of its model's clusters among all. Group i's model is in `i/`.
-    clusters: dict[str, list[int]]
-
-    def save(self, folder: Path) -> None:
-        groups = [{"name": name, "clusters": numbers} for name, numbers in self.clusters.items()]
-        about = {"format": FORMAT, "column": self.column, "groups": groups}
-        with whole_file(folder / INDEX) as draft:
-            draft.write_text(json.dumps(about, ensure_ascii=False), "utf-8")
-
-    @classmethod
-    def load(cls, folder: Path) -> "GroupIndex":
-        path = folder / INDEX
-        try:
-            about = json.loads(path.read_bytes())
-            check_format(path, about["format"], FORMAT)
-            groups = {each["name"]: list(map(int, each["clusters"])) for each in about["groups"]}
-            return cls(about["column"], groups)
-        except CeilError:
-            raise
-        except (ValueError, KeyError, TypeError) as error:
-            raise CeilError(f"{path} is damaged. Copy the whole model folder again.") from error
+    """What JSON does not know: NumPy's numbers and arrays, and paths."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)

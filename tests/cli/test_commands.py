@@ -3,19 +3,20 @@ import json
 import os
 import subprocess
 import sys
-import tomllib
 from functools import partial
+from importlib.metadata import version
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 import tiny
 from command import ceil
-from workshop import ROOT, write_rows
+from workshop import write_rows
 
 from ceil import CEIL, CeilError
 from ceil.cli import terminal
-from ceil.cli.run import Results
+from ceil.cli.results import Results
 from ceil.encoding import embed
 from ceil.runtime import track
 
@@ -148,7 +149,7 @@ def test_an_interrupted_run_leaves_earlier_results_whole(cluster, tmp_path, monk
     def interrupt(*arguments, **keywords):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("ceil.cli.found.write_report", interrupt)
+    monkeypatch.setattr("ceil.cli.outputs.write_report", interrupt)
     assert "Stopped" in cluster(k=4, status=130).stderr
     assert contents(tmp_path / "out") == before
 
@@ -266,8 +267,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_version_names_the_release():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    assert ceil("--version").stdout == f"ceil {project['version']}\n"
+    assert ceil("--version").stdout == f"ceil {version('ceil')}\n"
 
 
 def test_progress_shows_the_time_left_on_a_terminal(monkeypatch, capsys):
@@ -286,3 +286,26 @@ def test_init_writes_a_config_that_run_accepts_and_never_overwrites(tmp_path, mo
     assert "already there" in ceil("init", ".", status=1).stderr
     ceil("run", "results/table3.csv", "--dry-run", "--cores", 1)
     assert "runs/example/GRAPH_CEIL/base/seed0/iter2/clusters.parquet" in capfd.readouterr().out
+
+
+def test_the_default_path_imports_nothing_heavy_and_keeps_no_token_states(cluster, tiny_model):
+    code = (
+        "import sys; from ceil.cli import app;"
+        f"app(['cluster', 'in.csv', '--out=out', '--model={tiny_model}'], standalone_mode=False);"
+        "open('new.txt', 'w').write('my parcel is here');"
+        "app(['predict', 'out/model', 'new.txt', '--out=new'], standalone_mode=False);"
+        "print(*sys.modules)"
+    )
+    environment = os.environ | {"CEIL_CACHE": "own"}
+    words = subprocess.check_output(
+        [sys.executable, "-c", code], text=True, env=environment
+    ).split()
+    assert "onnxruntime" in words
+    assert {"torch", "transformers", "snakemake", "matplotlib"}.isdisjoint(words)
+    assert [path.name for path in Path("own").glob("*/*")] == ["vectors.safetensors"]
+
+
+def test_a_named_encoding_overrides_the_guess(cluster):
+    Path("in.csv").write_text("text\n" + "\n".join(["Ð¡ my parcel", *tiny.TEXTS]), "cp1252")
+    cluster("--encoding", "cp1252")
+    assert pd.read_parquet("out/assignments.parquet")["text"][0] == "Ð¡ my parcel"

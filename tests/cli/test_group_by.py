@@ -54,7 +54,7 @@ def test_each_group_is_clustered_as_it_would_be_alone(ceil, tiny_model):
 
 
 def test_small_groups_get_fewer_clusters_aloud(ceil):
-    assert "too few distinct texts for -k 3 get fewer: '', 'tiny'" in grouped(ceil, k="3")
+    assert "too few distinct texts for 3 clusters get fewer: ''; 'tiny'" in grouped(ceil, k="3")
 
 
 def test_the_report_has_every_groups_clusters_at_their_true_sizes(ceil, tmp_path):
@@ -95,8 +95,11 @@ def test_pairs_hold_within_groups_and_are_named_by_the_files_rows(ceil):
 def test_what_takes_one_model_says_so(ceil):
     grouped(ceil)
     assert "one group's rows" in ceil("suggest", "out", status=1)
-    with pytest.raises(CeilError, match="a model for each group"):
-        CEIL.load("out/model")
+    rows, model = pd.read_parquet("out/assignments.parquet")[:-1], CEIL.load("out/model")
+    assert model.labels_.tolist() == [*model.predict(rows["text"], groups=rows["shop"]), -1]
+    assert model.labels_[:-1].tolist() == rows["cluster"].tolist()
+    with pytest.raises(CeilError, match="each text's group"):
+        model.predict(rows["text"])
     assert CEIL.load("out/model/2").n_clusters_ == 2
 
 
@@ -133,7 +136,7 @@ def test_groups_of_one_text_or_of_texts_that_encode_alike_stop_nothing(ceil, met
 
 
 def test_a_k_below_one_groups_classes_fails_before_any_fit(ceil, monkeypatch):
-    monkeypatch.setattr("ceil.estimator.fit_model", None)
+    monkeypatch.setattr("ceil.groups.fit_codebook", None)
     rows = [
         (text, "z" if row < 3 else "a", row if row < 3 else "")
         for row, text in enumerate(tiny.TEXTS)

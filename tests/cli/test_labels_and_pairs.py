@@ -37,8 +37,8 @@ def asked(monkeypatch):
 
     def suggest(vectors, labels, known, count, seed):
         calls.append((vectors, labels, known))
-        settled = [] if known is None else [*known.must.tolist(), *known.cannot.tolist()]
-        return np.array([[0, other] for other in range(1, 60) if [0, other] not in settled][:count])
+        settled = known.bound if known and known.pairs else np.zeros(60, bool)
+        return np.array([[0, other] for other in range(1, 60) if not settled[other]][:count])
 
     monkeypatch.setattr(import_module("ceil.cli.suggest"), "suggest_pairs", suggest)
     return calls
@@ -129,7 +129,7 @@ def test_answers_carry_on_and_are_never_overwritten(cluster, asked):
         assert "another --out" in ceil("suggest", "out", "--out", taken, status=1).stderr
     assert ".csv or .xlsx" in ceil("suggest", "out", "--out", "p.json", status=1).stderr
     assert not ceil("suggest", "out", "-n", 2).stderr
-    assert (asked[-1][2].must.tolist(), asked[-1][2].cannot.tolist()) == ([[0, 1]], [[0, 2]])
+    assert (asked[-1][2].of_text[:3].tolist(), asked[-1][2].apart.tolist()) == ([0, 0, 1], [[0, 1]])
     second = sheet("out/pairs_2.csv")
     assert second["text_b"][:2].tolist() == Corpus.of(tiny.TEXTS).texts[4:6]
     assert second[2:].to_numpy().tolist() == first.to_numpy().tolist()

@@ -20,7 +20,8 @@ def step_of(name, encoder, k=3, previous=None, counts=None, **overrides):
     settings = replace(getattr(Settings(), method.clusterer), **overrides)
     settings = Settings(**{method.clusterer: settings})
     counts = np.ones(len(encoder.texts)) if counts is None else counts
-    return cluster_step(method, settings, encoder, encoder.embed(), counts, k, 0, previous)
+    task = Task(encoder.texts, encoder.embed(), counts, k or 0, 0, encoder=encoder)
+    return cluster_step(method, settings, task, previous)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +77,7 @@ def test_k_means_confidence_compares_the_two_nearest_centres():
 
 
 def test_collapsed_vectors_are_an_error_and_not_one_cluster(encoder):
-    task = Task(encoder.texts, np.ones((60, 4), np.float32), encoder, 3, 0)
+    task = Task(encoder.texts, np.ones((60, 4), np.float32), np.ones(60), 3, 0)
     with pytest.raises(CeilError, match="only 1 distinct groups, but 3"):
         kmeans.cluster(task, Settings().kmeans)
 

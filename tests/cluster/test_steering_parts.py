@@ -9,8 +9,7 @@ from ceil.cluster.graph.classifier import fit_classifier, text_weights
 from ceil.cluster.graph.constraints import learn_metric, steer_edges, steer_micro_clusters
 from ceil.cluster.graph.linkage import apply_merges, merge_order
 from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.cluster.honour import honour
-from ceil.guidance import Constraints, Guidance
+from ceil.guidance import Guidance
 from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.settings import AggregateSettings, FilterSettings, GraphSettings
@@ -18,14 +17,8 @@ from ceil.train.aggregate import aggregate_clusters
 from ceil.train.filter import filter_clusters
 
 
-def known(classes, must=(), cannot=()):
-    return Constraints(
-        np.array(classes), *(np.array(x, int).reshape(-1, 2) for x in (must, cannot))
-    )
-
-
-def groups_of(*arguments, **pairs):
-    return Guidance.of(known(*arguments, **pairs))
+def groups_of(classes, must=(), cannot=()):
+    return Guidance.from_arrays(np.array(classes), must, cannot)
 
 
 def blobs(rng, centres, size=40, spread=0.15):
@@ -59,10 +52,10 @@ def test_any_labels_come_to_keep_the_constraints_and_then_stay(seed):
     pairs = rng.permutation(40).reshape(-1, 2)
     same = truth[pairs[:, 0]] == truth[pairs[:, 1]]
     groups = groups_of(np.where(np.arange(40) < 3, truth, -1), pairs[same], pairs[~same])
-    labels = honour(groups, rng.permutation(np.arange(40) % 6), vectors)
+    labels = groups.enforce(rng.permutation(np.arange(40) % 6), vectors)
     assert (len(set(labels)), len(set(labels[:3]))) == (6, 3)
     np.testing.assert_array_equal(labels[pairs[:, 0]] == labels[pairs[:, 1]], same)
-    np.testing.assert_array_equal(honour(groups, labels, vectors), labels)
+    np.testing.assert_array_equal(groups.enforce(labels, vectors), labels)
 
 
 def test_the_metric_shrinks_the_direction_in_which_a_class_varies():
@@ -133,7 +126,7 @@ def test_suggestions_are_distinct_and_never_settled(n_texts, count):
         count, n_texts * (n_texts - 1) // 2
     )
     same = labels[first[:, 0]] == labels[first[:, 1]]
-    answered = known([-1] * n_texts, first[same], first[~same])
+    answered = groups_of([-1] * n_texts, first[same], first[~same])
     second = suggest_pairs(vectors, labels, answered, count, 0)
     assert len(second) == (count if n_texts == 160 else 0)
     assert not set(map(tuple, first.tolist())) & set(map(tuple, second.tolist()))
@@ -145,8 +138,7 @@ def test_a_labelled_text_counts_as_ten_copies_in_the_classifier():
     vectors[1] = -vectors[0]  # So that copies of the two leave the centre alone.
     vectors[2:] -= vectors[2:].mean(axis=0)
     words = sparse.csr_array((random.random((30, 12)) < 0.3).astype(np.float32))
-    none = np.zeros((0, 2), int)
-    groups = Guidance.of(Constraints(np.array([0, 1] + [-1] * 28), none, none))
+    groups = groups_of([0, 1] + [-1] * 28)
     weighed = fit_classifier(vectors, words, labels, text_weights(30, groups))
     rows = np.r_[np.arange(30), [0, 1] * 9]
     copied = fit_classifier(vectors[rows], words[rows], labels[rows], text_weights(48, None))

@@ -8,7 +8,7 @@ from ceil import CeilError, CeilWarning
 from ceil.io import read_table
 from ceil.io.pairs import COLUMNS, read_pairs
 from ceil.io.writers import write_csv, write_xlsx
-from ceil.text.corpus import TextFinder, UserTexts
+from ceil.text.corpus import Corpus
 
 pytestmark = pytest.mark.filterwarnings("error::ceil.CeilWarning")
 
@@ -20,7 +20,7 @@ def read(tmp_path):
     def run(content=None, name="pairs.csv", texts=TEXTS):
         if content is not None:
             (tmp_path / name).write_text(content, "utf-8")
-        pairs, skipped = read_pairs(read_table(tmp_path / name), TextFinder(UserTexts.of(texts)))
+        pairs, skipped = read_pairs(read_table(tmp_path / name), Corpus.of(texts))
         return [(pair.rows[0] + 1, pair.rows[1] + 1, pair.must) for pair in pairs], skipped
 
     return run

@@ -2,6 +2,7 @@ from ceil.experiments.worker import hand_over
 
 hand_over()
 
+from ceil.cluster import Task
 from ceil.cluster.step import cluster_step
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder, read_step, write_step
@@ -15,14 +16,12 @@ method.load()  # Imports are no part of the stage's time.
 with job(snakemake) as clock:
     files, settings = snakemake.input, snakemake.params.settings
     tables = TextTables(files.texts)
+    encoder, vectors = job_encoder(snakemake, tables.texts), tables.read(files.embeddings, "vector")
+    k, seed = settings["k"] or 0, int(snakemake.wildcards.seed)
     step = cluster_step(
         method,
-        Settings.trusting(settings["sections"]),
-        job_encoder(snakemake, tables.texts),
-        tables.read(files.embeddings, "vector"),
-        tables.counts,
-        settings["k"],
-        int(snakemake.wildcards.seed),
+        Settings.trusting(settings["sections"] | {"compute": settings["compute"]}),
+        Task(tables.texts, vectors, tables.counts, k, seed, encoder=encoder),
         read_step(tables, files.last_clusters, files.last_weights) if files.last_clusters else None,
     )
     write_step(tables, step, snakemake.output.clusters, snakemake.output.weights, clock())

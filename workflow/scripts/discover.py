@@ -1,6 +1,6 @@
 import pyarrow as pa
 
-from ceil.estimator import CEIL, encoder_identity
+from ceil.estimator import CEIL
 from ceil.experiments.hardware import hardware
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table, write_table
@@ -23,6 +23,6 @@ with job(snakemake) as clock:
         known_classes=len(known.drop_null().unique()),
         labelled_texts=len(known.drop_null()),
         seconds=clock(),
-        models=[encoder_identity(model)],
+        models=[model.codebook_.encoder.identity],
         hardware=[hardware()],
     )

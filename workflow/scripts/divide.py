@@ -1,5 +1,5 @@
+from ceil.experiments.divided import divide
 from ceil.experiments.job import job
-from ceil.experiments.parts import divide
 from ceil.experiments.tables import read_table, write_table
 from ceil.settings import ScaleSettings
 

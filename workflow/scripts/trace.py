@@ -12,7 +12,8 @@ with job(snakemake):
     run, tables = snakemake.wildcards, TextTables(snakemake.input.texts)
     encoder, method = job_encoder(snakemake, tables.texts), METHODS[run.method]
     k = int(tables.read(snakemake.input.clusters, "cluster").max()) + 1
-    task = Task(tables.texts, encoder.embed(), encoder, k, derive_seed(int(run.seed), 0, "cluster"))
+    seed = derive_seed(int(run.seed), 0, "cluster")
+    task = Task(tables.texts, encoder.embed(), tables.counts, k, seed, encoder=encoder)
     settings = Settings.trusting(snakemake.params.settings["sections"])
     trace = trace_training(method, task, getattr(settings, method.section))
     known = {"method": run.method, "dataset": run.dataset, "seed": int(run.seed)}

@@ -2,19 +2,19 @@
 
 from enum import StrEnum
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from ceil import __version__
 from ceil.cli.terminal import talking
 from ceil.io.files import user_path
 from ceil.methods import DEFAULT_METHOD, MODEL_METHODS
 
 app = typer.Typer(
-    help="Short-text clustering that learns from its own clusters.",
+    help="Group short texts into named clusters.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -40,12 +40,23 @@ File = Annotated[
 ]
 Out = Annotated[Path, _path_option(metavar="DIR", help="The folder for the results.")]
 Text = Annotated[str | None, Option(metavar="COL", help="The column of texts, unless obvious.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The file's character encoding, such as cp1252; else detected."),
+]
+Vectors = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Your own vectors: a .npy with a row each, or a column of lists."),
+]
+Trust = Annotated[
+    bool, Option("--trust-remote-code", help="Let the encoder run code of its own, if it has any.")
+]
 Sheet = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 RunDevice = Annotated[
     str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps; by default the run's.")
 ]
-Results = Annotated[Path, _folder(help="The results of `ceil cluster`.")]
+Folder = Annotated[Path, _folder(help="The results of `ceil cluster`.")]
 Moved = Annotated[
     Path | None, _path_option(metavar="DIR", help="The pretrained encoder's folder, if it moved.")
 ]
@@ -59,7 +70,7 @@ def _options(
     show: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
     if show:
-        print(f"ceil {version('ceil')}")
+        print(f"ceil {__version__}")
         raise typer.Exit
 
 
@@ -111,30 +122,33 @@ def cluster(
             help="Fit on N distinct texts and all labelled ones; assign the rest.",
         ),
     ] = None,
+    encoding: Encoding = None,
+    vectors: Vectors = None,
+    trust: Trust = False,
 ) -> None:
     """Group a file's texts, name the groups, and write a report."""
     with talking():
         from ceil.cli.cluster import cluster_file
+        from ceil.cli.inputs import Request, cache_folder, thread_count
+        from ceil.estimator import CEIL
 
-        settings: dict[str, Any] = {"encoder": {"int8": True}} if int8 else {}
-        settings |= {"scale": {"sample": sample}} if sample else {}
-        cluster_file(
-            file,
-            out,
-            column=text,
-            labels=labels,
-            pairs=pairs or [],
-            group_by=group_by,
-            sheet=sheet.value,
-            threads=threads,
-            cache=cache,
-            n_clusters=k,
+        switches = {"int8": int8, "trust_remote_code": trust}
+        settings: dict[str, dict[str, Any]] = {
+            "encoder": {key: True for key, on in switches.items() if on},
+            "scale": {"sample": sample} if sample else {},
+        }
+        estimator = CEIL(
+            k,
             method=method.upper(),
             model=model,
             device=device,
-            settings=settings or None,
+            threads=thread_count(threads),
+            settings={stage: own for stage, own in settings.items() if own} or None,
+            cache_dir=cache_folder() if cache else None,
             random_state=seed,
         )
+        request = Request(file, text, encoding, vectors, group_by, labels, pairs or [])
+        cluster_file(estimator, request, out, sheet.value)
 
 
 @app.command()
@@ -150,27 +164,25 @@ def predict(
     sheet: Sheet = Format.CSV,
     device: Device = "auto",
     threads: Threads = None,
+    encoding: Encoding = None,
+    vectors: Vectors = None,
+    trust: Trust = False,
 ) -> None:
     """Assign new texts to the clusters of an earlier run."""
     with talking():
-        from ceil.cli.predict import predict_file
+        from ceil.cli.cluster import predict_file
+        from ceil.cli.inputs import Request, thread_count
+        from ceil.estimator import CEIL
 
-        predict_file(
-            saved,
-            file,
-            out,
-            column=text,
-            group_by=group_by,
-            sheet=sheet.value,
-            encoder=model,
-            device=device,
-            threads=threads,
-        )
+        estimator = CEIL.load(saved, model=model, trust_remote_code=trust)
+        estimator.set_params(device=device, threads=thread_count(threads))
+        request = Request(file, text, encoding, vectors, group_by)
+        predict_file(estimator, saved, request, out, sheet.value)
 
 
 @app.command()
 def review(
-    folder: Results,
+    folder: Folder,
     pieces: Annotated[
         int | None,
         Option(min=1, metavar="N", help="How many pieces; by default 400, or fewer for few texts."),
@@ -184,20 +196,22 @@ def review(
     model: Moved = None,
     device: RunDevice = None,
     browser: Annotated[bool, Option(help="Open the page, besides printing its address.")] = True,
+    trust: Trust = False,
 ) -> None:
     """Name, merge and clean the clusters in a browser, to get a labelled dataset."""
     with talking():
+        from ceil.cli.results import Results
         from ceil.cli.review import export_review, serve_review
 
         if export:
-            export_review(folder, export)
+            export_review(Results.read(folder), export)
         else:
-            serve_review(folder, pieces, model, device, browser)
+            serve_review(Results.read(folder, model, device, trust), pieces, browser)
 
 
 @app.command()
 def suggest(
-    folder: Results,
+    folder: Folder,
     count: Annotated[int, Option("-n", min=1, metavar="N", help="How many pairs.")] = 100,
     out: Annotated[
         Path | None,
@@ -208,12 +222,14 @@ def suggest(
     ] = 0,
     model: Moved = None,
     device: RunDevice = None,
+    trust: Trust = False,
 ) -> None:
     """Write the pairs whose answers would help most, for `ceil cluster --pairs`."""
     with talking():
+        from ceil.cli.results import Results
         from ceil.cli.suggest import suggest_file
 
-        suggest_file(folder, count, out, model, device, seed)
+        suggest_file(Results.read(folder, model, device, trust), count, out, seed)
 
 
 @app.command()
@@ -223,12 +239,13 @@ def evaluate(
     ],
     labels: Annotated[str, Option("--labels", metavar="COL", help="The column of true labels.")],
     clusters: Annotated[str, Option(metavar="COL", help="The column of clusters.")] = "cluster",
+    encoding: Encoding = None,
 ) -> None:
     """Score clusters against a column of true labels."""
     with talking():
         from ceil.cli.evaluate import evaluate_file
 
-        evaluate_file(file, labels, clusters)
+        evaluate_file(file, labels, clusters, encoding)
 
 
 @app.command()

@@ -1,82 +1,96 @@
-"""`ceil cluster`."""
+"""`ceil cluster` and `ceil predict`: a file goes to the estimator, and its results to a folder."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ceil.cli.files import (
+from ceil.cli.inputs import Request, read_input, read_known_labels, read_known_pairs
+from ceil.cli.outputs import (
     assignment_files,
-    cache_folder,
-    print_largest,
-    read_input,
-    thread_count,
+    print_summary,
     write_assignments,
+    write_clusters,
+    write_page,
 )
-from ceil.cli.found import Found
-from ceil.cli.groups import cluster_groups
-from ceil.cli.run import RUN, Run
-from ceil.cli.steering import answers, read_hints
+from ceil.cli.results import RUN, VECTORS, Run
+from ceil.errors import CeilError
 from ceil.estimator import CEIL
-from ceil.io import column_texts, find_column
+from ceil.groups import GroupedCodebook
+from ceil.io import UserTable, column_texts
 from ceil.io.folder import results_folder
-from ceil.io.writers import write_csv
-from ceil.runtime import fixed_threads
-from ceil.storage import INDEX
-from ceil.text.corpus import UserTexts
+from ceil.io.writers import check_fits_excel
+from ceil.storage import GROUPS, MODEL
 
 
-def cluster_file(
-    file: str,
-    out: Path,
-    *,
-    column: str | None,
-    labels: str | None,
-    pairs: Sequence[str],
-    group_by: str | None,
-    sheet: str,
-    threads: int | None,
-    cache: bool,
-    **options: Any,
-) -> None:
-    saved = f"model/{'model.json' if group_by is None else INDEX}"
+def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
+    saved = f"model/{MODEL if request.group_by is None else GROUPS}"
     expected = [*assignment_files(sheet), "clusters.csv", "report.html", saved, RUN]
-    with results_folder(out, inputs=[file, *pairs], expected=expected) as draft:
-        source, column = read_input(file, column, sheet, labels=labels, group_by=group_by)
-        labels = None if labels is None else find_column(source, labels)
-        texts = column_texts(source, column)
-        model = CEIL(
-            threads=thread_count(threads), cache_dir=cache_folder() if cache else None, **options
+    expected += [VECTORS] * bool(request.vectors)
+    with results_folder(out, inputs=request.files, expected=expected) as draft:
+        request, source, corpus = read_input(request)
+        _check_fits(source, sheet)
+        labels = None if request.labels is None else read_known_labels(source, request.labels)
+        pairs = read_known_pairs(request.pairs, corpus)
+        model.fit(
+            corpus,
+            known_labels=labels,
+            must_link=[pair for pair in pairs if pair.must],
+            cannot_link=[pair for pair in pairs if not pair.must],
+            groups=_groups(source, request),
         )
-        given = UserTexts.of(texts)
-        hints = read_hints(source, given, labels, pairs)
-        if group_by is None:
-            found = Found.fitting(model, given, hints)
-            model.save(draft / "model")
-        else:
-            group_by = find_column(source, group_by)
-            groups = column_texts(source, group_by)
-            found = cluster_groups(model, texts, hints, group_by, groups, draft / "model")
 
-        names = np.array([*found.names, None], dtype=object)[found.labels]
-        new = {"cluster": found.labels, "cluster_name": names, "confidence": found.confidence}
-        write_assignments(draft, source.table, new, sheet)
+        model.save(draft / "model")
+        found = model.assignments_
+        write_assignments(draft, source.table, found.drop(columns="outlier"), sheet)
+        write_clusters(draft / "clusters.csv", model, corpus)
+        write_page(draft / "report.html", model, corpus, Path(source.name).name)
+        if corpus.vectors is not None:
+            np.save(draft / VECTORS, corpus.vectors)
+        answers = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
         Run.of(
             columns=source.table.column_names,
-            text=column,
-            labels=labels,
-            group_by=group_by,
-            pairs=answers(hints),
+            text=request.text,
+            labels=request.labels,
+            group_by=request.group_by,
+            pairs=list(dict.fromkeys(answers)),
             device=model.device,
-            cache=cache,
+            cache=model.cache_dir is not None,
         ).write(draft)
-        write_csv(found.clusters_table(texts), draft / "clusters.csv")
-        with fixed_threads(model.threads):
-            found.write_page(draft / "report.html", Path(source.name).name)
 
-    print_largest(found.labels, found.titles)
+    print_summary(model, found)
     if model.n_clusters is None:
-        print(f"ceil chose {len(found.names)} clusters. Ask for another number with -k.")
+        print(f"ceil chose {model.n_clusters_} clusters. Ask for another number with -k.")
     print(f"Open {out / 'report.html'} to look through them.")
     print(f"Beside it are assignments.{sheet} (your rows), clusters.csv and model/.")
+
+
+def predict_file(model: CEIL, saved: Path, request: Request, out: Path, sheet: str) -> None:
+    if isinstance(model.codebook_, GroupedCodebook):
+        request = replace(request, group_by=request.group_by or model.codebook_.column)
+    elif request.group_by is not None:
+        raise CeilError(f"{saved} was fitted with no groups. Leave out --group-by.")
+    if (out / RUN).exists():
+        raise CeilError(
+            f"{out} holds the results of `ceil cluster`, which these would replace. "
+            "Choose another --out."
+        )
+    inputs, expected = [*request.files, saved], assignment_files(sheet)
+    with results_folder(out, inputs=inputs, expected=expected) as draft:
+        request, source, corpus = read_input(request)
+        _check_fits(source, sheet)
+        found = model.assign(corpus, groups=_groups(source, request))
+        write_assignments(draft, source.table, found, sheet)
+    print_summary(model, found)
+    print(f"Your rows, with their clusters, are in {out / f'assignments.{sheet}'}.")
+
+
+def _groups(source: UserTable, request: Request) -> pd.Series | None:
+    column = request.group_by
+    return None if column is None else pd.Series(column_texts(source, column), name=column)
+
+
+def _check_fits(source: UserTable, sheet: str) -> None:
+    if sheet == "xlsx":  # Before the work, rather than after it.
+        check_fits_excel(source.table, "assignments.xlsx")

@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-from ceil.cli.run import RUN, Run
-from ceil.cli.steering import read_labels
+from ceil.cli.inputs import label_cells, read_aloud
+from ceil.cli.results import RUN, Run
 from ceil.cli.terminal import say
 from ceil.errors import CeilError
-from ceil.io import column_texts, find_column, read_table
+from ceil.io import column_texts, find_column
+from ceil.io.arguments import class_names
 from ceil.metrics import score_clusters
 
 
-def evaluate_file(file: Path, labels: str, clusters: str) -> None:
-    source = read_table(file / "assignments.parquet" if file.is_dir() else file)
-    for note in source.notes:
-        say(note)
+def evaluate_file(file: Path, labels: str, clusters: str, encoding: str | None) -> None:
+    source = read_aloud(file / "assignments.parquet" if file.is_dir() else file, encoding)
     if find_column(source, labels) == find_column(source, clusters):
         raise CeilError(
             f"--labels and --clusters both name the column {clusters!r}. Choose another; "
@@ -24,7 +23,8 @@ def evaluate_file(file: Path, labels: str, clusters: str) -> None:
         own = dict(zip(source.table.column_names, run.columns, strict=False))
         if run.labels and own.get(find_column(source, labels)) == run.labels:
             say("Warning: these labels steered the run, so the scores say nothing of its accuracy.")
-    rows = zip(read_labels(source, labels), column_texts(source, clusters), strict=True)
+    classes = class_names(label_cells(source, labels))
+    rows = zip(classes, column_texts(source, clusters), strict=True)
     pairs = [(label, cluster) for label, cluster in rows if label and cluster not in {None, "-1"}]
     if not pairs:
         raise CeilError(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ceil.cli.run import Results, Run
+from ceil.cli.results import Results
 from ceil.cli.terminal import say
 from ceil.errors import CeilError
 from ceil.io.folder import REVIEW
@@ -25,12 +25,12 @@ from ceil.review.server import ReviewServer
 _SCRATCH = ".review"
 
 
-def export_review(folder: Path, path: Path) -> None:
+def export_review(results: Results, path: Path) -> None:
     if path.suffix.lower() not in WRITERS:
         raise CeilError(f"Cannot tell what to write to {path}. End it in {', '.join(WRITERS)}.")
     if os.path.lexists(path):
         raise CeilError(f"{path} is already there. Move it away, or export under another name.")
-    rows = _rows(Results.read(folder, None, None))
+    folder, rows = results.folder, _rows(results)
     journal = read_review(folder, rows)
     if not journal.decisions:
         raise CeilError(f"{folder} holds no decisions yet. Make some with `ceil review {folder}`.")
@@ -43,10 +43,8 @@ def export_review(folder: Path, path: Path) -> None:
     print(f"  ceil cluster {shlex.quote(str(path))} --labels {COLUMN} --out DIR")
 
 
-def serve_review(
-    folder: Path, n_pieces: int | None, encoder: Path | None, device: str | None, browser: bool
-) -> None:
-    Run.read(folder)  # Before anything is written into a folder that is not ours.
+def serve_review(results: Results, n_pieces: int | None, browser: bool) -> None:
+    folder = results.folder
     scratch = folder / _SCRATCH
     address = scratch / "address.json"
     try:
@@ -63,8 +61,8 @@ def serve_review(
             f"Decisions cannot be saved in {folder}: {error.strerror}. Review a copy of it."
         ) from error
     with lock:
-        results, kept = Results.read(folder, encoder, device), scratch / "pieces.json"
-        session = open_session(folder, _rows(results), results.model, n_pieces, kept)
+        rows, kept = _rows(results), scratch / "pieces.json"
+        session = open_session(folder, rows, results.corpus, results.model, n_pieces, kept)
         with ReviewServer(session, recall(address)) as server:
             remember(address, server.address)
             with suppress(KeyboardInterrupt):

@@ -2,71 +2,64 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count as count_from
 from pathlib import Path
 
 import pyarrow as pa
 
-from ceil.cli.run import Results, Run
-from ceil.cli.steering import answers
+from ceil.cli.results import Results
 from ceil.cli.terminal import say
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.errors import CeilError, CeilWarning
-from ceil.estimator import frozen_vectors
-from ceil.guidance import Hints, reconcile
+from ceil.guidance import Guidance, Pair
 from ceil.io import column_texts, read_table
 from ceil.io.pairs import COLUMNS, read_pairs
 from ceil.io.writers import WRITERS
+from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
-from ceil.text.corpus import TextFinder, UserTexts
+from ceil.text.corpus import Corpus
 
 
-def suggest_file(
-    folder: Path, count: int, out: Path | None, encoder: Path | None, device: str | None, seed: int
-) -> None:
-    Run.read(folder)
+def suggest_file(results: Results, count: int, out: Path | None, seed: int) -> None:
+    folder, corpus, model, texts = results.folder, results.corpus, results.model, results.texts
     _destination(folder, out)  # Before the work, as well as after it.
-    results = Results.read(folder, encoder, device)
-    texts, model, hints = results.texts, results.model, results.hints()
-    given = UserTexts.of(texts)
     with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
-        known = reconcile(hints, given)
+        guidance = Guidance.of(corpus, results.labels(results.run.labels), results.pairs)
 
-    vectors, rows = frozen_vectors(model, given.corpus.texts), given.first_rows
+    rows = corpus.first_rows
+    vectors = unit(model.transform(corpus.take(rows)))
     # Answers that gave way are no constraints, but to ask them again would settle nothing.
-    dropped = _asked(hints, given) - _asked(known.hints, given)
+    dropped = _asked(results.pairs, corpus) - _asked(guidance.pairs if guidance else [], corpus)
     with fixed_threads(model.threads):
-        found = suggest_pairs(
-            vectors, model.labels_[rows], known.constraints, count + len(dropped), seed
-        )
+        found = suggest_pairs(vectors, model.labels_[rows], guidance, count + len(dropped), seed)
     new = [(rows[pair] + 1).tolist() for pair in found if frozenset(pair.tolist()) not in dropped]
     if not (new := new[:count]):
         print("The labels and answers leave no pair to ask about, so nothing was written.")
         return
 
-    earlier, path = answers(hints), _destination(folder, out)
-    lines = [(a, b, None) for a, b in new] + earlier
+    earlier, path = results.run.pairs, _destination(folder, out)
+    lines = [*((a, b, None) for a, b in new), *earlier]
     cells = [(a, b, link, texts[a - 1], texts[b - 1]) for a, b, link in lines]
     WRITERS[path.suffix.lower()](pa.table(list(zip(*cells, strict=True)), names=COLUMNS), path)
-    _warn_of_unused(folder, given, hints)
+    _warn_of_unused(results)
     print(f"Pairs to answer in {path}: {len(new):,}. Write must or cannot in the column `link`.")
     if earlier:
         print(f"Below them are the run's own answers ({len(earlier):,}), so that they carry on.")
     print(f"Then repeat `ceil cluster` with --pairs {path}.")
 
 
-def _asked(hints: Hints, given: UserTexts) -> set[frozenset[int]]:
-    indices = given.indices.tolist()
-    return {frozenset(indices[row] for row in pair.rows) for pair in hints.pairs}
+def _asked(pairs: Iterable[Pair], corpus: Corpus) -> set[frozenset[int]]:
+    return {frozenset(corpus.rows[[*pair]].tolist()) for pair in pairs}
 
 
-def _warn_of_unused(folder: Path, given: UserTexts, hints: Hints) -> None:
+def _warn_of_unused(results: Results) -> None:
     """Only the run's own answers carry on, so those that it never got would be left behind."""
-    finder, used = TextFinder(given), _asked(hints, given)
-    for path in sorted(folder.glob("pairs*.csv")):
+    corpus, used = results.corpus, _asked(results.pairs, results.corpus)
+    for path in sorted(results.folder.glob("pairs*.csv")):
         with suppress(CeilError), warnings.catch_warnings(action="ignore", category=CeilWarning):
-            if _asked(Hints(pairs=read_pairs(read_table(path), finder)[0]), given) - used:
+            if _asked(read_pairs(read_table(path), corpus)[0], corpus) - used:
                 say(
                     f"Warning: {path} holds answers that this run was not given. "
                     "Pass it to `ceil cluster` with a --pairs of its own."

@@ -10,7 +10,6 @@ from typing import Any
 import typer
 
 from ceil.errors import CeilError, CeilWarning, explained
-from ceil.runtime import watched_by
 
 _INTERRUPTED = 128 + signal.SIGINT
 #: Shorter work gets no bar.
@@ -29,6 +28,7 @@ def printable(text: str) -> str:
 @contextmanager
 def talking() -> Iterator[None]:
     """Expected faults end as one message and an exit status. Bars are for terminals only."""
+    from ceil.runtime import watched_by  # Late, as it imports NumPy.
 
     def show(message: Warning | str, *where: Any) -> None:
         say(f"Warning: {message}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-from ceil.errors import CeilError
+from ceil.errors import CeilError, require
 from ceil.io.files import whole_file
 
 _CONFIG = "config.yaml"
@@ -24,6 +24,7 @@ def write_config(folder: Path) -> None:
 
 def run_workflow(arguments: list[str]) -> int:
     """Snakemake's exit status."""
+    require("snakemake", "`ceil run`")
     flags = {argument.partition("=")[0] for argument in arguments}
     added = ["--snakefile", str(_snakefile())]
     if flags.isdisjoint(_CONFIG_FLAGS):

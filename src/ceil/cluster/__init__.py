@@ -1,28 +1,32 @@
-"""What every clusterer takes and returns."""
+"""The clusterers that leave the encoder as it is, and what every clusterer takes and returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ceil.guidance import Guidance
 from ceil.runtime import Arrays
-from ceil.train.encodings import EncoderState
+
+if TYPE_CHECKING:
+    from ceil.guidance import Guidance
+    from ceil.train.encodings import EncoderState
 
 
 @dataclass(frozen=True)
 class Task:
     #: Distinct texts, in the order of their hashes.
     texts: Sequence[str]
-    #: The encoder's vectors for them (texts × width).
+    #: Their vectors (texts × width), and how many rows each stands for.
     vectors: np.ndarray
-    #: Open it to tune it.
-    encoder: EncoderState
+    counts: np.ndarray
+    #: K; 0 while it is yet to be chosen.
     n_clusters: int
     seed: int
-    #: Known labels and pairs. A clusterer may learn from them; they are enforced after it anyway.
-    guidance: Guidance | None = None
+    #: A clusterer may learn from the constraints; they are enforced after it anyway.
+    guidance: "Guidance | None" = None
+    #: What gave the vectors, where the method tunes it.
+    encoder: "EncoderState | None" = None
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,11 @@ from typing import Any
 import numpy as np
 
 from ceil.cluster import Clustering, Task
-from ceil.cluster.honour import honour
 from ceil.errors import CeilError, CeilWarning
-from ceil.guidance import Guidance
 from ceil.methods import CHOOSES_K, Method
 from ceil.neighbours import unit
 from ceil.runtime import Arrays, derive_seed, fixed_threads
 from ceil.settings import Settings
-from ceil.train.encodings import EncoderState
 
 #: The entry of a clustering's state that maps the clusterer's own labels to the final ones.
 NUMBERS = "numbers"
@@ -23,7 +20,7 @@ NUMBERS = "numbers"
 
 @dataclass(frozen=True)
 class Step:
-    """The clusters that stand after an iteration, and the weights that gave them."""
+    """The clusters that stand after an iteration, and the encoder's weights that gave them."""
 
     clustering: Clustering
     weights: Arrays
@@ -34,51 +31,36 @@ class Step:
 
 
 def cluster_step(
-    method: Method,
-    settings: Settings,
-    encoder: EncoderState,
-    vectors: np.ndarray,
-    counts: np.ndarray,
-    n_clusters: int | None,
-    seed: int,
-    previous: Step | None,
-    guidance: Guidance | None = None,
+    method: Method, settings: Settings, task: Task, previous: Step | None = None
 ) -> Step:
-    """Cluster `vectors`, and number the clusters by their rows (`counts` a text), largest first.
+    """Cluster the task's vectors, and number the clusters by their rows, largest first.
 
-    With no `n_clusters`, iteration 0 chooses it and the others keep it.
+    The task has the run's seed. With no K, iteration 0 chooses it and the others keep it.
     """
     if previous and not previous.accepted:
         return replace(previous, score=None)
     clusterer: Any = method.load()
-    own = getattr(settings, method.section)
-    seeded = derive_seed(seed, encoder.iteration, "cluster")
-    if n_clusters is None and previous:
-        n_clusters = int(previous.clustering.labels.max()) + 1
-    elif n_clusters is None:
-        n_clusters = _chosen_count(encoder, vectors, settings, seeded, guidance)
-    check_enough_texts(len(encoder.texts), n_clusters)
+    own = getattr(settings, method.section) if method.estimator is None else method.estimator
+    iteration, weights = (task.encoder.iteration, task.encoder.weights) if task.encoder else (0, {})
+    task = replace(task, seed=derive_seed(task.seed, iteration, "cluster"))
+    if not task.n_clusters and previous:
+        task = replace(task, n_clusters=int(previous.clustering.labels.max()) + 1)
+    elif not task.n_clusters and method.estimator is None:
+        task = replace(task, n_clusters=_chosen_count(task, settings))
+    check_enough_texts(len(task.texts), task.n_clusters)
 
-    task = Task(encoder.texts, vectors, encoder, n_clusters, seeded, guidance)
-    with fixed_threads(encoder.compute.threads):
+    with fixed_threads(settings.compute.threads):
         found = clusterer.cluster(task, own)
-        if len(np.unique(found.labels)) != n_clusters:
+        n_found = len(np.unique(found.labels))
+        if n_found != task.n_clusters and method.estimator is None:
             raise CeilError(
-                f"{method.clusterer} collapsed to {len(np.unique(found.labels))} of {n_clusters} "
+                f"{method.clusterer} collapsed to {n_found} of {task.n_clusters} "
                 "clusters. Ask for fewer clusters, or choose another method."
             )
-        if guidance:
-            labels = honour(
-                guidance, found.labels, vectors if found.vectors is None else found.vectors
-            )
-            # What the user said is sure; a text that had to move for a pair's sake is not.
-            confidence = np.where(
-                guidance.classes >= 0, 1, found.confidence * (labels == found.labels)
-            )
-            found = replace(found, labels=labels, confidence=confidence.astype(np.float32))
-        numbers = largest_first(np.bincount(found.labels, counts))
+        found = _constrained(found, task)
+        numbers = largest_first(np.bincount(found.labels, task.counts))
         found = replace(found, labels=numbers[found.labels], state=found.state | {NUMBERS: numbers})
-        step = Step(found, found.weights or encoder.weights)
+        step = Step(found, found.weights or weights)
         if not method.gated:
             return step
         score = clusterer.score(task, found.labels, own)
@@ -87,19 +69,25 @@ def cluster_step(
     return replace(step, score=score)
 
 
-def _chosen_count(
-    encoder: EncoderState,
-    vectors: np.ndarray,
-    settings: Settings,
-    seed: int,
-    guidance: Guidance | None,
-) -> int:
-    chooser, classes = import_module(CHOOSES_K), guidance.classes if guidance else None
-    with fixed_threads(encoder.compute.threads):
-        count = int(chooser.choose_k(encoder.texts, unit(vectors), settings.graph, seed, classes))
+def _constrained(found: Clustering, task: Task) -> Clustering:
+    if not (guidance := task.guidance):
+        return found
+    guidance.check_count(int(found.labels.max()) + 1)  # A user's clusterer may find its own K.
+    vectors = task.vectors if found.vectors is None else found.vectors
+    labels = guidance.enforce(found.labels, vectors)
+    # What the user said is sure; a text that had to move for a pair's sake is not.
+    confidence = np.where(guidance.classes >= 0, 1, found.confidence * (labels == found.labels))
+    return replace(found, labels=labels, confidence=confidence.astype(np.float32))
+
+
+def _chosen_count(task: Task, settings: Settings) -> int:
+    chooser, guidance = import_module(CHOOSES_K), task.guidance
+    classes = guidance.classes if guidance else None
+    with fixed_threads(settings.compute.threads):
+        count = chooser.choose_k(task.texts, unit(task.vectors), settings.graph, task.seed, classes)
     if not guidance:
-        return count
-    count = int(np.clip(count, guidance.n_classes, guidance.of_text.max() + 1))
+        return int(count)
+    count = np.clip(count, guidance.n_classes, guidance.n_groups)
     if count == guidance.n_classes and guidance.classes.min() < 0:
         warnings.warn(
             f"ceil saw no sign of classes beyond the {count:,} known ones, so every text gets one "
@@ -107,7 +95,7 @@ def _chosen_count(
             CeilWarning,
             stacklevel=2,
         )
-    return count
+    return int(count)
 
 
 def largest_first(sizes: np.ndarray) -> np.ndarray:

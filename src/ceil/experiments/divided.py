@@ -1,4 +1,4 @@
-"""The jobs of a grouped or streamed dataset: fit a group, assign a shard, and gather them."""
+"""A grouped or streamed dataset's jobs: divide it, fit a group, assign a shard, and gather them."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,19 +7,43 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ceil.cluster.step import largest_first
+from ceil.encoder import Encoder
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
-from ceil.fitting import fit_model
-from ceil.guidance import Hints, reconcile
-from ceil.methods import METHODS
-from ceil.model import Fitted
-from ceil.settings import Settings
-from ceil.text.corpus import UserTexts
+from ceil.fitting import Recipe, fit_codebook, sample_size
+from ceil.groups import number_clusters, rows_by_group
+from ceil.methods import METHODS, Method
+from ceil.model import Codebook
+from ceil.settings import ScaleSettings, Settings
+from ceil.text.corpus import Corpus
+
+
+def divide(
+    table: pa.Table, n_clusters: int | None, scale: ScaleSettings
+) -> tuple[pa.Table, dict[str, int]]:
+    """A dataset's `id` and `text` with `group` and `shard` numbers, and each group's last shard.
+
+    Shard 0 is the sample.
+    """
+    names = table["group"].to_pylist() if "group" in table.column_names else [""] * len(table)
+    groups, shards = np.empty((2, len(table)), np.int32)
+    last = {}
+    for number, (name, rows) in enumerate(rows_by_group(names).items()):
+        corpus = Corpus.of(table["text"].take(rows))
+        beyond = corpus.rows - sample_size(len(corpus.texts), n_clusters, scale)
+        groups[rows], shards[rows] = number, np.maximum(beyond // scale.shard + 1, 0)
+        last[name] = int(shards[rows].max())
+    columns = {"id": table["id"], "text": table["text"], "group": groups, "shard": shards}
+    return pa.table(columns), last
+
+
+def part_of(parts: pa.Table, group: int, shard: int) -> pa.Table:
+    """One job's rows of a divided table."""
+    return parts.filter((parts["group"].to_numpy() == group) & (parts["shard"].to_numpy() == shard))
 
 
 def check_can_assign(method: str, last_shards: Mapping[str, int]) -> None:
-    if METHODS[method].baseline and any(last_shards.values()):
+    if method in METHODS and METHODS[method].baseline and any(last_shards.values()):
         raise CeilError(
             f"{method} cannot assign texts beyond those that it is fitted on. "
             "Leave it out of `methods`, or raise scale.sample."
@@ -27,54 +51,36 @@ def check_can_assign(method: str, last_shards: Mapping[str, int]) -> None:
 
 
 def fit_group(
-    sample: pa.Table,
-    method: str,
-    settings: Mapping[str, Any],
-    iterations: int,
-    seed: int,
-    cache: Path,
-) -> Fitted:
-    """The whole loop on one group's sample, with `Plan.loop_settings`."""
-    given = UserTexts.of(sample["text"])
-    fitted, _ = fit_model(
-        given,
-        reconcile(Hints(), given),
-        method,
-        EncodingSpec(**settings["spec"]),
-        Settings.trusting(settings["sections"]),
-        settings["k"],
-        iterations,
-        seed,
-        cache,
-        or_fewer=True,
-    )
-    return fitted
+    sample: pa.Table, method: Method, run: Any, read: Mapping[str, Any], cache: Path
+) -> Codebook:
+    """The whole loop on one group's sample, for a `run`'s wildcards and `Plan.loop_settings`."""
+    settings = Settings.trusting(read["sections"])
+    own = settings.encoder
+    encoder = Encoder(EncodingSpec(**read["spec"]), vector=own.vector, normalize=own.normalize)
+    numbers = read["k"], int(run.iteration), int(run.seed)
+    recipe = Recipe(run.method, method, encoder, settings, *numbers, cache, or_fewer=True)
+    return fit_codebook(Corpus.of(sample["text"]), recipe)
 
 
-def assign_part(fitted: Fitted, part: pa.Table, settings: Mapping[str, Any]) -> pa.Table:
+def assign_part(codebook: Codebook, part: pa.Table, read: Mapping[str, Any]) -> pa.Table:
     """`id`, `cluster`, `cluster_name` and `confidence`, numbered within the group."""
-    given = UserTexts.of(part["text"])
-    found = fitted.assign(given.corpus.texts, Settings.trusting(settings["sections"]))
-    labels, confidence = (values[given.corpus.rows] for values in found[:2])
-    names = pa.array(fitted.names).take(labels)
-    return pa.table(
-        {"id": part["id"], "cluster": labels, "cluster_name": names, "confidence": confidence}
-    )
+    found = codebook.assign(Corpus.of(part["text"]), Settings.trusting(read["sections"]))
+    names = pa.array([each.name for each in codebook.clusters]).take(found["labels"])
+    columns = {"cluster": found["labels"], "cluster_name": names, "confidence": found["confidence"]}
+    return pa.table({"id": part["id"], **columns})
 
 
 def gather(ids: pa.ChunkedArray, groups: Mapping[str, Sequence[pa.Table]]) -> pa.Table:
     """Every group's shards as one table in the order of `ids`, with the largest cluster first."""
-    tables, n_clusters = [], 0
-    for name, shards in groups.items():
-        table = pa.concat_tables(shards)
-        labels = table["cluster"].to_numpy()
-        # As in the estimator, which numbers a group's clusters before the command joins them.
-        labels = largest_first(np.bincount(labels))[labels] + n_clusters
-        table = table.set_column(1, "cluster", pa.array(labels))
-        tables.append(table.append_column("group", pa.repeat(name, len(table))))
-        n_clusters = int(labels.max()) + 1
-    table = pa.concat_tables(tables)
-    labels, found = table["cluster"].to_numpy(), table["id"].to_numpy()
-    table = table.set_column(1, "cluster", pa.array(largest_first(np.bincount(labels))[labels]))
+    tables = [pa.concat_tables(shards) for shards in groups.values()]
+    labels = [own["cluster"].to_numpy() for own in tables]
+    numbered = zip(groups, tables, labels, number_clusters(labels), strict=True)
+    table = pa.concat_tables(
+        own.set_column(1, "cluster", pa.array(numbers[clusters])).append_column(
+            "group", pa.repeat(name, len(own))
+        )
+        for name, own, clusters, numbers in numbered
+    )
+    found = table["id"].to_numpy()
     order = np.argsort(found)
     return table.take(order[np.searchsorted(found, ids.to_numpy(), sorter=order)])

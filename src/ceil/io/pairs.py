@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ceil.errors import CeilError
-from ceil.guidance import Pair, quote, report
+from ceil.errors import CeilError, quote, warn_of
+from ceil.guidance import Pair
 from ceil.io.cells import fold
 from ceil.io.columns import column_texts, find_column
 from ceil.io.tables import UserTable
-from ceil.text.corpus import TextFinder
+from ceil.text.corpus import Corpus
 
 #: As `ceil suggest` writes them. The last two are optional, and show what `a` and `b` number.
 COLUMNS = ("a", "b", "link", "text_a", "text_b")
@@ -31,21 +31,21 @@ class _End:
     shown: str | None
 
 
-def read_pairs(source: UserTable, finder: TextFinder) -> tuple[list[Pair], int]:
+def read_pairs(source: UserTable, corpus: Corpus) -> tuple[list[Pair], int]:
     """The answered pairs, and how many have no answer."""
-    answers = list(_answers(_named(source), finder))
+    answers = list(_answers(_named(source), corpus))
     stale = [
         (place, end.shown)
         for place, _, ends in answers
         for end in ends
-        if end.row is not None and end.shown and not finder.holds(end.row, end.shown)
+        if end.row is not None and end.shown and not corpus.holds(end.row, end.shown)
     ]
     # A text found elsewhere shows that rows moved; but a spreadsheet makes "7" of "007".
-    moved = any(finder.find(text) is not None for _, text in stale if not _NUMBER.fullmatch(text))
+    moved = any(corpus.find(text) is not None for _, text in stale if not _NUMBER.fullmatch(text))
     if moved:
-        report(f"{source.name} numbers the rows of another input", ["its texts are used instead"])
+        warn_of(f"{source.name} numbers the rows of another input", ["its texts are used instead"])
     else:
-        report(
+        warn_of(
             "Row numbers are used as given, though the row does not hold the text shown beside it",
             [f"{quote(shown)} ({place})" for place, shown in stale],
         )
@@ -53,11 +53,11 @@ def read_pairs(source: UserTable, finder: TextFinder) -> tuple[list[Pair], int]:
     pairs, unknown, doubtful = [], [], []
     for place, must, ends in answers:
         if moved:
-            ends = [_followed(end, finder) for end in ends]
-        numbered = all(_in_range(end, finder) for end in ends)
-        if any(_is_ambiguous(end, finder) for end in ends):
+            ends = [_followed(end, corpus) for end in ends]
+        numbered = all(_in_range(end, corpus) for end in ends)
+        if any(_is_ambiguous(end, corpus) for end in ends):
             doubtful.append(f"{place} as {'rows' if numbered else 'texts'}")
-        first, second = (end.row if numbered else _row(end, place, finder) for end in ends)
+        first, second = (end.row if numbered else _row(end, place, corpus) for end in ends)
         if first is None or second is None:
             unknown.append(f"{quote(ends[first is not None].cell)} ({place})")
         else:
@@ -67,8 +67,8 @@ def read_pairs(source: UserTable, finder: TextFinder) -> tuple[list[Pair], int]:
             f"No pair in {source.name} fits the input, which lacks {unknown[0]}. "
             "Give whole texts from the text column, or row numbers from 1."
         )
-    report("Pairs that name a text which is not in the input are left out", unknown)
-    report("Numbers that are both a row and a text (write '7 for the text 7) were read", doubtful)
+    warn_of("Pairs that name a text which is not in the input are left out", unknown)
+    warn_of("Numbers that are both a row and a text (write '7 for the text 7) were read", doubtful)
     return pairs, source.table.num_rows - len(answers)
 
 
@@ -88,7 +88,7 @@ def _named(source: UserTable) -> UserTable:
     return source
 
 
-def _answers(source: UserTable, finder: TextFinder) -> Iterator[tuple[str, bool, list[_End]]]:
+def _answers(source: UserTable, corpus: Corpus) -> Iterator[tuple[str, bool, list[_End]]]:
     """Each answered pair's place, whether it is a must, and its two ends."""
     present, absent = {*COLUMNS[:3], *source.table.column_names}, [None] * source.table.num_rows
     columns = [column_texts(source, name) if name in present else absent for name in COLUMNS]
@@ -105,11 +105,11 @@ def _answers(source: UserTable, finder: TextFinder) -> Iterator[tuple[str, bool,
                 f"{place}: {'b' if a else 'a'} is empty. Give a row number or a text, "
                 "or leave the link empty too."
             )
-        yield place, _MUST[fold(link)], [_end(a, text_a, finder), _end(b, text_b, finder)]
+        yield place, _MUST[fold(link)], [_end(a, text_a, corpus), _end(b, text_b, corpus)]
 
 
-def _end(cell: str, shown: str | None, finder: TextFinder) -> _End:
-    number, match = _NUMBER.fullmatch(cell), finder.find(cell)
+def _end(cell: str, shown: str | None, corpus: Corpus) -> _End:
+    number, match = _NUMBER.fullmatch(cell), corpus.find(cell)
     # Nobody numbers a row "007" where that is one of the texts.
     padded = match is not None and cell.startswith("0")
     row = None
@@ -118,30 +118,30 @@ def _end(cell: str, shown: str | None, finder: TextFinder) -> _End:
     return _End(cell, row, None if shown and row is not None else match, shown)
 
 
-def _followed(end: _End, finder: TextFinder) -> _End:
+def _followed(end: _End, corpus: Corpus) -> _End:
     """The end by the text that is shown for it, where its number no longer leads there."""
-    if end.row is None or not end.shown or finder.holds(end.row, end.shown):
+    if end.row is None or not end.shown or corpus.holds(end.row, end.shown):
         return end
-    return _End(end.shown, None, finder.find(end.shown), None)
+    return _End(end.shown, None, corpus.find(end.shown), None)
 
 
-def _in_range(end: _End, finder: TextFinder) -> bool:
-    return end.row is not None and 0 <= end.row < finder.n_rows
+def _in_range(end: _End, corpus: Corpus) -> bool:
+    return end.row is not None and 0 <= end.row < len(corpus.rows)
 
 
-def _is_ambiguous(end: _End, finder: TextFinder) -> bool:
+def _is_ambiguous(end: _End, corpus: Corpus) -> bool:
     if end.row is None or end.match is None:
         return False
-    return _in_range(end, finder) and not finder.holds(end.row, end.cell)
+    return _in_range(end, corpus) and not corpus.holds(end.row, end.cell)
 
 
-def _row(end: _End, place: str, finder: TextFinder) -> int | None:
+def _row(end: _End, place: str, corpus: Corpus) -> int | None:
     if end.match is not None or end.row is None:
         return end.match
-    if not _in_range(end, finder):
+    if not _in_range(end, corpus):
         # Then the file counts from 0 or is for another input, and its other numbers are wrong too.
         raise CeilError(
-            f"{place}: there is no row {end.cell}. Rows are numbered from 1 to {finder.n_rows}, "
+            f"{place}: there is no row {end.cell}. Rows are numbered from 1 to {len(corpus.rows)}, "
             "without the header. Correct the numbers, or give the texts themselves."
         )
     return end.row

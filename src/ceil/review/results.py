@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ceil.errors import CeilError, CeilWarning
-from ceil.estimator import CEIL, frozen_vectors
+from ceil.estimator import CEIL
 from ceil.io.folder import REVIEW
 from ceil.review.decisions import labels_by_text
 from ceil.review.journal import Journal
@@ -35,19 +35,18 @@ def read_review(folder: Path, rows: Rows) -> Journal:
 
 
 def open_session(
-    folder: Path, rows: Rows, model: CEIL, n_pieces: int | None, kept: Path
+    folder: Path, rows: Rows, corpus: Corpus, model: CEIL, n_pieces: int | None, kept: Path
 ) -> Session:
     """`kept` is the file in which the pieces are kept for the next start."""
     journal = read_review(folder, rows)
     index = folder / "model" / "model.json"
     fitted = index.read_bytes()
-    corpus = Corpus.of([text for text in rows.texts if text])
     run = hashlib.sha256(fitted + json.dumps(corpus.texts).encode()).hexdigest()
     pieces = load_pieces(kept, run, len(corpus.texts))
-    clusters = model.labels_[[bool(text) for text in rows.texts]][corpus.first_rows]
+    clusters = model.labels_[corpus.first_rows]
     count = _piece_count(n_pieces, clusters)
     if pieces is None or (n_pieces and count != len(pieces)):
-        vectors = frozen_vectors(model, corpus.texts)
+        vectors = model.transform(corpus.take(corpus.first_rows))
         with fixed_threads(model.threads):
             pieces = make_pieces(corpus.texts, vectors, clusters, count)
         save_pieces(kept, run, pieces)

@@ -122,7 +122,7 @@ def _says_nothing(text: str) -> bool:
 def _is_mashed(word: str) -> bool:
     """Whether a word is a run of keys, a repeat, or too short of vowels for an abbreviation."""
     if re.fullmatch(r"(.)\1+|(..)\2{2,}.?|(.{3,}?)\3+", word):
-        return word < "\u0e00" or len(set(word)) == 1 and len(word) > 2
+        return word < "\u0e00" or (len(set(word)) == 1 and len(word) > 2)
     if len(word) >= 3 and (word in _KEYS or word[::-1] in _KEYS or word == "xyz"):
         return word not in ("wert", "pop", "pol", "tre", "tree", "rew", "pro")
     if len(word) < 5 or not word.isascii():

@@ -17,7 +17,6 @@ from ceil.cluster.graph.partition import (
     staying_chance,
     unevenness,
 )
-from ceil.cluster.honour import honour
 from ceil.guidance import Guidance
 from ceil.neighbours import unit
 from ceil.settings import GraphSettings
@@ -57,7 +56,7 @@ def fit_graph(
         network = build_network(vectors, counts, n_clusters, settings, guidance)
         labels, voters = _partition(network, words, n_clusters, settings, seed)
         if guidance:
-            labels = honour(guidance, labels, network.smoothed)
+            labels = guidance.enforce(labels, network.smoothed)
         support = agreement(labels, voters) * staying_chance(labels, network.walk)
         smoothed = network.smoothed
     state = fit_classifier(vectors, words, labels, text_weights(len(texts), guidance))

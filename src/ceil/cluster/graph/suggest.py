@@ -6,7 +6,7 @@ from scipy import sparse
 from ceil.cluster.graph.linkage import count_micro_clusters, read_out
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.partition import membership, micro_clusters
-from ceil.guidance import Constraints, Guidance
+from ceil.guidance import Guidance
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings import GraphSettings
 
@@ -16,16 +16,16 @@ _MOST_CLUSTERS = 500
 
 
 def suggest_pairs(
-    vectors: np.ndarray, labels: np.ndarray, known: Constraints | None, count: int, seed: int
+    vectors: np.ndarray, labels: np.ndarray, guidance: Guidance | None, count: int, seed: int
 ) -> np.ndarray:
-    """Up to `count` distinct pairs of texts (pairs × 2), best first, that `known` leaves open.
+    """Up to `count` distinct pairs of texts (pairs × 2), best first, that `guidance` leaves open.
 
     An answer about the typical texts of two micro-clusters speaks for both. It is worth most where
     they are large and near, and read-outs disagree on whether to merge them.
     """
     if len(vectors) < 2:
         return np.empty((0, 2), np.int64)
-    guidance, rng = Guidance.of(known) if known else None, np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     k, settings = int(labels.max()) + 1, GraphSettings()
     network = build_network(vectors, sparse.csr_array((len(vectors), 0)), k, settings, guidance)
     voters = [labels]

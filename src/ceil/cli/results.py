@@ -1,25 +1,27 @@
 """A results folder's `run.json`, and the folder opened again by a later command."""
 
 import json
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, PositiveInt, ValidationError
 
-from ceil.cli.files import cache_folder
-from ceil.cli.steering import read_labels
-from ceil.errors import CeilError, CeilWarning, check_format
-from ceil.guidance import Hints, Pair
+from ceil import __version__
+from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names
+from ceil.errors import CeilError, check_format
+from ceil.guidance import Pair
 from ceil.io import UserTable, column_texts, read_table
+from ceil.io.vectors import read_vectors
+from ceil.text.corpus import Corpus
 
 if TYPE_CHECKING:
     from ceil.estimator import CEIL
 
 RUN = "run.json"
+#: A copy of the user's own vectors, which later commands need again.
+VECTORS = "vectors.npy"
 _FORMAT = 1
 
 
@@ -39,7 +41,7 @@ class Run(BaseModel):
 
     @classmethod
     def of(cls, **facts: Any) -> "Run":
-        return cls(format=_FORMAT, ceil=version("ceil"), **facts)
+        return cls(format=_FORMAT, ceil=__version__, **facts)
 
     def write(self, folder: Path) -> None:
         (folder / RUN).write_text(self.model_dump_json() + "\n", "utf-8")
@@ -64,14 +66,21 @@ class Run(BaseModel):
 
 @dataclass(frozen=True)
 class Results:
+    folder: Path
     run: Run
-    #: The rows as `ceil cluster` got them, and each one's text.
+    #: The rows as `ceil cluster` got them.
     source: UserTable
-    texts: list[str | None]
+    corpus: Corpus
     model: "CEIL"
 
     @classmethod
-    def read(cls, folder: Path, encoder: Path | None, device: str | None) -> "Results":
+    def read(
+        cls,
+        folder: Path,
+        encoder: Path | None = None,
+        device: str | None = None,
+        trust: bool = False,
+    ) -> "Results":
         from ceil.estimator import CEIL
 
         run, path = Run.read(folder), folder / "assignments.parquet"
@@ -80,14 +89,13 @@ class Results:
                 f"{folder} was clustered with --group-by, and this command takes one model's "
                 "results. Run `ceil cluster` on one group's rows."
             )
-        model = CEIL.load(folder / "model", model=encoder)
-        # The cache is keyed by device and threads, so they are the run's own.
+        model = CEIL.load(folder / "model", model=encoder, trust_remote_code=trust)
         cache = cache_folder() if run.cache else None
         model.set_params(device=device or run.device, cache_dir=cache)
         if not path.is_file():
             raise CeilError(f"{path} is missing. Put it back, or run `ceil cluster` again.")
         table, n_own = read_table(path).table, len(run.columns)
-        if table.column_names[n_own:] != ["cluster", "cluster_name", "confidence"] or (
+        if table.column_names[n_own : n_own + 1] != ["cluster"] or (
             table["cluster"].to_pylist() != model.labels_.tolist()
         ):
             raise CeilError(
@@ -97,16 +105,23 @@ class Results:
         if any(max(a, b) > len(table) for a, b, _ in run.pairs):
             raise _damaged(folder / RUN)
         source = UserTable(table.select(range(n_own)).rename_columns(run.columns), str(folder))
-        return cls(run, source, column_texts(source, run.text), model)
+        corpus = Corpus.of(column_texts(source, run.text), first_number=1)
+        if not model.codebook_.encoder.spec:
+            corpus = corpus.with_vectors(read_vectors(folder / VECTORS))
+        return cls(folder, run, source, corpus, model)
+
+    @property
+    def texts(self) -> list[str | None]:
+        """Each row's."""
+        return [self.corpus.texts[i] if i >= 0 else None for i in self.corpus.rows.tolist()]
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """Those that the run was given."""
+        return [Pair((a - 1, b - 1), link == "must", RUN) for a, b, link in self.run.pairs]
 
     def labels(self, column: str | None) -> list[str | None]:
-        with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run said them.
-            return read_labels(self.source, column) if column else []
-
-    def hints(self) -> Hints:
-        """The labels and pairs that the run was given."""
-        pairs = [Pair((a - 1, b - 1), link == "must", RUN) for a, b, link in self.run.pairs]
-        return Hints(self.labels(self.run.labels), pairs, range(1, len(self.texts) + 1))
+        return quiet_class_names(label_cells(self.source, column)) if column else []
 
 
 def _damaged(path: Path) -> CeilError:

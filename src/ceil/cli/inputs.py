@@ -1,0 +1,124 @@
+"""From a command's flags to what the estimator takes."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from joblib import cpu_count
+from platformdirs import user_cache_path
+
+from ceil.cli.terminal import say
+from ceil.errors import CeilError, CeilWarning
+from ceil.guidance import Pair
+from ceil.io import UserTable, column_texts, find_column, read_table, text_column
+from ceil.io.arguments import as_matrix, class_names
+from ceil.io.files import user_path
+from ceil.io.pairs import read_pairs
+from ceil.io.vectors import column_vectors, read_vectors
+from ceil.io.writers import unescaped
+from ceil.text.corpus import Corpus
+
+_MOST_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Request:
+    """The flags that say what to read. All but `file`, `encoding` and `pairs` name columns."""
+
+    file: str
+    text: str | None
+    encoding: str | None
+    #: Or a .npy file.
+    vectors: str | None
+    group_by: str | None
+    labels: str | None = None
+    pairs: Sequence[str] = ()
+
+    @property
+    def vector_file(self) -> str | None:
+        return self.vectors if self.vectors and self.vectors.lower().endswith(".npy") else None
+
+    @property
+    def files(self) -> list[str]:
+        return [self.file, *self.pairs, *filter(None, [self.vector_file])]
+
+
+def read_input(request: Request) -> tuple[Request, UserTable, Corpus]:
+    """The request with its columns as the file spells them, the user's table, and its texts."""
+    source = read_aloud(request.file, request.encoding)
+    named = {"labels": request.labels, "group_by": request.group_by}
+    named["vectors"] = None if request.vector_file else request.vectors
+    found = {role: find_column(source, name) for role, name in named.items() if name is not None}
+    text = text_column(source, request.text, besides=found.values())
+    for role in (role for role, name in found.items() if name == text):
+        raise CeilError(
+            f"The column {text!r} cannot hold both the texts and the "
+            f"{role.replace('group_by', 'groups')}. Check --text and --{role.replace('_', '-')}."
+        )
+    if request.text is None:
+        say(f"Taking the texts from the column {text!r}. --text chooses another.")
+    corpus = Corpus.of(column_texts(source, text), first_number=1)
+    if name := request.vectors:
+        vectors = read_vectors(name) if request.vector_file else column_vectors(source, name)
+        corpus = corpus.with_vectors(as_matrix(vectors, "The vectors"))
+    labels, group_by = found.get("labels"), found.get("group_by")
+    return replace(request, text=text, labels=labels, group_by=group_by), source, corpus
+
+
+def read_aloud(file: str | Path, encoding: str | None = None) -> UserTable:
+    source = read_table(file, encoding=encoding)
+    for note in source.notes:
+        say(note)
+    return source
+
+
+def read_known_labels(source: UserTable, column: str) -> list[object]:
+    cells = label_cells(source, column)
+    if known := list(filter(None, quiet_class_names(cells))):
+        say(
+            f"Labelled in the column {column!r}: {len(known):,} of {len(cells):,} rows. "
+            f"Known classes: {len(set(known)):,}."
+        )
+    else:
+        say(f"Warning: the column {column!r} holds no labels.")
+    return cells
+
+
+def read_known_pairs(files: Sequence[str], corpus: Corpus) -> list[Pair]:
+    pairs = []
+    for table in map(read_aloud, files):
+        answered, unanswered = read_pairs(table, corpus)
+        must = sum(pair.must for pair in answered)
+        say(
+            f"Pairs in {table.name}: {must:,} must, {len(answered) - must:,} cannot"
+            + (f"; skipped {unanswered:,} with no answer." if unanswered else ".")
+        )
+        pairs += answered
+    return pairs
+
+
+def label_cells(source: UserTable, column: str) -> list[object]:
+    return list(map(unescaped, source.table[find_column(source, column)].to_pylist()))
+
+
+def quiet_class_names(cells: list[object]) -> list[str | None]:
+    """Without the warnings, which the fit gives."""
+    with warnings.catch_warnings(action="ignore", category=CeilWarning):
+        return class_names(cells)
+
+
+def thread_count(asked: int | None) -> int:
+    return asked or min(cpu_count(), _MOST_THREADS)
+
+
+def cache_folder() -> Path | None:
+    folder = user_path(os.environ.get("CEIL_CACHE") or user_cache_path("ceil"))
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    say(f"Warning: cannot write to {folder}, so nothing is cached. CEIL_CACHE names another.")
+    return None

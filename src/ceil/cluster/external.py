@@ -1,0 +1,49 @@
+"""A user's own scikit-learn clusterer, as a method."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from ceil.cluster import Clustering, Task
+from ceil.cluster.kmeans import assign
+from ceil.errors import CeilError
+from ceil.neighbours import cluster_sums
+
+__all__ = ["assign", "cluster", "count_parameter"]
+
+
+def count_parameter(clusterer: Any) -> str | None:
+    """The parameter that takes K; None for a clusterer that finds its own."""
+    own = clusterer.get_params() if hasattr(clusterer, "get_params") else {}
+    if any(own[name] is not None for name in own if name.endswith("distance_threshold")):
+        return None
+    # In a Pipeline it is the last step's. A mixture calls it n_components, as PCA does.
+    prefix = f"{clusterer.steps[-1][0]}__" if hasattr(clusterer, "steps") else ""
+    return next((prefix + n for n in ("n_clusters", "n_components") if prefix + n in own), None)
+
+
+def cluster(task: Task, clusterer: Any) -> Clustering:
+    """Fit a copy, with the task's K and seed. Noise and new texts go to the nearest centroid."""
+    name, own = type(clusterer).__name__, clone(clusterer, safe=False)
+    if hasattr(own, "get_params"):
+        unset = [key for key, value in own.get_params().items() if value is None]
+        own.set_params(**{key: task.seed for key in unset if key.endswith("random_state")})
+    if task.n_clusters and (parameter := count_parameter(own)):
+        own.set_params(**{parameter: task.n_clusters})
+    try:
+        found = np.asarray(own.fit_predict(task.vectors.copy()))
+    except ValueError as error:
+        raise CeilError(f"{name} refused the texts' vectors: {error}") from error
+    if found.shape != (len(task.texts),) or found.dtype.kind not in "iu":
+        raise CeilError(f"{name}.fit_predict must return one whole number for each vector.")
+    if (noise := found < 0).all():
+        raise CeilError(f"{name} took every text for noise. Loosen its parameters.")
+    kept = np.unique_inverse(found[~noise]).inverse_indices
+    sizes = np.bincount(kept)
+    centres = cluster_sums(task.vectors[~noise], kept, len(sizes)) / sizes[:, None]
+    state = {"centres": centres.astype(np.float32)}
+    nearest, confidence = assign(state, task.texts, task.vectors)
+    labels = nearest.copy()
+    labels[~noise] = kept
+    return Clustering(labels, confidence * (~noise & (labels == nearest)), state)
