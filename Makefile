@@ -2,6 +2,8 @@ PYTHON ?= python3
 CORES ?= 2
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# A file's tests share a process, so that its fixtures are built once. Each process gets one thread.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(CORES) --dist loadfile
 
 .PHONY: install install-openprompt install-peers demo test test-full lint reference
 
@@ -28,10 +30,10 @@ demo: install
 	print(table[['method', 'average_acc', 'average_nmi']].to_string(index=False))"
 
 test: install
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-full: install
-	$(BIN)/pytest
+	$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .

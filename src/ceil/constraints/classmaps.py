@@ -17,7 +17,19 @@ class ClassMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator,
     components_: np.ndarray
 
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
-        """Learn from the rows that have a label in `y`; −1 marks the others."""
+        """Learn from the rows that have a label, which must be of two classes or more.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+            Word counts or encoder vectors.
+        y : array-like of shape (n_texts,)
+            Known labels, with -1 or None for unknown.
+
+        Returns
+        -------
+        self
+        """
         X = self._check(X, fitting=True)
         names, classes = check_labels(y, X.shape[0])
         check_two_classes(self, names)
@@ -27,11 +39,11 @@ class ClassMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator,
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """The images (texts × known classes)."""
+        """Return the images (texts × known classes)."""
         return self._check(X, fitting=False) @ self.components_.T
 
     def predict(self, X: Any) -> np.ndarray:
-        """The known class that the map's classifier gives each text."""
+        """Return the known class that the map's classifier gives each text."""
         best = self._scores(self.transform(X)).argmax(axis=1)
         return self.classes_[best]
 
@@ -56,14 +68,28 @@ class SVMap(ClassMap):
 
     Parameters
     ----------
-    C : The SVMs' cost of a margin error, for features scaled to a mean squared length of 1.
-    random_state : The seed of the solver.
+    C : float, default=1.0
+        The SVMs' cost of a margin error, for features scaled to a mean squared length of 1.
+    random_state : int, RandomState or None, default=0
+        The seed of the solver.
 
     Attributes
     ----------
-    classes_ : The known labels, in order.
-    components_ : S (classes × features).
-    intercept_ : The biases. `predict` adds them; the map, being linear, does not.
+    classes_ : ndarray
+        The known labels, in order.
+    components_ : ndarray of shape (n_classes, n_features)
+        S.
+    intercept_ : ndarray of shape (n_classes,)
+        The biases. `predict` adds them; the map, being linear, does not.
+
+    Examples
+    --------
+    >>> X = [[1, 0, 0], [0, 1, 0], [3, 0, 1]]
+    >>> model = SVMap().fit(X, ["billing", "login", None])
+    >>> model.transform(X).shape
+    (3, 2)
+    >>> model.predict(X).tolist()
+    ['billing', 'login', 'billing']
     """
 
     def __init__(
@@ -91,12 +117,22 @@ class TfidfMap(ClassMap):
     """Maps word counts x to Tx, where each class's texts are one document of T.
 
     T[class, word] = (the word's count in the class ÷ all counts in the class)
-    × log(classes ÷ classes that use the word).
+    × log(classes ÷ classes that use the word). It has no parameters.
 
     Attributes
     ----------
-    classes_ : The known labels, in order.
-    components_ : T (classes × words).
+    classes_ : ndarray
+        The known labels, in order.
+    components_ : ndarray of shape (n_classes, n_words)
+        T.
+
+    Examples
+    --------
+    Both classes use the last word, so it counts for nothing, and the first for ½ log 2:
+
+    >>> model = TfidfMap().fit([[1, 0, 1], [0, 1, 1]], ["billing", "login"])
+    >>> print(model.transform([[1, 0, 5]]).round(2))
+    [[0.35 0.  ]]
     """
 
     def __sklearn_tags__(self) -> Any:

@@ -28,16 +28,32 @@ class DiagonalMap(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    penalty : The cost of Σ (log λ)², which holds λ near 1. 0 is the paper's Eq. 8.
-    balanced : Weigh the two kinds of pair equally. False weighs each pair equally, as Eq. 8 does.
-    max_pairs : The most pairs of each kind that are drawn from labels.
-    max_iter : The most steps of L-BFGS.
-    random_state : The seed of the draw.
+    penalty : float, default=1e-3
+        The cost of Σ (log λ)², which holds λ near 1. 0 is the paper's Eq. 8.
+    balanced : bool, default=True
+        Weigh the two kinds of pair equally. False weighs each pair equally, as Eq. 8 does.
+    max_pairs : int, default=50_000
+        The most pairs of each kind that are drawn from labels.
+    max_iter : int, default=50
+        The most steps of L-BFGS.
+    random_state : int, RandomState or None, default=0
+        The seed of the draw.
 
     Attributes
     ----------
-    weights_ : λ, one for each feature; 1 for a feature that is in no pair.
-    objective_ : Eq. 8 as a weighted mean, less the penalty: at λ = 1, then after each step.
+    weights_ : ndarray of shape (n_features,)
+        λ; 1 for a feature that is in no pair.
+    objective_ : ndarray
+        Eq. 8 as a weighted mean, less the penalty: at λ = 1, then after each step.
+
+    Examples
+    --------
+    The pairs agree on the first two features, so the third shrinks:
+
+    >>> X = [[1, 0, 1], [1, 0, 0], [0, 1, 1], [0, 1, 0]]
+    >>> model = DiagonalMap().fit(X, must_link=[(0, 1), (2, 3)], cannot_link=[(0, 2)])
+    >>> int(model.weights_.argmin())
+    2
     """
 
     def __init__(
@@ -63,9 +79,20 @@ class DiagonalMap(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
     ) -> Self:
-        """Learn from the labels `y` (−1 for unknown), from pairs of row numbers, or from both.
+        """Learn from labels, from pairs, or from both.
 
-        Pairs may contradict each other and the labels, and may all be of one kind.
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+            Word counts or encoder vectors.
+        y : array-like of shape (n_texts,), optional
+            Known labels, with -1 or None for unknown.
+        must_link, cannot_link : array-like of shape (n_pairs, 2), optional
+            Row numbers. Pairs may contradict each other and the labels, and be all of one kind.
+
+        Returns
+        -------
+        self
         """
         check_counts(self, "max_pairs", "max_iter")
         if not self.penalty >= 0:
@@ -94,7 +121,7 @@ class DiagonalMap(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Features:
-        """Λx, Eq. 7. Sparse features stay sparse."""
+        """Return Λx of Eq. 7 (texts × features). Sparse features stay sparse."""
         X = check_features(self, X, fitting=False)
         return X @ sparse.diags_array(self.weights_) if sparse.issparse(X) else X * self.weights_
 

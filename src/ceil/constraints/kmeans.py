@@ -26,20 +26,38 @@ class CosineKMeans(ClusterMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_clusters : The clusters to make, the known classes' among them.
-    seeded : Start a cluster from each class in `y`, and pin its labelled texts there.
+    n_clusters : int, default=8
+        The clusters to make, the known classes' among them.
+    seeded : bool, default=True
+        Start a cluster from each class in `y`, and pin its labelled texts there.
         False ignores `y`, which a Pipeline hands to every step.
-    n_init : Starts; the one with the least inertia wins.
-    max_iter : The most rounds of a start.
-    tol : A start ends when a round moves no more than this share of the texts.
-    random_state : The seed.
+    n_init : int, default=3
+        Starts; the one with the least inertia wins.
+    max_iter : int, default=100
+        The most rounds of a start.
+    tol : float, default=1e-3
+        A start ends when a round moves no more than this share of the texts.
+    random_state : int, RandomState or None, default=0
+        The seed of the starts.
 
     Attributes
     ----------
-    labels_ : Each text's cluster.
-    classes_ : The known labels in order: cluster i is that of `classes_[i]`.
-    cluster_centers_ : Unit vectors (clusters × features).
-    inertia_ : The sum of 1 − cosine between each text and its centre.
+    labels_ : ndarray of shape (n_texts,)
+        Each text's cluster.
+    classes_ : ndarray
+        The known labels in order: cluster i is that of `classes_[i]`.
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        Unit vectors.
+    inertia_ : float
+        The sum of 1 − cosine between each text and its centre.
+
+    Examples
+    --------
+    One class is known, and the other is found:
+
+    >>> X = [[1, 0], [9, 1], [0, 1], [1, 9]]
+    >>> CosineKMeans(2).fit_predict(X, [None, None, "login", None]).tolist()
+    [1, 1, 0, 0]
     """
 
     def __init__(
@@ -60,7 +78,19 @@ class CosineKMeans(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
-        """Cluster the rows of `X`. `y` has their known labels, and −1 for unknown."""
+        """Cluster the rows of `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+            Word counts or encoder vectors.
+        y : array-like of shape (n_texts,), optional
+            Known labels, with -1 or None for unknown.
+
+        Returns
+        -------
+        self
+        """
         check_counts(self, "n_clusters", "n_init", "max_iter")
         X = normalize(check_features(self, X, fitting=True))
         names, pins = check_labels(y if self.seeded else None, X.shape[0])
@@ -85,11 +115,11 @@ class CosineKMeans(ClusterMixin, BaseEstimator):
         return self
 
     def fit_predict(self, X: Any, y: ArrayLike | None = None) -> np.ndarray:
-        # scikit-learn's own drops `y`.
+        """Fit, and return `labels_`. Unlike scikit-learn's own, it passes `y` on."""
         return self.fit(X, y).labels_
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each text's nearest centre. Nothing is pinned here."""
+        """Return the number of each text's nearest centre. Nothing is pinned here."""
         return _nearest(normalize(check_features(self, X, fitting=False)), self.cluster_centers_)[0]
 
     def __sklearn_tags__(self) -> Any:
