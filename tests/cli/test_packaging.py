@@ -1,44 +1,118 @@
-"""The installed package, outside the checkout."""
+"""The two installed packages, outside the checkout."""
 
 import os
 import site
 import subprocess
 import sys
+import tomllib
 import venv
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import tiny
+from packaging.requirements import Requirement
 from workshop import ROOT, write_rows
+
+from ceil import __version__
+
+WHOLE, LIGHT = (
+    tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))["project"]
+    for folder in (".", "light")
+)
+PIP = sys.executable, "-m", "pip"
+
+
+def installed_with(requirements):
+    """The distributions that pip would install for these requirements, by name."""
+    found, pending = {}, list(map(Requirement, requirements))
+    while pending:
+        asked = pending.pop()
+        package = distribution(asked.name)
+        if package.name not in found or asked.extras:
+            found[package.name] = package
+            extras = [{"extra": extra} for extra in ("", *asked.extras)]
+            needs = map(Requirement, package.requires or [])
+            pending += [n for n in needs if not n.marker or any(map(n.marker.evaluate, extras))]
+    return found
+
+
+class Environment:
+    """A new one, with links to a project's dependencies alone: installing them takes minutes."""
+
+    def __init__(self, folder, project):
+        self.folder, self.python = folder, folder / "env/bin/python"
+        venv.create(folder / "env", symlinks=True)
+        (self.packages,) = folder.glob("env/lib/*/site-packages")
+        lent = installed_with(project["dependencies"]).values()
+        for name in {file.parts[0] for each in lent for file in each.files} - {"..", "__pycache__"}:
+            (self.packages / name).symlink_to(Path(site.getsitepackages()[0], name))
+        write_rows(folder / "in.csv", zip(tiny.TEXTS, tiny.LABELS, strict=True))
+
+    def run(self, *command, status=0, within="."):
+        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        done = subprocess.run(
+            command, cwd=self.folder / within, env=variables, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def install(self, source, subdirectory):
+        target = f"git+{ROOT.as_uri()}#subdirectory={subdirectory}"
+        if source == "wheel":  # It is built from the sdist, which checks that too.
+            self.run(sys.executable, "-m", "build", "--outdir", ".", ROOT / subdirectory)
+            (target,) = self.folder.glob(f"*-{__version__}-*.whl")
+        self.run(*PIP, "--python", self.python, "install", "--no-deps", target)
+        return self.folder / "env/bin/ceil"
+
+
+def test_the_light_package_has_some_of_the_wholes_dependencies_with_the_same_bounds():
+    assert set(LIGHT["dependencies"]) < set(WHOLE["dependencies"])
+    heavy = {"torch", "transformers", "snakemake", "gensim", "matplotlib"}
+    assert not heavy & set(installed_with(LIGHT["dependencies"]))
+    for key in ("requires-python", "scripts", "license"):
+        assert LIGHT[key] == WHOLE[key]
+
+
+def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_install(
+    tiny_model, tmp_path
+):
+    light = Environment(tmp_path, LIGHT)
+    (light.packages / "source.pth").write_text(str(ROOT / "src"))
+
+    def ceil(*arguments, status=0):
+        return light.run(light.python, "-m", "ceil", *arguments, status=status)
+
+    cluster = "cluster", "in.csv", "--text", "text", "-k", "3", "--model", tiny_model, "--out"
+    for method in ("GRAPH", "KMEANS", "GMM"):
+        ceil(*cluster, method, "--method", method)
+    assert "ACC    100.0" in ceil("evaluate", "GRAPH", "--labels", "label")
+    ceil("predict", "GRAPH/model", "in.csv", "--out", "again")
+    ceil("suggest", "GRAPH", "-n", "2")
+    ceil("review", "GRAPH", "--export", "reviewed.csv")
+    assert "ceil-light" in ceil(*cluster, "tuned", "--method", "GRAPH_CEIL", status=1)
+    assert "ceil-light" in ceil("run", "--config", "seeds=[0]", status=1)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_cluster_and_run_work_from_a_new_environment(source, tiny_model, tmp_path):
-    venv.create(tmp_path / "env", symlinks=True)
-    python, ceil = tmp_path / "env/bin/python", tmp_path / "env/bin/ceil"
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-
-    def run(*command, cwd=tmp_path):
-        return subprocess.check_output(command, cwd=cwd, env=environment, text=True).strip()
-
-    pip = sys.executable, "-m", "pip"
-    target = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        run(*pip, "wheel", "--no-deps", ROOT)
-        target = next(tmp_path.glob("*.whl"))
-    run(*pip, "--python", python, "install", "--no-deps", target)
-    # Lend it this environment's dependencies, which take minutes to install.
-    packages = Path(run(python, "-c", "import site; print(site.getsitepackages()[0])"))
-    (packages / "lent.pth").write_text(site.getsitepackages()[0])
-    assert run(python, "-c", "import ceil; print(ceil.__file__)").startswith(str(packages))
-
-    write_rows(tmp_path / "in.csv", zip(tiny.TEXTS, tiny.LABELS, strict=True))
-    run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", tiny_model)
+def test_the_installed_light_package_clusters(source, tiny_model, tmp_path):
+    light = Environment(tmp_path, LIGHT)
+    ceil = light.install(source, "light")
+    light.run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", tiny_model)
     assert "<canvas" in (tmp_path / "groups/report.html").read_text("utf-8")
-    run(ceil, "init", "study")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_installed_whole_package_clusters_and_runs_the_workflow(source, tiny_model, tmp_path):
+    whole = Environment(tmp_path, WHOLE)
+    ceil = whole.install(source, ".")
+    whole.run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", tiny_model)
+    assert "<canvas" in (tmp_path / "groups/report.html").read_text("utf-8")
+    whole.run(ceil, "init", "study")
     own = "datasets=[own]", "catalog={own: {path: ../in.csv, label: label, k: 3}}"
     config = *own, "methods=[KMEANS]", f"encoder={{model: {tiny_model}}}"
-    run(ceil, "run", "--config", *config, cwd=tmp_path / "study")
+    whole.run(ceil, "run", "--config", *config, within="study")
     assert pd.read_csv(tmp_path / "study/results/table3.csv")["own_acc"].item() > 90
