@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
@@ -21,8 +22,8 @@ class Method:
     prompted: bool = False
     #: Whether an iteration is kept only if the clusterer's label-free `score` rises.
     gated: bool = False
-    #: A row of Table 3 alone: it reads the `baselines` section, and has no `assign`.
-    baseline: bool = False
+    #: The function of a row of Table 3 alone. It reads the `baselines` section, and cannot assign.
+    baseline: str = ""
     #: A user's own clusterer, which takes the place of a section of the settings.
     estimator: Any = None
 
@@ -58,17 +59,19 @@ class Method:
         )
 
     def load(self) -> "Clusterer":
-        return cast("Clusterer", import_module(self.module))
+        module = import_module(self.module)
+        own = SimpleNamespace(cluster=getattr(module, self.baseline)) if self.baseline else module
+        return cast("Clusterer", own)
 
 
 #: In the order of Table 3's rows.
 METHODS = {
-    "BOW": Method("bow", baseline=True),
-    "TF-IDF": Method("tfidf", baseline=True),
-    "STCC": Method("stcc", baseline=True),
-    "Self-Train": Method("self_train", baseline=True),
-    "HAC_SD": Method("hac_sd", baseline=True),
-    "HAC_SD_IC": Method("hac_sd_ic", baseline=True),
+    "BOW": Method("words", baseline="bow"),
+    "TF-IDF": Method("words", baseline="tfidf"),
+    "STCC": Method("stcc", baseline="stcc"),
+    "Self-Train": Method("self_train", baseline="self_train"),
+    "HAC_SD": Method("hac", baseline="hac_sd"),
+    "HAC_SD_IC": Method("hac", baseline="hac_sd_ic"),
     "KMEANS": Method("kmeans"),
     "GMM": Method("gmm"),
     "GMM_CEIL": Method("gmm", iterations=8, prompted=True),

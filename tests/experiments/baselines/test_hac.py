@@ -8,8 +8,13 @@ from sklearn.metrics import adjusted_rand_score
 
 from ceil import neighbours
 from ceil.cluster import Clustering
-from ceil.experiments.baselines.hac_sd import cut, sparsified_distances
-from ceil.experiments.baselines.hac_sd_ic import cores, isolation_depths, reclassify
+from ceil.experiments.baselines.hac import (
+    cores,
+    cut,
+    isolation_depths,
+    reclassify,
+    sparsified_distances,
+)
 from ceil.experiments.baselines.words import tf_idf
 
 

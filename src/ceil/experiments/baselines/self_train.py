@@ -26,7 +26,7 @@ _DEC_PASSES, _DEC_TOLERANCE = 5, 1e-4
 _DEC_RATE, _DEC_MOMENTUM = 0.1, 0.9
 
 
-def cluster(task: Task, settings: BaselineSettings) -> Clustering:
+def self_train(task: Task, settings: BaselineSettings) -> Clustering:
     words = Words.of(task.texts, settings.drop_stop_words)
     known, table = embed_words(words, settings.word_vectors, task.seed)
     inputs = torch.from_numpy(minmax_scale(sif(known.counts, table)).astype(np.float32))

@@ -27,7 +27,7 @@ _RATE = 0.01
 _DROPOUT = 0.5
 
 
-def cluster(task: Task, settings: BaselineSettings) -> Clustering:
+def stcc(task: Task, settings: BaselineSettings) -> Clustering:
     words = Words.of(task.texts, settings.drop_stop_words)
     known, table = embed_words(words, settings.word_vectors, task.seed)
     bits = torch.from_numpy(binary_codes(words, task.n_clusters, task.seed)).float()

@@ -1,4 +1,4 @@
-"""What the baselines share: texts as words and counts, and the way from features to K clusters."""
+"""BOW and TF-IDF, and what all baselines share: words, counts, and the way to K clusters."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,11 +8,24 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from ceil.cluster import Clustering
+from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.partition import fill_empty
 from ceil.cluster.kmeans import kmeans
 from ceil.naming.language import detect_language
+from ceil.settings import BaselineSettings
 from ceil.text.words import split_words
+
+
+def bow(task: Task, settings: BaselineSettings) -> Clustering:
+    """BOW: k-means on the counts of the commonest words."""
+    counts = Words.of(task.texts, settings.bow_drop_stop_words).counts[:, : settings.features]
+    return read_out(counts, task.n_clusters, settings.restarts, task.seed)
+
+
+def tfidf(task: Task, settings: BaselineSettings) -> Clustering:
+    """TF-IDF: k-means on unit TF-IDF vectors of the commonest words."""
+    counts = Words.of(task.texts, settings.drop_stop_words).counts[:, : settings.features]
+    return read_out(tf_idf(counts), task.n_clusters, settings.restarts, task.seed)
 
 
 @dataclass(frozen=True)
