@@ -2,6 +2,7 @@ import pytest
 from workshop import shipped_config
 
 from ceil.errors import CeilError
+from ceil.experiments.clusterers import job_method
 from ceil.experiments.plan import STAGES, Plan, Run
 from ceil.experiments.studies import estimator_settings, study_runs
 from ceil.validation import parse_settings
@@ -39,6 +40,41 @@ def plan_of(*presets, **overrides):
 def test_a_bad_config_names_the_key_and_the_way_out(overrides, message):
     with pytest.raises(CeilError, match=message):
         plan_of(**overrides)
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "message"),
+    [
+        ("MINE", {"class": "absent.Ward"}, r"clusterers\.MINE\.class: cannot import absent\.Ward"),
+        ("MINE", {"class": "sklearn.cluster.Warp"}, "no attribute 'Warp'"),
+        ("MINE", {"class": "sklearn.svm.SVC"}, "has no fit_predict"),
+        ("MINE", {"class": "sklearn.cluster.Birch", "parameters": {"k": 2}}, "argument 'k'"),
+        ("MINE", {"class": "a.B", "params": {}}, "unknown key 'params'. Did you mean 'parameters'"),
+        ("MINE", {"parameters": {}}, "write {class: module.Class"),
+        ("GMM", {"class": "a.B"}, "'GMM' cannot be a name"),
+        ("MINE_CEIL", {"class": "a.B"}, "'MINE_CEIL' cannot be a name"),
+    ],
+)
+def test_a_bad_clusterer_is_named_before_any_job(name, entry, message):
+    with pytest.raises(CeilError, match=message):
+        plan_of(clusterers={name: entry}, methods=[name])
+
+
+def test_a_clusterers_parameters_are_overridden_as_settings_are_and_read_from_strings():
+    entry = {"class": "sklearn.cluster.Birch", "parameters": {"threshold": "1e-2"}}
+    plan = plan_of(
+        clusterers={"BIRCH": entry},
+        per_dataset={"tweet": {"BIRCH": {"branching_factor": "9"}}},
+        variants={"v": {"BIRCH": {"threshold": 0.3, "compute_labels": "false"}}},
+    )
+
+    def parameters(dataset, variant):
+        settings = plan.stage_settings("cluster", dataset, "BIRCH_CEIL", variant)
+        made = job_method("BIRCH_CEIL", settings).estimator
+        return made.threshold, made.branching_factor, made.compute_labels
+
+    assert parameters("agnews", "base") == (0.01, 50, True)
+    assert parameters("tweet", "v") == (0.3, 9, False)
 
 
 def test_scalars_that_yaml_or_the_command_line_leave_as_strings_are_read():

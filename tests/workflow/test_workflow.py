@@ -40,30 +40,24 @@ def test_files_have_the_documented_columns(built):
     assert (scores["purity"] > 0.9).all()
 
 
-def test_one_core_and_a_variant_beside_base_leave_the_table_as_it_is(built, tiny_model, tmp_path):
+def test_row_order_cores_and_a_variant_beside_base_change_no_result(built, tiny_model, tmp_path):
     again = Workshop(tmp_path, tiny_model)
+    order = np.random.default_rng(0).permutation(60)
+    write_rows(tmp_path / "tiny.csv", [(tiny.TEXTS[i], tiny.LABELS[i]) for i in order])
     again.run("results/table3.csv", cores=1, variants={"once": {"kmeans": {"restarts": 1}}})
     scores = again.table("scores.parquet")
     assert scores["variant"].tolist() == ["base", "once", "base", "base", "once", "once"]
     assert scores["acc"][2:4].tolist() == scores["acc"][4:].tolist()
     tables = [(each.folder / "results/table3.csv").read_text() for each in (built, again)]
     assert tables[0] == tables[1]
-    pd.testing.assert_frame_equal(
-        built.table(f"{LAST}/clusters.parquet"), again.table(f"{LAST}/clusters.parquet")
-    )
+    first, second = (each.table(f"{LAST}/clusters.parquet") for each in (built, again))
+    pd.testing.assert_frame_equal(first, second.assign(id=order[second["id"] - 1] + 1))
 
 
-def test_shuffled_input_gives_the_same_partition_and_needs_no_truth(built, tiny_model, tmp_path):
-    shuffled = Workshop(tmp_path, tiny_model)
-    order = np.random.default_rng(0).permutation(60)
-    write_rows(tmp_path / "tiny.csv", [(tiny.TEXTS[i], tiny.LABELS[i]) for i in order])
-    shuffled.run(f"results/{LAST}/clusters.parquet")
-    assert not list(tmp_path.rglob("truth.parquet"))
-    sorted_labels, shuffled_labels = (
-        each.table(f"{LAST}/clusters.parquet").sort_values("id")["cluster"].to_numpy()
-        for each in (built, shuffled)
-    )
-    np.testing.assert_array_equal(sorted_labels[order], shuffled_labels)
+def test_clusters_are_made_without_the_truth(built):
+    planned = built.run("-n", "--forceall", "--", f"results/{LAST}/clusters.parquet")
+    assert "texts.parquet" in planned
+    assert "truth.parquet" not in planned
 
 
 def test_the_estimator_gives_the_workflows_labels(built, tiny_model):
@@ -79,7 +73,7 @@ def test_an_unlabelled_dataset_with_no_k_runs_through_the_gate_as_in_the_estimat
     config = {"catalog": {"tiny": {"path": "tiny.csv"}}, "methods": ["GRAPH_CEIL"], "iterations": 2}
     workshop = Workshop(tmp_path, tiny_model, **config)
     workshop.run()
-    model = CEIL(model=tiny_model, n_iterations=2).fit(tiny.TEXTS)
+    model = CEIL(method="GRAPH_CEIL", model=tiny_model, n_iterations=2).fit(tiny.TEXTS)
     clusters = workshop.table("runs/tiny/GRAPH_CEIL/base/seed0/iter2/clusters.parquet")
     np.testing.assert_array_equal(model.labels_, clusters.sort_values("id")["cluster"])
     scores = workshop.table("scores.parquet")

@@ -4,15 +4,16 @@ import os
 import re
 
 from ceil.experiments import worker
-from ceil.experiments.code import code_hash
+from ceil.experiments.code import code_hash, own_code_hash
 from ceil.experiments.config import NAME
 from ceil.experiments.hardware import SHARED, local_gpus
 from ceil.experiments.plan import RUN, STAGES, Run
-from ceil.methods import CHOOSES_K, METHODS
+from ceil.methods import CHOOSES_K
 
 RESULTS = plan.results
 RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"
 CATALOG = plan.config.catalog
+METHODS = plan.methods
 
 
 wildcard_constraints:
@@ -114,9 +115,18 @@ def source_code(wildcards):
     return code_of("read_dataset", without=unused)
 
 
-def cluster_code(wildcards):
-    chooser = [CHOOSES_K] if CATALOG[wildcards.dataset].k is None else []
-    return code_of("cluster", METHODS[wildcards.method].module, *chooser)
+def method_code(script):
+    """The script's code and the method's, with that of the researcher's own clusterer."""
+
+    def code(wildcards):
+        method = METHODS[wildcards.method]
+        if method.estimator is not None:
+            own = own_code_hash(method.estimator["class"])
+            return code_of(script, method.module) + own
+        chooser = [CHOOSES_K] if CATALOG[wildcards.dataset].k is None else []
+        return code_of(script, method.module, *chooser)
+
+    return code
 
 
 def in_place(path):

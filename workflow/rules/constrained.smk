@@ -225,7 +225,6 @@ rule discover:
         settings=lambda w: {
             "compute": {"threads": run_threads(w)},
             "k": CATALOG[w.dataset].k,
-            "iterations": plan.iterations(DEFAULT_METHOD),
             "sections": estimator_settings(plan, w.dataset),
         },
         cache=f"{RESULTS}/cache",

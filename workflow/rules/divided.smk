@@ -40,7 +40,7 @@ rule fit_group:
     params:
         settings=loop_settings,
         cache=f"{RESULTS}/cache",
-        code=lambda w: code_of("fit_group", METHODS[w.method].module, CHOOSES_K),
+        code=method_code("fit_group"),
     script:
         "../scripts/fit_group.py"
 

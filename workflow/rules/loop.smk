@@ -50,7 +50,7 @@ rule cluster:
         gpu=gpus(lambda w: METHODS[w.method].trains),
     params:
         settings=stage_settings("cluster"),
-        code=cluster_code,
+        code=method_code("cluster"),
     script:
         "../scripts/cluster.py"
 

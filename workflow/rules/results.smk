@@ -208,7 +208,7 @@ rule trace:
         gpu=gpus(),
     params:
         settings=lambda w: plan.stage_settings("cluster", w.dataset, w.method, "base"),
-        code=lambda w: code_of("trace", METHODS[w.method].module),
+        code=method_code("trace"),
     script:
         "../scripts/trace.py"
 

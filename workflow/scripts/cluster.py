@@ -4,14 +4,14 @@ hand_over()
 
 from ceil.cluster import Task
 from ceil.cluster.step import cluster_step
+from ceil.experiments.clusterers import job_method
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder, read_step, write_step
 from ceil.experiments.tables import TextTables
-from ceil.methods import METHODS
 from ceil.settings import Settings
 
-method = METHODS[snakemake.wildcards.method]
-method.load()  # Imports are no part of the stage's time.
+# Outside the job, as imports are no part of the stage's time.
+method = job_method(snakemake.wildcards.method, snakemake.params.settings)
 
 with job(snakemake) as clock:
     files, settings = snakemake.input, snakemake.params.settings

@@ -11,7 +11,6 @@ with job(snakemake) as clock:
     known = read_table(files.labels)["label"] if files.labels else pa.array([], pa.string())
     model = CEIL(
         n_clusters=settings["k"],
-        n_iterations=settings["iterations"],
         threads=settings["compute"]["threads"],
         settings=settings["sections"],
         cache_dir=snakemake.params.cache,

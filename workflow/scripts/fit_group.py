@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from ceil.experiments.clusterers import job_method
 from ceil.experiments.divided import assign_part, check_can_assign, fit_group, part_of
 from ceil.experiments.hardware import hardware
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_about, read_table, write_table
-from ceil.methods import METHODS
 from ceil.storage import save_model
 
 with job(snakemake) as clock:
@@ -12,7 +12,7 @@ with job(snakemake) as clock:
     check_can_assign(run.method, read_about(snakemake.input.parts)["last_shards"])
     sample = part_of(read_table(snakemake.input.parts), int(run.part), 0)
     cache = Path(snakemake.params.cache)
-    fitted = fit_group(sample, METHODS[run.method], run, settings, cache)
+    fitted = fit_group(sample, job_method(run.method, settings), run, settings, cache)
     save_model(Path(snakemake.output.model), fitted, {"method": run.method})
     write_table(
         snakemake.output.sample,

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 
 from ceil.errors import CeilError
-from ceil.methods import METHODS
+from ceil.methods import METHODS, Method
 from ceil.settings import Count, Settings, Weight, Whole, check_template
 from ceil.validation import check_choice, check_distinct, parse
 
@@ -143,6 +143,8 @@ BASE = "base"
 AVERAGE = "average"
 #: The `path` of the bundled dataset.
 EXAMPLE = "example"
+#: Ends the name of a clusterer's method with the loop.
+LOOP = "_CEIL"
 
 Overrides = dict[str, dict[str, Any]]
 #: The variants of the paper's Table 4 and Figure 5, under its suffixes.
@@ -178,6 +180,8 @@ class Config(Settings):
     templates: Annotated[list[str], MinLen(1)]
     #: Every dataset that can be run, by name.
     catalog: dict[str, Dataset]
+    #: [Your own clusterers](workflow.md#your-own-clusterer) by name: a `class`, and `parameters`.
+    clusterers: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Settings for one dataset alone, by its name.
     per_dataset: dict[str, Overrides] = field(default_factory=dict)
     #: Named sets of settings. Each runs beside `base`, and is scored in `scores.parquet`.
@@ -185,24 +189,40 @@ class Config(Settings):
     #: The experiments with known labels; its keys are [below](#constrained).
     constrained: ConstrainedSettings = field(default_factory=ConstrainedSettings)
 
+    def known_methods(self) -> dict[str, Method]:
+        """ceil's, then the `clusterers`. These hold their entries, so that nothing is imported."""
+        return METHODS | {
+            name + suffix: Method.wrapping(entry, loop=bool(suffix))
+            for name, entry in self.clusterers.items()
+            for suffix in ("", LOOP)
+        }
+
 
 def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Config:
     config = parse(Config, values)
-    for key in ("catalog", "variants"):
+    reserved = {
+        "catalog": [BASE, AVERAGE],
+        "variants": [BASE, *ABLATIONS],
+        # A clusterer's name stands for its parameters wherever a section's stands for its settings.
+        "clusterers": [*METHODS, *(section.name for section in fields(Settings))],
+    }
+    for key, taken in reserved.items():
         for name in getattr(config, key):
-            taken = [BASE, *ABLATIONS] if key == "variants" else [BASE, AVERAGE]
             if not re.fullmatch(NAME, name) or name in taken:
                 raise CeilError(
                     f"{key}: {name!r} cannot be a name. Use letters, digits and _ . = -, "
                     f"and none of: {', '.join(taken)}."
                 )
+    for name, entry in config.clusterers.items():
+        _check_clusterer(name, entry)
+    methods = config.known_methods()
     for key in ("datasets", "per_dataset"):
         for name in getattr(config, key):
             check_choice(key, name, config.catalog, "dataset")
     for name in config.methods:
-        check_choice("methods", name, METHODS, "method")
+        check_choice("methods", name, methods, "method")
     if isinstance(config.iterations, dict):
-        looping = [name for name, method in METHODS.items() if method.iterations]
+        looping = [name for name, method in methods.items() if method.iterations]
         for name in config.iterations:
             check_choice("iterations", name, looping, "CEIL method")
     for key in ("datasets", "methods", "seeds"):
@@ -216,6 +236,22 @@ def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Conf
         _check_source(name, dataset, check_files and name in config.datasets)
     config.constrained.check(config.catalog)
     return config
+
+
+def _check_clusterer(name: str, entry: Mapping[str, Any]) -> None:
+    if name.endswith(LOOP) or "." in name:
+        raise CeilError(
+            f"clusterers: {name!r} cannot be a name. Leave out any dot, and the ending {LOOP}: "
+            "each clusterer gets a method with that ending, which runs it in the loop."
+        )
+    for key in entry:
+        check_choice(f"clusterers.{name}.{key}", key, ["class", "parameters"], "key")
+    if not isinstance(entry.get("class"), str) or not isinstance(
+        entry.get("parameters") or {}, dict
+    ):
+        raise CeilError(
+            f"clusterers.{name}: write {{class: module.Class, parameters: {{name: value}}}}."
+        )
 
 
 def _check_source(name: str, dataset: Dataset, check_file: bool) -> None:

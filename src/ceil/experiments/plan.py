@@ -10,9 +10,9 @@ from typing import Any
 
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
-from ceil.experiments.config import BASE, EXAMPLE, parse_config
+from ceil.experiments.clusterers import build
+from ceil.experiments.config import BASE, EXAMPLE, LOOP, Overrides, parse_config
 from ceil.experiments.sweeps import Variants
-from ceil.methods import METHODS
 from ceil.settings import Settings
 from ceil.validation import parse_settings
 
@@ -61,6 +61,7 @@ class Plan:
         check_files: bool = True,
     ) -> None:
         self.config = parse_config(values, check_files=check_files)
+        self.methods = self.config.known_methods()
         self.results = Path(self.config.results).as_posix()
         folders = [Path(self.config.sweeps), *filter(None, [shipped_sweeps])]
         self.variants = Variants(self.config, folders)
@@ -74,6 +75,16 @@ class Plan:
         parse_settings(self._shared)
         for variant, dataset in product(self.variants.configured, self.config.catalog):
             self.settings(dataset, variant)
+        if check_files:
+            self.check_clusterers(self.runs())
+
+    def check_clusterers(self, runs: Sequence[Run]) -> None:
+        """Make each of the researcher's own clusterers that these runs use."""
+        for dataset, method, variant in dict.fromkeys(
+            (r.dataset, r.method, r.variant) for r in runs
+        ):
+            if entry := self._clusterer(dataset, method, variant):
+                build(method.removesuffix(LOOP), entry)
 
     def runs(
         self,
@@ -103,7 +114,7 @@ class Plan:
         ]
 
     def iterations(self, method: str) -> int:
-        own, asked = METHODS[method].iterations, self.config.iterations
+        own, asked = self.methods[method].iterations, self.config.iterations
         if not own or asked is None:
             return own
         return asked.get(method, own) if isinstance(asked, dict) else asked
@@ -139,10 +150,11 @@ class Plan:
             "compute",
             "encoder",
             "scale",
-            *(list(STAGES)[2:] * bool(METHODS[method].iterations)),
+            *(list(STAGES)[2:] * bool(self.methods[method].iterations)),
         ]
         return self.encoding(dataset, method, variant)[1] | {
             "k": cluster["k"],
+            "clusterer": cluster.get("clusterer"),
             "sections": cluster["sections"]
             | {name: asdict(getattr(settings, name)) for name in names},
         }
@@ -161,7 +173,7 @@ class Plan:
         for variant in self.variants:
             with suppress(CeilError):
                 trained_key, training = self.pretraining(dataset, variant)
-                for method in METHODS:
+                for method in self.methods:
                     encoded_key, encoding = self.encoding(dataset, method, variant)
                     if key in {encoded_key, trained_key}:
                         return encoding, training
@@ -180,16 +192,30 @@ class Plan:
                     return name
         return variant
 
+    def _overrides(self, dataset: str, variant: str) -> list[Overrides]:
+        return [self.config.per_dataset.get(dataset, {}), self.variants.family(variant)[variant]]
+
     def _settings(self, dataset: str, variant: str) -> Settings:
-        overrides = self.variants.family(variant)[variant]
-        layers = self._shared, self.config.per_dataset.get(dataset, {}), overrides
+        layers = [
+            {name: values for name, values in layer.items() if name not in self.config.clusterers}
+            for layer in self._overrides(dataset, variant)
+        ]
         where = f"per_dataset.{dataset}." if variant == BASE else self.variants.where(variant)
-        return parse_settings(*layers, where=where)
+        return parse_settings(self._shared, *layers, where=where)
+
+    def _clusterer(self, dataset: str, method: str, variant: str) -> dict[str, Any] | None:
+        """The `class` and `parameters` of a researcher's own clusterer; None for ceil's."""
+        if (entry := self.methods[method].estimator) is None:
+            return None
+        parameters = dict(entry.get("parameters") or {})
+        for layer in self._overrides(dataset, variant):
+            parameters |= layer.get(method.removesuffix(LOOP), {})
+        return {"class": entry["class"], "parameters": parameters}
 
     def _encoding(self, dataset: str, method: str, variant: str) -> tuple[str, dict[str, Any]]:
         settings = self.settings(dataset, variant)
         english = self.config.catalog[dataset].language == "en"
-        prompted = METHODS[method].reads_template(settings.encoder)
+        prompted = self.methods[method].reads_template(settings.encoder)
         spec = EncodingSpec.of(settings.encoder, prompted=prompted, english=english)
         if settings.pretrain.steps:
             key, _ = self.pretraining(dataset, variant)
@@ -210,8 +236,10 @@ class Plan:
             read["scale"] = asdict(settings.scale)
         if stage == "cluster":
             k = self.config.catalog[dataset].k
-            sections = sorted({METHODS[method].section, *([] if k else ["graph"])})
-            read["k"], read["gated"] = k, METHODS[method].gated
+            sections = sorted({self.methods[method].section, *([] if k else ["graph"])})
+            if entry := self._clusterer(dataset, method, variant):
+                read["clusterer"], sections = entry, []
+            read["k"], read["gated"] = k, self.methods[method].gated
             read["sections"] = {name: asdict(getattr(settings, name)) for name in sections}
         elif stage != "embed":
             read["own"] = asdict(getattr(settings, stage))

@@ -66,6 +66,7 @@ def _runs(plan: Plan, study: str) -> list[Run]:
     runs = plan.runs(pairs, sweep.datasets, sweep.seeds, sweep.iterations)
     for run in runs:
         plan.settings(run.dataset, run.variant)  # A bad point fails here, before any job.
+    plan.check_clusterers(runs)
     points = [run for run in runs if run.variant != BASE]
     if all(
         plan.path("cluster", run) == plan.path("cluster", replace(run, variant=BASE))

@@ -15,7 +15,6 @@ from annotated_types import MinLen
 
 from ceil.errors import CeilError
 from ceil.experiments.config import ABLATIONS, BASE, Config, Overrides
-from ceil.methods import METHODS
 from ceil.settings import Whole
 from ceil.validation import check_choice, parse
 
@@ -68,8 +67,6 @@ def read_sweep(path: Path) -> Sweep:
     sweep = parse(Sweep, values, f"{path}: ")
     if not sweep.grid and not sweep.points:
         raise CeilError(f"{path} varies nothing. Give a `grid` or `points`.")
-    for method in sweep.methods:
-        check_choice(f"{path}: methods", method, METHODS, "method")
     for key in (key for keys in (sweep.grid, sweep.fixed, *sweep.points) for key in keys):
         if "." not in key:
             raise CeilError(f"{path}: write {key!r} as stage.key, as in filter.agreement.")
@@ -119,6 +116,8 @@ class Variants:
     def _sweep(self, name: str) -> Sweep:
         check_choice("sweeps", name, self.sweep_files, "sweep")
         sweep = read_sweep(path := self.sweep_files[name])
+        for method in sweep.methods:
+            check_choice(f"{path}: methods", method, self._config.known_methods(), "method")
         for dataset in sweep.datasets or []:
             check_choice(f"{path}: datasets", dataset, self._config.catalog, "dataset")
         return sweep
