@@ -30,15 +30,18 @@ from ceil.model import Codebook
 from ceil.runtime import Arrays
 from ceil.settings import Settings
 from ceil.storage import load_model, save_model
+from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.validation import check_choice, parse_settings
 
+#: The first texts are a random sample, and enough to tell the languages.
+_LANGUAGE_SAMPLE = 2000
 _Texts = Iterable[str | None] | Corpus
 _Pairs = Iterable[Iterable[int | str]]
 
 
 class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    """Groups short texts into named clusters.
+    """Groups short texts into named clusters, with themes above them and subclusters below.
 
     Parameters
     ----------
@@ -50,6 +53,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     model : str, path, object or None
         The encoder: a Hugging Face name, a folder, or any object whose `encode` turns a list of
         texts into vectors. None takes an English or a multilingual one, as the texts need.
+    raw : bool
+        Take the texts as they are: remove no markup, signatures or the like, and fit on every
+        near-duplicate and non-answer. Texts that come with `vectors` are always taken so.
     n_iterations : int or None
         The most classification updates of a `_CEIL` method; None for its own number.
     device : {"auto", "cpu", "cuda", "mps"}
@@ -69,12 +75,20 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Each text's cluster, from 0, largest first; −1 for a missing or blank text.
     confidence_ : ndarray
         From 0 to 1, higher where the cluster is more likely right; NaN for no text.
+    themes_, subclusters_ : ndarray
+        Each text's theme and subcluster. The three levels are strictly nested.
+    outliers_ : ndarray
+        Whether each text says nothing, or fits no cluster. It still has its nearest.
     assignments_ : DataFrame
         What `assign` gives for the texts that were fitted on.
     n_clusters_ : int
         K, as given or as chosen.
     names_, keywords_ : list
         Each cluster's name (a known class keeps yours), and its list of keywords.
+    theme_names_, subcluster_names_ : list
+        The names at the other two levels.
+    cleaning_ : str
+        One line on what was removed from the texts, or "".
     typical_ : list
         For each cluster, the positions of its most typical texts in the input.
     history_ : list
@@ -96,6 +110,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         *,
         method: Any = DEFAULT_METHOD,
         model: Any = None,
+        raw: bool = False,
         n_iterations: int | None = None,
         device: str = "auto",
         threads: int = 1,
@@ -106,6 +121,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         self.n_clusters = n_clusters
         self.method = method
         self.model = model
+        self.raw = raw
         self.n_iterations = n_iterations
         self.device = device
         self.threads = threads
@@ -166,7 +182,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def fit_transform(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns what `transform` does."""
         corpus = _corpus(X, known.pop("vectors", None))  # Once only: X may be a generator.
-        return self.fit(corpus, **known)._transform(corpus)
+        return self.fit(corpus, **known).codebook_.transform(
+            corpus, self._settings(), self._cache()
+        )
 
     def predict(
         self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
@@ -189,8 +207,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Returns
         -------
         DataFrame
-            A row for each text: `cluster`, `cluster_name`, `confidence`, and `outlier` where it
-            fits no cluster well.
+            A row for each text: `cluster`, `cluster_name`, `confidence`, `outlier`, `theme`,
+            `theme_name`, `subcluster` and `subcluster_name`. A model of release 0.1.0 has the
+            first four.
         """
         check_is_fitted(self)
         corpus, codebook = _corpus(X, vectors), self.codebook_
@@ -216,7 +235,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         check_is_fitted(self)
         corpus = _corpus(X, vectors)
         corpus.warn_if_blank("a vector of zeros")
-        return self._transform(corpus)
+        return self.codebook_.transform(corpus, self._settings(), self._cache())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
@@ -288,9 +307,12 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
 
+        cleaner = None if self.raw or corpus.vectors is not None else Cleaner.learn(corpus.texts)
         if corpus.vectors is None and not _is_encoder(self.model):
+            texts = corpus.texts[:_LANGUAGE_SAMPLE]
+            texts = cleaner.clean(texts) if cleaner else texts
             named = self.model is not None or "model" in (self.settings or {}).get("encoder", {})
-            encoder = Encoder.pretrained(corpus.texts, method, settings.encoder, named=named)
+            encoder = Encoder.pretrained(texts, method, settings.encoder, named=named)
         elif method.tunes:
             raise CeilError(
                 f"{name} tunes the encoder, so it takes neither vectors nor an object as `model`. "
@@ -299,8 +321,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         else:
             own = self.model if _is_encoder(self.model) else None
             encoder = Encoder(own=own, normalize=settings.encoder.normalize)
-        cache = self._cache()
-        return Recipe(name, method, encoder, settings, n_clusters, iterations, int(seed), cache)
+        numbers = n_clusters, iterations, int(seed)
+        return Recipe(name, method, encoder, settings, *numbers, self._cache(), cleaner)
 
     def _method(self) -> tuple[str, Method]:
         if isinstance(self.method, str):
@@ -333,30 +355,27 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def _cache(self) -> Path | None:
         return None if self.cache_dir is None else user_path(self.cache_dir)
 
-    def _transform(self, corpus: Corpus) -> np.ndarray:
-        codebook = self.codebook_
-        if isinstance(codebook, GroupedCodebook) and any(
-            group.codebook.encoder.weights for group in codebook.groups.values()
-        ):
-            raise CeilError("Each group has tuned its own encoder. Load one group's folder.")
-        vectors = np.empty((len(corpus.texts), codebook.encoder.width), np.float32)
-        indices, settings = np.arange(len(vectors)), self._settings()
-        for shard, found, _ in codebook.encoder.stream(corpus, indices, settings, self._cache()):
-            vectors[shard] = found
-        return corpus.by_row(vectors, 0)
-
     def _columns(self, found: Arrays) -> Arrays:
-        names = np.array([*self.names_, None], dtype=object)
-        return {
-            "cluster": found["labels"],
-            "cluster_name": names[found["labels"]],
-            "confidence": found["confidence"],
-            "outlier": found["outlier"],
-        }
+        def named(level: str, numbers: np.ndarray, names: list[str]) -> Arrays:
+            return {level: numbers, f"{level}_name": np.array([*names, None], object)[numbers]}
+
+        columns = named("cluster", found["labels"], self.names_)
+        columns |= {"confidence": found["confidence"], "outlier": found["outlier"]}
+        if levels := self.codebook_.levels:
+            themes = np.append(levels.themes, -1)[found["labels"]]
+            columns |= named("theme", themes, levels.theme_names)
+            columns |= named("subcluster", found["subclusters"], levels.subcluster_names)
+        return columns
 
     def _adopt(self, codebook: Codebook | GroupedCodebook) -> Self:
         self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters
         self.labels_, self.confidence_ = rows["labels"], rows["confidence"]
+        self.outliers_ = rows["outlier"]
+        self.cleaning_ = codebook.cleaner.summary if codebook.cleaner else ""
+        if levels := codebook.levels:
+            self.themes_ = np.append(levels.themes, -1)[self.labels_]
+            self.subclusters_ = rows["subclusters"]
+            self.theme_names_, self.subcluster_names_ = levels.theme_names, levels.subcluster_names
         self.n_clusters_ = len(clusters)
         self.names_ = [each.name for each in clusters]
         self.keywords_ = [each.keywords for each in clusters]

@@ -11,7 +11,8 @@ import numpy as np
 
 from ceil.cluster import Task
 from ceil.cluster.outliers import learn_reach
-from ceil.cluster.step import check_enough_texts, largest_first
+from ceil.cluster.step import check_enough_texts
+from ceil.cluster.tree import grow_tree
 from ceil.encoder import Encoder
 from ceil.encoding.embed import warn_if_not_covered
 from ceil.errors import CeilWarning
@@ -19,12 +20,18 @@ from ceil.guidance import Guidance, Pair
 from ceil.loop import Iteration, run_loop
 from ceil.methods import Method
 from ceil.metrics import contingency, matched
-from ceil.model import Codebook, Sample
-from ceil.naming import describe_clusters
+from ceil.model import Codebook, Levels, Sample, cleaned, flagged
+from ceil.naming import describe_levels
 from ceil.neighbours import unit
-from ceil.runtime import fixed_threads
+from ceil.runtime import derive_seed, fixed_threads
 from ceil.settings import ScaleSettings, Settings
+from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
+from ceil.text.duplicates import near_duplicates
+from ceil.text.non_answers import non_answers
+
+#: Where this share of the distinct texts seems to say nothing, they are codes, and all count.
+_MOST_NON_ANSWERS = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,30 +47,45 @@ class Recipe:
     iterations: int
     seed: int
     cache: Path | None = None
+    #: None takes every text as it is.
+    cleaner: Cleaner | None = None
     #: Lower K where the texts allow no more, as a small group needs.
     or_fewer: bool = False
 
 
 def fit_codebook(
-    corpus: Corpus, recipe: Recipe, labels: Sequence[str | None] = (), pairs: Sequence[Pair] = ()
+    given: Corpus, recipe: Recipe, labels: Sequence[str | None] = (), pairs: Sequence[Pair] = ()
 ) -> Codebook:
-    """Fit on a sample of the texts and on all that are constrained, and assign the rest."""
-    settings, guidance = recipe.settings, Guidance.of(corpus, labels, pairs)
+    """Clean, encode, cluster, grow the tree and name it, on a sample; then assign the rest."""
+    settings, least = recipe.settings, recipe.n_clusters or 2
+    corpus = cleaned(given, recipe.cleaner)
+    if len(corpus.texts) < min(least, len(given.texts)):  # They differ in their wrappers alone.
+        corpus, recipe = given, replace(recipe, cleaner=None)
+    guidance = Guidance.of(corpus, labels, pairs)
     if not recipe.or_fewer:
-        check_enough_texts(len(corpus.texts), recipe.n_clusters or 2)
+        check_enough_texts(len(corpus.texts), least)
         if guidance and recipe.n_clusters:
             guidance.check_count(recipe.n_clusters)
-    sample = _sample(corpus, guidance, recipe)
-    texts, guidance = corpus.texts_at(sample), guidance and guidance.among(sample)
 
-    encoder, frozen, iterations = _encode_and_cluster(corpus, sample, guidance, recipe)
-    found, rows = iterations[-1].step.clustering, corpus.first_rows[sample]
+    empty = non_answers(corpus.texts)
+    flags_non_answers = bool(empty.mean() < _MOST_NON_ANSWERS)
+    empty &= flags_non_answers
+    stand_ins, sample = _choose_texts(corpus, empty, guidance, recipe)
+    counts = np.bincount(stand_ins, corpus.counts, len(corpus.texts)).astype(np.int64)
+    guidance = guidance and guidance.among(sample)
 
+    encoder, task, iterations = _encode_and_cluster(corpus, sample, counts, guidance, recipe)
+    found = iterations[-1].step.clustering
     with fixed_threads(settings.compute.threads):
-        names = guidance.cluster_names(found.labels) if guidance else {}
-        clusters = describe_clusters(texts, frozen, found.labels, names)
-        reach = learn_reach(frozen, found.labels)
+        tree = grow_tree(task, found, settings.graph)
+        known = guidance.cluster_names(found.labels) if guidance else {}
+        themes, clusters, subclusters = describe_levels(
+            task.texts, task.vectors, tree.themes, found.labels, tree.subclusters, known
+        )
+        reach, strays = learn_reach(task.vectors, found.labels, task.counts)
+    outlier = (strays | empty[sample]) & (guidance.classes < 0 if guidance else True)
 
+    rows = corpus.first_rows[sample]
     codebook = Codebook(
         method=recipe.name,
         assigner=recipe.method.assigner,
@@ -72,47 +94,61 @@ def fit_codebook(
         history=list(map(_summary, iterations, [None, *iterations])),
         state=found.state,
         reach=reach,
-        seen={
-            "hashes": corpus.hashes[sample],
-            "labels": found.labels.astype(np.int64),
-            "confidence": found.confidence.astype(np.float32),
-            "outlier": np.zeros(len(sample), bool),
-        },
-        sample=Sample(
-            rows, corpus.counts[sample], frozen if found.vectors is None else unit(found.vectors)
-        ),
+        seen={"hashes": corpus.hashes[sample], "labels": found.labels.astype(np.int64)}
+        | {"subclusters": tree.subclusters, **flagged(found.confidence, outlier)},
+        levels=Levels(tree.themes, themes, subclusters, tree.arrays),
+        cleaner=recipe.cleaner,
+        flags_non_answers=flags_non_answers,
     )
-    seen = codebook.assign_texts(corpus, settings) | {"hashes": corpus.hashes, "rows": corpus.rows}
+    codebook = _with_every_text(codebook, corpus, stand_ins, sample, settings)
     if guidance:
-        guidance.report_unmet(corpus, corpus.by_row(seen["labels"], -1))
-    sizes = np.bincount(seen["labels"], corpus.counts)
-    return replace(codebook, seen=seen).renumbered(largest_first(sizes))
+        guidance.report_unmet(corpus, codebook.fitted_rows()["labels"])
+    space = task.vectors if found.vectors is None else unit(found.vectors)
+    shown = _for_the_map(codebook, given, stand_ins[corpus.rows[given.first_rows]], space, recipe)
+    return replace(codebook, sample=shown)
 
 
 def sample_size(n_texts: int, n_clusters: int | None, scale: ScaleSettings) -> int:
     return min(n_texts, max(scale.sample, n_clusters or 0))
 
 
-def _sample(corpus: Corpus, guidance: Guidance | None, recipe: Recipe) -> np.ndarray:
-    """The texts to fit on. The first will do, as their order is random."""
-    scale = recipe.settings.scale
-    indices = np.arange(sample_size(len(corpus.texts), recipe.n_clusters, scale))
-    if guidance:
-        indices = np.union1d(indices, np.flatnonzero(guidance.bound))
-        if len(indices) > 2 * scale.sample:
-            warnings.warn(
-                "Every text with a label or a pair is fitted on, so the sample is "
-                f"{len(indices):,} texts. If memory or disk runs out, give fewer labels.",
-                CeilWarning,
-                stacklevel=2,
-            )
-    return indices
+def _choose_texts(
+    corpus: Corpus, empty: np.ndarray, guidance: Guidance | None, recipe: Recipe
+) -> tuple[np.ndarray, np.ndarray]:
+    """The text that stands in for each, as one does for its near-duplicates; and those to fit on.
+
+    The first will do for a sample, as their order is random. Non-answers are left out of it, and
+    every constrained text is in it.
+    """
+    own, scale = np.arange(len(corpus.texts)), recipe.settings.scale
+    bound = guidance.bound if guidance else np.zeros(len(own), bool)
+    stand_ins, usable = own, own
+    if recipe.cleaner:
+        stand_ins = np.where(bound, own, near_duplicates(corpus.texts))
+        usable = np.flatnonzero((stand_ins == own) & (bound | ~empty))
+        n_free = len(np.unique(guidance.of_text[usable])) if guidance else len(usable)
+        if n_free < (recipe.n_clusters or 2):
+            stand_ins, usable = own, own
+    sample = usable[: sample_size(len(usable), recipe.n_clusters, scale)]
+    sample = np.union1d(sample, np.flatnonzero(bound))
+    if guidance and len(sample) > 2 * scale.sample:
+        warnings.warn(
+            "Every text with a label or a pair is fitted on, so the sample is "
+            f"{len(sample):,} texts. If memory or disk runs out, give fewer labels.",
+            CeilWarning,
+            stacklevel=2,
+        )
+    return stand_ins, sample
 
 
 def _encode_and_cluster(
-    corpus: Corpus, sample: np.ndarray, guidance: Guidance | None, recipe: Recipe
-) -> tuple[Encoder, np.ndarray, list[Iteration]]:
-    """The encoder as the loop leaves it, the frozen unit vectors, and every iteration."""
+    corpus: Corpus,
+    sample: np.ndarray,
+    counts: np.ndarray,
+    guidance: Guidance | None,
+    recipe: Recipe,
+) -> tuple[Encoder, Task, list[Iteration]]:
+    """The encoder as the loop leaves it, the task with frozen unit vectors, and each iteration."""
     encoder, settings, texts = recipe.encoder, recipe.settings, corpus.texts_at(sample)
     with ExitStack() as stack:
         state = None
@@ -131,8 +167,8 @@ def _encode_and_cluster(
             if guidance:
                 most = min(max(most, guidance.n_classes), guidance.n_groups)
             n_clusters = 1 if most == 1 else min(n_clusters, most)
-        vectors, counts = encoder.scaled(frozen.vectors), corpus.counts[sample]
-        task = Task(texts, vectors, counts, n_clusters, recipe.seed, guidance, state)
+        vectors = encoder.scaled(frozen.vectors)
+        task = Task(texts, vectors, counts[sample], n_clusters, recipe.seed, guidance, state)
         iterations = list(run_loop(task, recipe.method, settings, recipe.iterations))
 
     encoder = replace(
@@ -143,7 +179,42 @@ def _encode_and_cluster(
         iteration=iterations[-1].last_accepted,
         weights=iterations[-1].step.weights,
     )
-    return encoder, vectors if encoder.normalize else unit(vectors), iterations
+    vectors = vectors if encoder.normalize else unit(vectors)
+    seed = derive_seed(recipe.seed, 0, "tree")
+    return encoder, replace(task, vectors=vectors, seed=seed, encoder=None), iterations
+
+
+def _with_every_text(
+    codebook: Codebook,
+    corpus: Corpus,
+    stand_ins: np.ndarray,
+    sample: np.ndarray,
+    settings: Settings,
+) -> Codebook:
+    """The codebook with the texts beyond its sample assigned, and numbered by all rows."""
+    distinct, index = np.unique_inverse(stand_ins)
+    found = codebook.assign_texts(corpus, distinct, settings)
+    seen = {name: values[index] for name, values in found.items()}
+    seen["fitted"] = np.isin(np.arange(len(stand_ins)), sample)
+    seen |= {"hashes": corpus.hashes, "rows": corpus.rows}
+    return replace(codebook, seen=seen).by_size(corpus.counts)
+
+
+def _for_the_map(
+    codebook: Codebook, given: Corpus, stand_ins: np.ndarray, space: np.ndarray, recipe: Recipe
+) -> Sample:
+    """The user's own texts, each at its stand-in's vector in `space`.
+
+    Non-answers have none, and go beside their cluster's most typical text.
+    """
+    seen, typical = codebook.seen, [row for each in codebook.clusters for row in each.typical]
+    place = np.cumsum(seen["fitted"]) - 1
+    centres = place[seen["rows"][[each.typical[0] for each in codebook.clusters]]]
+    fitted, most = seen["fitted"][stand_ins], max(recipe.settings.scale.sample, len(space))
+    shown = np.flatnonzero(fitted | (len(fitted) <= most))[:most]
+    shown = np.union1d(shown, given.rows[typical])
+    index = np.where(fitted, place[stand_ins], centres[seen["labels"][stand_ins]])
+    return Sample(given.first_rows[shown], given.counts[shown], space[index[shown]])
 
 
 def _summary(iteration: Iteration, before: Iteration | None) -> dict[str, Any]:

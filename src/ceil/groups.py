@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,11 @@ from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote, warn_of
 from ceil.fitting import Recipe, fit_codebook
 from ceil.guidance import Guidance, Pair, report_pairs
-from ceil.model import BLANK, Codebook, Sample
+from ceil.model import BLANK, Codebook, Levels, Sample
 from ceil.naming import Description
 from ceil.runtime import Arrays, track
 from ceil.settings import ScaleSettings, Settings
+from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 
 #: The length of a group's mark beside its texts' unit vectors, which keeps it together on the map.
@@ -73,6 +76,23 @@ class GroupedCodebook:
         return [found[number] for number in sorted(found)]
 
     @property
+    def cleaner(self) -> Cleaner | None:
+        """All groups share one, as the whole file shows its wrappers best."""
+        return next(filter(None, (g.codebook.cleaner for g in self.groups.values())), None)
+
+    @cached_property
+    def levels(self) -> Levels | None:
+        """Themes and subclusters are numbered group by group."""
+        themes, theme_names, subcluster_names = np.empty(len(self.owners), np.int64), [], []
+        for group in self.groups.values():
+            if not (own := group.codebook.levels):
+                return None
+            themes[group.numbers] = len(theme_names) + own.themes
+            theme_names += own.theme_names
+            subcluster_names += own.subcluster_names
+        return Levels(themes, theme_names, subcluster_names, {})
+
+    @property
     def sample(self) -> Sample:
         """The groups' samples on one map."""
         samples = [(g, g.codebook.sample) for g in self.groups.values() if g.codebook.sample]
@@ -86,32 +106,44 @@ class GroupedCodebook:
         return Sample(*map(np.concatenate, zip(*parts, strict=True)))
 
     def fitted_rows(self) -> Arrays:
-        parts = ((g, g.rows, g.codebook.fitted_rows()) for g in self.groups.values())
+        parts = {name: (own.rows, own.codebook.fitted_rows()) for name, own in self.groups.items()}
         return self._joined(self.n_rows, parts)
 
     def assign(self, corpus: Corpus, settings: Settings, names: Sequence[str]) -> Arrays:
         """Each row by its own group's codebook. A row of an unknown group is an outlier."""
-        by_group, parts = _rows_with_text(corpus, names), []
+        by_group, parts = _rows_with_text(corpus, names), {}
         for name in track([name for name in by_group if name in self.groups], "Groups"):
             group, rows = self.groups[name], by_group.pop(name)
             with _about_group(name):
-                parts.append((group, rows, group.codebook.assign(corpus.take(rows), settings)))
+                parts[name] = rows, group.codebook.assign(corpus.take(rows), settings)
         unknown = list(map(quote, by_group))
         warn_of("Rows of groups that the model does not know get cluster -1", unknown, _LISTED)
         found = self._joined(len(corpus.rows), parts)
         found["outlier"] |= (found["labels"] < 0) & (corpus.rows >= 0)
         return found
 
+    def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
+        if any(group.codebook.encoder.weights for group in self.groups.values()):
+            raise CeilError("Each group has tuned its own encoder. Load one group's folder.")
+        return self._first.transform(corpus, settings, cache)
+
     @property
     def _first(self) -> Codebook:
         return next(iter(self.groups.values())).codebook
 
-    def _joined(self, n_rows: int, parts: Iterable[tuple[Group, np.ndarray, Arrays]]) -> Arrays:
-        kinds = self._first.seen
+    def _joined(self, n_rows: int, parts: dict[str, tuple[np.ndarray, Arrays]]) -> Arrays:
+        """From some groups' rows and their assignments."""
+        kinds, n_before = self._first.seen, 0
         joined = {name: np.full(n_rows, blank, kinds[name].dtype) for name, blank in BLANK.items()}
-        for group, rows, found in parts:
-            for name, values in (found | {"labels": group.numbers[found["labels"]]}).items():
-                joined[name][rows] = values
+        for name, group in self.groups.items():
+            if name in parts:
+                rows, found = parts[name]
+                found["labels"] = group.numbers[found["labels"]]
+                found["subclusters"] += n_before
+                for key, values in found.items():
+                    joined[key][rows] = values
+            if levels := group.codebook.levels:
+                n_before += len(levels.subcluster_names)
         return joined
 
 

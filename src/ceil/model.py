@@ -2,25 +2,43 @@
 
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ceil.cluster.outliers import out_of_reach
-from ceil.cluster.step import NUMBERS
+from ceil.cluster.step import NUMBERS, largest_first
+from ceil.cluster.tree import assign_subclusters
 from ceil.encoder import Encoder
 from ceil.naming import Description
 from ceil.runtime import Arrays, fixed_threads
 from ceil.settings import Settings
+from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
+from ceil.text.non_answers import non_answers
 
 #: What an assignment holds, and its value for a row with no text.
-BLANK: dict[str, Any] = {"labels": -1, "confidence": np.nan, "outlier": False}
+BLANK: dict[str, Any] = {"labels": -1, "subclusters": -1, "confidence": np.nan, "outlier": False}
+#: An outlier's confidence is scaled by this, which keeps the order among outliers.
+_OUTLIER_CONFIDENCE = 0.1
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The themes above the clusters, and the subclusters below them."""
+
+    #: Each cluster's theme.
+    themes: np.ndarray
+    theme_names: list[str]
+    subcluster_names: list[str]
+    #: What `assign_subclusters` needs. "parents" has each subcluster's cluster.
+    arrays: Arrays
 
 
 @dataclass(frozen=True)
 class Sample:
-    """The distinct texts that a codebook was fitted on, as a map shows them."""
+    """The distinct texts that a map shows: all, or those that the codebook was fitted on."""
 
     #: The first input row that holds each, and how many do.
     rows: np.ndarray
@@ -44,9 +62,13 @@ class Codebook:
     state: Arrays
     #: What `out_of_reach` needs.
     reach: Arrays
-    #: The distinct training texts' sorted `hashes` and their assignment; and in `rows`, each input
-    #: row's index into those, or −1.
+    #: The sorted `hashes` of the distinct training texts, as cleaned; their assignment; whether
+    #: each was `fitted` on; and in `rows`, each input row's index into those, or −1.
     seen: Arrays
+    #: A model of format 1 has no levels, cleans nothing, and knows no non-answers.
+    levels: Levels | None = None
+    cleaner: Cleaner | None = None
+    flags_non_answers: bool = False
     #: It is not stored.
     sample: Sample | None = field(default=None, repr=False)
 
@@ -59,34 +81,86 @@ class Codebook:
 
     def assign(self, corpus: Corpus, settings: Settings) -> Arrays:
         """The assignment of each of the corpus's rows."""
-        found = self.assign_texts(corpus, settings)
+        corpus = cleaned(corpus, self.cleaner)
+        found = self.assign_texts(corpus, np.arange(len(corpus.texts)), settings)
         return {name: corpus.by_row(found[name], blank) for name, blank in BLANK.items()}
 
-    def assign_texts(self, corpus: Corpus, settings: Settings) -> Arrays:
-        """The same for each distinct text.
+    def assign_texts(self, corpus: Corpus, indices: np.ndarray, settings: Settings) -> Arrays:
+        """The assignment of a cleaned corpus's texts at these sorted indices.
 
-        A training text keeps its own cluster, which depended on its neighbours too.
+        A training text keeps its own, which depended on its neighbours too.
         """
-        known = self.seen["hashes"]
-        index = np.searchsorted(known, corpus.hashes).clip(max=len(known) - 1)
-        found = {name: self.seen[name][index] for name in BLANK}
-        new = np.flatnonzero(known[index] != corpus.hashes)
+        place, known = self._find(corpus.hashes[indices])
+        found = {name: self.seen[name][place] for name in BLANK}
         assigner = import_module(f"ceil.cluster.{self.assigner}")
-        for shard, vectors, frozen in self.encoder.stream(corpus, new, settings):
+        for shard, vectors, frozen in self.encoder.stream(corpus, indices[~known], settings):
+            texts = corpus.texts_at(shard)
             with fixed_threads(settings.compute.threads):
-                labels, confidence = assigner.assign(self.state, corpus.texts_at(shard), vectors)
-                found["outlier"][shard] = out_of_reach(self.reach, frozen)
-            found["labels"][shard] = self.state[NUMBERS][labels]
-            found["confidence"][shard] = confidence
+                labels, confidence = assigner.assign(self.state, texts, vectors)
+                labels, outlier = self.state[NUMBERS][labels], out_of_reach(self.reach, frozen)
+                new = {"labels": labels, "confidence": confidence, "outlier": outlier}
+                if self.levels:
+                    new["subclusters"] = assign_subclusters(self.levels.arrays, labels, frozen)
+                    new |= flagged(confidence, outlier | self.non_answers(texts))
+            for name, values in new.items():
+                found[name][np.searchsorted(indices, shard)] = values
         return found
 
-    def renumbered(self, numbers: np.ndarray) -> "Codebook":
-        """The same codebook, in which cluster i is called `numbers[i]`."""
-        order = np.argsort(numbers)
+    def non_answers(self, texts: list[str]) -> np.ndarray:
+        return non_answers(texts) if self.flags_non_answers else np.zeros(len(texts), bool)
+
+    def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
+        """The final vector of each row's text, as cleaned; zeros where it has none."""
+        corpus = cleaned(corpus, self.cleaner)
+        vectors = np.empty((len(corpus.texts), self.encoder.width), np.float32)
+        place, known = self._find(corpus.hashes)
+        fitted = known & self.seen["fitted"][place]  # These make up the fit's entry in the cache.
+        for indices in map(np.flatnonzero, (fitted, ~fitted)):
+            for shard, found, _ in self.encoder.stream(corpus, indices, settings, cache):
+                vectors[shard] = found
+        return corpus.by_row(vectors, 0)
+
+    def by_size(self, counts: np.ndarray) -> "Codebook":
+        """The same, with each level numbered by its rows (`counts` a seen text), largest first.
+
+        A cluster's subclusters follow one another.
+        """
+        assert self.levels
+        seen, levels, arrays = self.seen, self.levels, self.levels.arrays
+        clusters = largest_first(np.bincount(seen["labels"], counts))
+        themes = largest_first(np.bincount(levels.themes[seen["labels"]], counts))
+        parents = clusters[arrays["parents"]]
+        below = np.lexsort((-np.bincount(seen["subclusters"], counts), parents))
+        order = np.argsort(clusters)
         return replace(
             self,
             clusters=[self.clusters[i] for i in order],
-            state=self.state | {NUMBERS: numbers[self.state[NUMBERS]]},
+            state=self.state | {NUMBERS: clusters[self.state[NUMBERS]]},
             reach={name: values[order] for name, values in self.reach.items()},
-            seen=self.seen | {"labels": numbers[self.seen["labels"]]},
+            seen=seen
+            | {
+                "labels": clusters[seen["labels"]],
+                "subclusters": np.argsort(below)[seen["subclusters"]],
+            },
+            levels=Levels(
+                themes[levels.themes[order]],
+                [levels.theme_names[i] for i in np.argsort(themes)],
+                [levels.subcluster_names[i] for i in below],
+                arrays | {"parents": parents[below], "centroids": arrays["centroids"][below]},
+            ),
         )
+
+    def _find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's index among those seen, and whether it is there at all."""
+        seen = self.seen["hashes"]
+        place = np.searchsorted(seen, hashes).clip(max=len(seen) - 1)
+        return place, seen[place] == hashes
+
+
+def cleaned(corpus: Corpus, cleaner: Cleaner | None) -> Corpus:
+    return corpus.rewritten(cleaner.clean(corpus.texts)) if cleaner else corpus
+
+
+def flagged(confidence: np.ndarray, outlier: np.ndarray) -> Arrays:
+    lowered = np.where(outlier, _OUTLIER_CONFIDENCE * confidence, confidence)
+    return {"confidence": lowered.astype(np.float32), "outlier": outlier}

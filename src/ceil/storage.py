@@ -18,9 +18,10 @@ from ceil.errors import CeilError, check_format
 from ceil.groups import Group, GroupedCodebook
 from ceil.io.files import whole_file
 from ceil.methods import METHODS
-from ceil.model import Codebook
+from ceil.model import Codebook, Levels
 from ceil.naming import Description
 from ceil.runtime import Arrays
+from ceil.text.cleaning import Cleaner
 
 FORMAT = 2
 MODEL, GROUPS = "model.json", "groups.json"
@@ -89,6 +90,9 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
             arrays["state"],
             arrays["reach"],
             arrays["seen"],
+            _levels(model, arrays["tree"]) if "tree" in arrays else None,
+            model["cleaner"] and Cleaner.from_dict(model["cleaner"]),
+            model["flags_non_answers"],
         )
         if len(codebook.clusters) != len(codebook.reach["centroids"]):
             raise ValueError("it lacks a name for each cluster")
@@ -99,7 +103,17 @@ def _upgrade_first_format(model: dict[str, Any], arrays: dict[str, Arrays]) -> N
     model["assigner"] = METHODS[model["method"]].assigner
     model["width"] = arrays["reach"]["centroids"].shape[1]
     model["spec"]["plain_mean"] = True
-    arrays["seen"]["outlier"] = np.zeros(len(arrays["seen"]["hashes"]), bool)
+    model |= {"cleaner": None, "flags_non_answers": False}
+    seen = np.ones(len(arrays["seen"]["hashes"]), bool)
+    arrays["seen"] |= {"outlier": ~seen, "fitted": seen, "subclusters": np.full(len(seen), -1)}
+
+
+def _levels(model: dict[str, Any], tree: Arrays) -> Levels:
+    levels = Levels(tree.pop("themes"), model["theme_names"], model["subcluster_names"], tree)
+    n_named = len(levels.theme_names), len(levels.subcluster_names)
+    if n_named != (levels.themes.max() + 1, len(tree["parents"])):
+        raise ValueError("it lacks a name for each theme and subcluster")
+    return levels
 
 
 def _moved(encoder: Encoder, given: Any) -> Encoder:
@@ -120,6 +134,8 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
         with _reading(folder / MODEL) as about:
             earlier = folder / Path(about["arrays"]).name
     parts = {name: getattr(codebook, name) for name in ("state", "reach", "seen")}
+    if levels := codebook.levels:
+        parts["tree"] = levels.arrays | {"themes": levels.themes}
     arrays = save(
         {
             f"{part}/{name}": np.asarray(array, order="C")
@@ -135,6 +151,10 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
         "names": [each.name for each in codebook.clusters],
         "keywords": [each.keywords for each in codebook.clusters],
         "typical": [each.typical for each in codebook.clusters],
+        "theme_names": levels and levels.theme_names,
+        "subcluster_names": levels and levels.subcluster_names,
+        "cleaner": codebook.cleaner and codebook.cleaner.to_dict(),
+        "flags_non_answers": codebook.flags_non_answers,
         "history": codebook.history,
     }
     with whole_file(path := folder / _file_name(arrays)) as draft:

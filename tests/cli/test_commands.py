@@ -43,7 +43,10 @@ def test_cluster_writes_every_file_and_says_what_it_did(cluster, tmp_path):
     write_rows("in.csv", [("", "none"), *ROWS, *ROWS[20:25]])
     result = cluster()
     rows = pd.read_parquet("out/assignments.parquet")
-    assert list(rows) == ["text", "label", "cluster", "cluster_name", "confidence"]
+    assert list(rows) == [
+        *("text", "label", "cluster", "cluster_name", "confidence", "outlier"),
+        *("theme", "theme_name", "subcluster", "subcluster_name"),
+    ]
     assert rows["text"][1:61].tolist() == tiny.TEXTS
     assert rows.groupby("label")["cluster"].unique()[["none", "delivery"]].map(list).tolist() == [
         [-1],
@@ -157,9 +160,7 @@ def test_an_interrupted_run_leaves_earlier_results_whole(cluster, tmp_path, monk
 def test_predict_keeps_the_ids_and_flags_strays(cluster):
     cluster()
     write_rows("new.csv", [*ROWS[::-1], ("my invoice refund charge is lost", ""), ("9 8 7 6", "")])
-    assert (
-        "1 of them fit no cluster" in ceil("predict", "out/model", "new.csv", "--out", "new").stdout
-    )
+    assert "1 outlier," in ceil("predict", "out/model", "new.csv", "--out", "new").stdout
     old, new = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("out", "new"))
     assert new["cluster"][:61].tolist() == [*old["cluster"][::-1], old["cluster"][0]]
     assert new["outlier"].tolist() == [False] * 61 + [True]

@@ -124,6 +124,9 @@ def cluster(
     ] = None,
     encoding: Encoding = None,
     vectors: Vectors = None,
+    raw: Annotated[
+        bool, Option("--raw", help="Take texts as they are, with markup, signatures and all.")
+    ] = False,
     trust: Trust = False,
 ) -> None:
     """Group a file's texts, name the groups, and write a report."""
@@ -141,6 +144,7 @@ def cluster(
             k,
             method=method.upper(),
             model=model,
+            raw=raw,
             device=device,
             threads=thread_count(threads),
             settings={stage: own for stage, own in settings.items() if own} or None,

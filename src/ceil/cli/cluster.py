@@ -15,6 +15,7 @@ from ceil.cli.outputs import (
     write_page,
 )
 from ceil.cli.results import RUN, VECTORS, Run
+from ceil.cli.terminal import say
 from ceil.errors import CeilError
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
@@ -41,9 +42,11 @@ def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
             groups=_groups(source, request),
         )
 
+        if model.cleaning_:
+            say(f"{model.cleaning_} Your rows keep their text; --raw turns this off.")
         model.save(draft / "model")
         found = model.assignments_
-        write_assignments(draft, source.table, found.drop(columns="outlier"), sheet)
+        write_assignments(draft, source.table, found, sheet)
         write_clusters(draft / "clusters.csv", model, corpus)
         write_page(draft / "report.html", model, corpus, Path(source.name).name)
         if corpus.vectors is not None:

@@ -16,7 +16,7 @@ from ceil.runtime import fixed_threads
 from ceil.text.corpus import Corpus
 
 _TYPICAL = 3
-_LARGEST = 10
+_LARGEST = 15
 
 
 def assignment_files(sheet: str) -> list[str]:
@@ -36,23 +36,30 @@ def write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
     columns = {
         "cluster": range(model.n_clusters_),
         "name": model.names_,
-        "size": _sizes(model.labels_),
+        "size": _sizes(model),
         "keywords": [", ".join(keywords) for keywords in model.keywords_],
         **{f"typical_{rank + 1}": [own[rank] for own in typical] for rank in range(_TYPICAL)},
     }
     if isinstance(model.codebook_, GroupedCodebook):
         columns["group"] = model.codebook_.owners
+    levels, inliers = model.codebook_.levels, _sizes(model, ~model.outliers_)
+    assert levels
+    columns["theme_name"] = [levels.theme_names[theme] for theme in levels.themes]
+    columns["share"] = (inliers / max(inliers.sum(), 1)).round(6)
     write_csv(pa.table(columns), path)
 
 
 def write_page(path: Path, model: CEIL, corpus: Corpus, title: str) -> None:
-    codebook, sizes = model.codebook_, _sizes(model.labels_)
-    shown = codebook.sample
+    codebook, sizes = model.codebook_, _sizes(model)
+    shown, levels = codebook.sample, codebook.levels
     assert shown
+    assert levels
     facts = {"Method": codebook.method, "Encoder": codebook.encoder.name}
     facts["Seed"] = str(model.random_state)
     if isinstance(codebook, GroupedCodebook):
         facts["Groups"] = f"{len(codebook.groups):,}, by {codebook.column}"
+    if model.cleaning_:
+        facts["Cleaning"] = model.cleaning_
     if blank := int((model.labels_ < 0).sum()):
         facts["Rows with no text"] = f"{blank:,}"
     if shown.counts.sum() < sizes.sum():
@@ -74,22 +81,43 @@ def write_page(path: Path, model: CEIL, corpus: Corpus, title: str) -> None:
             history=model.history_,
             facts=facts,
             sizes=sizes,
+            outliers=model.outliers_[shown.rows],
+            n_outliers=_sizes(model, model.outliers_),
+            themes=[levels.theme_names[theme] for theme in levels.themes],
         )
 
 
 def print_summary(model: CEIL, found: pd.DataFrame) -> None:
-    sizes, names = _sizes(found["cluster"].to_numpy()), _titles(model)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    print(f"{sizes.sum():,} texts in {len(order):,} clusters:\n\n  cluster    texts  name")
-    for cluster in order[:_LARGEST]:
-        print(f"  {cluster:7} {sizes[cluster]:8,}  {printable(names[cluster])}")
-    print(f"  and {len(order) - _LARGEST:,} more\n" if len(order) > _LARGEST else "")
-    if outliers := found["outlier"].sum():
-        print(f"{outliers:,} of them fit no cluster well, and are marked in the column `outlier`.")
+    """The largest clusters under their themes. Outliers are counted apart."""
+    placed = found[(found["cluster"] >= 0) & ~found["outlier"]]
+    sizes = (
+        placed["cluster"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    )
+    names, levels, shown = _titles(model), model.codebook_.levels, sizes[:_LARGEST]
+    above = f", under {_plural(placed['theme'].nunique(), 'theme')}" if levels else ""
+    print(f"{_plural(len(placed), 'text')} in {_plural(len(sizes), 'cluster')}{above}:\n")
+    print("  cluster    texts  name")
+    themes = levels.themes[shown.index] if levels else np.zeros(len(shown), int)
+    for theme in np.unique(themes):
+        if levels:
+            size = (placed["theme"] == theme).sum()
+            print(f"    theme {size:8,}  {printable(levels.theme_names[theme])}")
+        for cluster, size in shown[themes == theme].items():
+            print(f"  {cluster:7} {size:8,}  {'  ' * bool(levels)}{printable(names[cluster])}")
+    print(f"  and {len(sizes) - _LARGEST:,} more clusters\n" if len(sizes) > _LARGEST else "")
+    if outliers := int(found["outlier"].sum()):
+        print(
+            f"Not counted above: {_plural(outliers, 'outlier')}, which say nothing or fit no "
+            "cluster. The column `outlier` marks them."
+        )
 
 
-def _sizes(labels: np.ndarray) -> np.ndarray:
-    return np.bincount(labels[labels >= 0])
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _sizes(model: CEIL, among: np.ndarray | bool = True) -> np.ndarray:
+    return np.bincount(model.labels_[(model.labels_ >= 0) & among], minlength=model.n_clusters_)
 
 
 def _titles(model: CEIL) -> list[str]:

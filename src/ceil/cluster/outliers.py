@@ -1,32 +1,36 @@
-"""Which new texts fit no cluster.
+"""Which texts fit no cluster.
 
-Judged on the frozen encoder's vectors: tuning pulls every text towards some cluster.
+Judged on the frozen encoder's vectors: tuning and smoothing pull every text towards some cluster.
 """
 
 import numpy as np
 
-from ceil.neighbours import cluster_sums, unit
+from ceil.neighbours import cluster_sums, row_blocks, unit
 from ceil.runtime import Arrays
 
-#: The share of texts like the training texts that gets flagged.
-_FALSE_ALARMS = 0.03
-#: A small cluster's typical cosine is drawn towards everyone's, as if by this many texts.
-_PRIOR_TEXTS = 3
+#: A text fits if its best cosine to a centroid is this share of the median text's. One floor
+#: serves all clusters: strays gather in a loose one, whose own floor would let them pass.
+_LEAST_FIT = 0.6
+#: Where texts are that varied, the floor drops until no more than this share is flagged.
+_MOST_FLAGGED = 0.03
 
 
-def learn_reach(vectors: np.ndarray, labels: np.ndarray) -> Arrays:
-    """Each cluster's centroid, and the least cosine to it at which a text still fits."""
-    sizes = np.bincount(labels)
-    sums = cluster_sums(vectors, labels, len(sizes))
-    # Each text against its cluster without it, which is how a new text meets the cluster.
-    shared = sizes[labels] > 1
-    if not shared.any():
-        return {"centroids": unit(sums), "floors": np.zeros(len(sizes), np.float32)}
-    cosines, labels = (vectors * unit(sums[labels] - vectors)).sum(axis=1)[shared], labels[shared]
-    totals = np.bincount(labels, cosines, len(sizes)) + _PRIOR_TEXTS * cosines.mean()
-    typical = totals / (np.bincount(labels, minlength=len(sizes)) + _PRIOR_TEXTS)
-    floors = typical + np.quantile(cosines - typical[labels], _FALSE_ALARMS)
-    return {"centroids": unit(sums), "floors": floors.astype(np.float32)}
+def learn_reach(
+    vectors: np.ndarray, labels: np.ndarray, counts: np.ndarray
+) -> tuple[Arrays, np.ndarray]:
+    """What `out_of_reach` needs, and which of these unit vectors are out of reach themselves."""
+    sums = cluster_sums(vectors, labels, labels.max() + 1)
+    centroids, fit = unit(sums), np.empty(len(vectors), np.float32)
+    for block in row_blocks(len(vectors), max(sums.shape)):
+        own, cosines = vectors[block], vectors[block] @ centroids.T
+        # Against its cluster without it, which is how a new text meets the cluster.
+        cosines[np.arange(len(own)), labels[block]] = (own * unit(sums[labels[block]] - own)).sum(1)
+        fit[block] = cosines.max(axis=1)
+    floor = min(_LEAST_FIT * np.median(fit), np.quantile(fit, _MOST_FLAGGED, method="higher"))
+    # A flood is one text, and is what its cluster is about.
+    dominant = (counts > 1) & (2 * counts > np.bincount(labels, counts)[labels])
+    reach = {"centroids": centroids, "floors": np.full(len(sums), floor, np.float32)}
+    return reach, (fit < floor) & ~dominant
 
 
 def out_of_reach(reach: Arrays, vectors: np.ndarray) -> np.ndarray:

@@ -36,13 +36,17 @@ def write_report(
     history: Sequence[Mapping[str, Any]],
     facts: Mapping[str, str],
     sizes: np.ndarray,
+    outliers: np.ndarray,
+    n_outliers: np.ndarray,
+    themes: Sequence[str],
 ) -> None:
     """Write one HTML file that needs no network.
 
     `texts` are distinct, and `counts` says how many input rows each stands for. `labels` run from
     0, largest cluster first, and `confidence` from 0 to 1. Each entry of `history` has
     `iteration`, `accepted`, `score`, `moved`, `kept`, `classes` and `seconds`. `facts` are shown
-    as they are. `sizes` are the clusters' rows: `texts` may be a sample.
+    as they are. `sizes` are the clusters' rows: `texts` may be a sample. `outliers` flags texts,
+    and `n_outliers` and `themes` have each cluster's count of such rows and its theme's name.
     """
     labels = np.asarray(labels, dtype=np.int64)
     layout = lay_out(np.asarray(vectors), labels, len(descriptions), seed=0)
@@ -52,6 +56,7 @@ def write_report(
         "counts": counts,
         "labels": labels,
         "confidence": np.rint(np.nan_to_num(confidence).clip(0, 1) * 1000).astype(int),
+        "outliers": np.flatnonzero(outliers),
         "x": _on_grid(layout.points[:, 0]),
         "y": _on_grid(layout.points[:, 1]),
         "clusters": [
@@ -60,6 +65,8 @@ def write_report(
                 "keywords": description.keywords,
                 "typical": description.typical,
                 "size": sizes[cluster],
+                "outliers": n_outliers[cluster],
+                "theme": themes[cluster],
                 "colour": colours[cluster],
                 "disc": _on_grid(np.append(layout.centres[cluster], layout.radii[cluster])),
             }

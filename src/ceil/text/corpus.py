@@ -80,6 +80,13 @@ class Corpus:
         vectors = None if self.vectors is None else self.vectors[rows]
         return Corpus(self.texts_at(kept), self.hashes[kept], indices, self.numbers[rows], vectors)
 
+    def rewritten(self, texts: list[str]) -> "Corpus":
+        """The same rows, with one of `texts` in place of each text. Those now equal become one."""
+        if texts == self.texts:
+            return self
+        new = Corpus.of(texts)
+        return replace(self, texts=new.texts, hashes=new.hashes, rows=self.by_row(new.rows, -1))
+
     def texts_at(self, indices: np.ndarray) -> list[str]:
         return [self.texts[index] for index in indices.tolist()]
 

@@ -142,5 +142,6 @@ document.onkeydown = (event) => {
 };
 
 byId("summary").textContent = `${plural(totalRows, "text")} in ${plural(clusters.length, "cluster")}`;
+if (totalOutliers) byId("summary").append(`, with ${plural(totalOutliers, "outlier")} left out of the shares`);
 byId("facts").append(...facts.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value))));
 search(); // The first drawing.

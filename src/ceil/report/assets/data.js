@@ -11,6 +11,10 @@ const clusters = data.clusters.map((cluster, id) => {
   return { ...cluster, id, x, y, radius };
 });
 const totalRows = clusters.reduce((sum, cluster) => sum + cluster.size, 0);
+const outliers = new Set(data.outliers);
+const totalOutliers = clusters.reduce((sum, cluster) => sum + cluster.outliers, 0);
+/** Outliers keep their nearest cluster, but count towards no share. */
+const shareOf = (cluster) => (cluster.size - cluster.outliers) / Math.max(totalRows - totalOutliers, 1);
 const sampled = counts.reduce((sum, count) => sum + count, 0) < totalRows;
 const surestFirst = Uint32Array.from(texts.keys()).sort((a, b) => confidence[b] - confidence[a] || a - b);
 

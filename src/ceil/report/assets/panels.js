@@ -8,7 +8,8 @@ const textBlock = (text, terms) => element("p.text", { dir: "auto" }, ...highlig
 
 function textFigures(text) {
   const repeats = counts[text] > 1 ? `${whole(counts[text])} rows · ` : "";
-  return element("span.number", { title: "Confidence" }, `${repeats}${Math.round(100 * confidence[text])}%`);
+  const outlier = outliers.has(text) ? "outlier · " : "";
+  return element("span.number", { title: "Confidence" }, `${outlier}${repeats}${Math.round(100 * confidence[text])}%`);
 }
 
 function tooltipContent(text, terms) {
@@ -40,7 +41,7 @@ function clusterList(listed, rows, { terms, page }, actions) {
   const render = (cluster) => {
     const figures = terms.length
       ? `${whole(rows[cluster.id])} of ${whole(rowsHeld[cluster.id])}`
-      : `${whole(cluster.size)} · ${percent(cluster.size / totalRows)}`;
+      : `${whole(cluster.size)} · ${percent(shareOf(cluster))}`;
     const button = element(
       "button.cluster",
       { id: `cluster-${cluster.id}`, onclick: () => actions.pick(cluster.id) },
@@ -56,12 +57,13 @@ function clusterList(listed, rows, { terms, page }, actions) {
 }
 
 function clusterDetail(cluster, withExamples, actions) {
-  const figures = `Cluster ${cluster.id} · ${percent(cluster.size / totalRows)}`;
+  const figures = `Cluster ${cluster.id} · ${percent(shareOf(cluster))}`;
   const keyword = (word) => element("button", { dir: "auto", title: "Search for this", onclick: () => actions.search(word) }, word);
   const detail = element(
     "div.detail",
     {},
     element("div.line", {}, swatch(cluster), element("h2", {}, clusterName(cluster)), element("span.number", {}, figures)),
+    element("p.brief", {}, "Theme: ", element("bdi", {}, cluster.theme), cluster.outliers > 0 && ` · ${plural(cluster.outliers, "outlier")}`),
     element("div.keywords", {}, ...cluster.keywords.map(keyword)),
   );
   if (withExamples) {
