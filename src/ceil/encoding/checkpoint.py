@@ -143,7 +143,8 @@ class Checkpoint:
         }
 
     def top_layers(self, count: int) -> Arrays:
-        weights, parts = self.read_weights(), {}
+        weights = self.read_weights()
+        parts: Arrays = {}
         for index, layer in enumerate(range(self.n_layers - count, self.n_layers)):
             for name, path in zip(_PARTS, self.family.parts.split(), strict=True):
                 path = f"{self.family.layers}.{layer}.{path}"
@@ -185,7 +186,7 @@ class Checkpoint:
     def _take(self, weights: Arrays, name: str) -> np.ndarray:
         if name not in weights:
             raise CeilError(f"{self.name} lacks weights, such as {name}. Choose another model.")
-        return np.require(weights[name], np.float32, "AC")
+        return np.require(weights[name], np.float32, ["ALIGNED", "CONTIGUOUS"])
 
 
 def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -> Checkpoint | None:

@@ -40,7 +40,7 @@ class OnnxLayers:
             ["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is the slower one.
         )
-        self._values = values
+        self._values = values  # The session may go on reading them.
 
     def __call__(self, states: np.ndarray) -> list[np.ndarray]:
         n_texts, n_tokens, width = states.shape
@@ -106,7 +106,7 @@ class _Graph:
         return self.node("DynamicQuantizeMatMul", states, whole, steps, "", bias, domain=_CONTRIB)
 
     # The rest writes onnx.proto's messages, with its field numbers. Importing the `onnx` package
-    # to do that takes longer than encoding a small file.
+    # to do that takes about as long as encoding a small file.
 
     def node(
         self, kind: str, *inputs: str | np.ndarray, domain: str = "", **attributes: Any

@@ -142,7 +142,7 @@ def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     with loading(spec.model), _quiet():
-        where = _where(spec) | {"trust_remote_code": spec.trust_remote_code}
+        where: dict[str, Any] = _where(spec) | {"trust_remote_code": spec.trust_remote_code}
         model = SentenceTransformer(spec.model, device=device, **where).float()
     if callable(tokenizer := getattr(model, "tokenizer", None)):
         _check_vocabulary(tokenizer, spec)

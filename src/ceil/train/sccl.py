@@ -80,6 +80,7 @@ def tune_and_cluster(
     """Start the centres from k-means, train, and read the clusters out with k-means."""
     sample = task.vectors[: max(2000, _START_TEXTS * task.n_clusters)]  # Hash order is random.
     start = kmeans(sample, task.n_clusters, 1, task.seed)
+    assert task.encoder
     encoder = task.encoder.open()
     with seeded(task.seed, encoder.device) as random:
         centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
@@ -113,6 +114,7 @@ def _pair_batches(
     )
     if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
         # In the tuned space, neighbours would only repeat what the last iteration learned.
+        assert task.encoder
         frozen = unit(task.encoder.encodings.mean)
         views = join_views(frozen, learn_words(task.texts)[1], settings.lexical_weight)
         nearest, cosines = nearest_neighbours(views, count)
