@@ -44,7 +44,14 @@ def write(path, **changes):
         "facts": {"<i>Model</i>": HOSTILE[2]},
     } | changes
     sizes = np.bincount(arguments["labels"], arguments["counts"]).astype(int)
-    write_report(path, **{"sizes": sizes} | arguments)
+    outliers = np.array([text == "Payment failed" for text in arguments["texts"]])
+    usual = {
+        "sizes": sizes,
+        "outliers": outliers,
+        "n_outliers": np.bincount(arguments["labels"], outliers).astype(int),
+        "themes": [HOSTILE[2]] * len(sizes),
+    }
+    write_report(path, **usual | arguments)
     return path
 
 
@@ -205,3 +212,11 @@ def test_search_ignores_case_in_greek_and_turkish(page):
     texts, typed = ["οδόστρωμα", "οδός", "IŞIK"], ["ΟΔΟΣ", "ΟΔΟΣ", "ışık"]
     pairs = list(zip(texts, typed, strict=True))
     assert page.evaluate("(pairs) => pairs.every(([a, b]) => fold(a).includes(fold(b)))", pairs)
+
+
+def test_outliers_are_marked_and_left_out_of_the_shares(page):
+    expect(page.locator("#summary")).to_contain_text("with 1 outlier left out")
+    expect(page.locator("#cluster-2 .number")).to_have_text("3 · 2.8%")  # 2 of 71 rows.
+    page.click("#cluster-2")
+    expect(page.locator(".detail")).to_contain_text(f"Theme: {HOSTILE[2]} · 1 outlier")
+    expect(page.locator(".rows li", has_text="outlier")).to_contain_text("Payment failed")
