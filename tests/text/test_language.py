@@ -55,3 +55,8 @@ def test_a_few_foreign_texts_are_not_enough_but_a_twentieth_is():
 def test_foreign_texts_at_the_end_of_a_long_list_are_seen():
     german = [f"Meine Bestellung {number} ist nicht angekommen" for number in range(300)]
     assert needs_multilingual(ENGLISH + german)
+
+
+def test_plain_english_does_not_load_the_identifier(monkeypatch):
+    monkeypatch.delattr("ceil.text.language._identifier")
+    assert not needs_multilingual([*ENGLISH, "a café in Los Angeles"])

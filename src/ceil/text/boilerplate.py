@@ -10,12 +10,21 @@ import math
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
-from ceil.text.tokens import NUMBER, TOKEN, UNSPACED, is_capital, is_word, masked, n_words
+from ceil.text.tokens import (
+    NUMBER,
+    TOKEN,
+    UNSPACED,
+    is_capital,
+    is_unspaced,
+    is_word,
+    masked,
+    n_words,
+)
 from ceil.text.words import split_words
 
 # A wrapper is on this many texts and on this share of them. A phrase that no punctuation sets off
@@ -28,12 +37,16 @@ _ROUNDS = 5
 
 _BREAK = re.compile(
     rf"""(?:
-        [.!?,;:…)\]}}"]++(?=\s|$) | [\n\t|•·。！？，；：）】」،؛؟।] | [*=_~#>—–-]{{2,}}+
-        | (?<=\s)[-–—/>~](?=\s) | (?<=[{UNSPACED}])[:,!?\ ] | \]
-    )(?:\s++[-–—/>~](?=\s)|[\s|•·])*+ | \s(?=[(\[{{]|\#\w) | (?<=\S)(?=[（【])""",
+        "?[:：]\ ?["“«「] | [.!?,;:…)>"”»](?=[\s{UNSPACED}]|$)        # marks that end a word,
+      | [\]}}=\n\t|•·。！？，；：）】」｜،؛؟।]++ | [*_~\#—–-]{{2,}}+  # or stand anywhere,
+      | (?<=\s)[-–—/~](?=\s) | (?<=[{UNSPACED}])[:,!?\ ]
+    ) (?:\s++[-–—/>~](?=\s)|[\s|•·])*+                 # and the space after them;
+    | \s(?=[(\[<]|\#\w|\w{{1,20}}+=) | (?=[{{（【])    # or the place before an opening mark
+    """,
     re.VERBOSE,
 )
-_LOOSE_END = " \t\n|•·,;:，；：-–—/>~*=_"
+_LOOSE_END = " \t\n|｜•·,;:，；：-–—/>~*=_"
+_QUOTE_MARK = re.compile('["“”«»「」]')
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,27 +71,30 @@ class Boilerplate:
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> "Boilerplate":
+        texts = [text for text in texts if text.strip()]
         least = max(_MIN_TEXTS, _MIN_SHARE * len(texts))
         trigrams = _fixed_trigrams(texts, max(least, _MIN_UNMARKED_SHARE * len(texts)))
-        split = [list(map(_segment, _split(text, trigrams))) for text in texts if text.strip()]
-        evidence, keys = _Evidence(split), set[int]()
-        # Each round reaches one step further in: "Regards," then a name, then a job title.
+        split = [list(map(_segment, _split(text, trigrams))) for text in texts]
+        evidence = _Evidence(split, least)
+        # The surest keys go first, so that "Hi," does not vouch for every word in its place.
+        keys = evidence.wrappers([(part.keys[0], part) for part in parts] for parts in split)
+        keys |= evidence.wrappers(
+            [(key, part) for part in parts if part.keys[0] not in keys for key in part.keys[1:]]
+            for parts in split
+        )
+        # Each round reaches one step further in: a name after "Regards,", then a job title.
         for _ in range(_ROUNDS):
-            places = defaultdict(list)
-            for row, segments in enumerate(split):
-                for key, segment in _match(segments, keys)[1]:
-                    places[key].append((row, segment))
-            found = {
-                key
-                for key, at in places.items()
-                if len(at) >= least and evidence.is_wrapper(key, at, least)
-            }
-            if not found:
+            if not (found := evidence.wrappers(_match(parts, keys)[1] for parts in split)):
                 break
             keys |= found
-        wrappers = {run for segments in split for gone, run in _runs(segments, keys) if gone}
-        used = {trigram for run in wrappers for trigram in _trigrams(_tokens(run))}
-        return cls(frozenset(keys), trigrams & used)
+        # Trigrams slow every text down, so they are kept only where they set a wrapper apart.
+        needed = bool(keys and trigrams) and any(
+            gone and part.text not in marked
+            for text, parts in zip(texts, split, strict=True)
+            for marked in [_split(text, frozenset())]
+            for part, gone in zip(parts, _match(parts, keys)[0], strict=True)
+        )
+        return cls(frozenset(keys), trigrams if needed else frozenset())
 
     def strip(self, text: str) -> str:
         """The text without its wrappers, which may be nothing."""
@@ -87,7 +103,15 @@ class Boilerplate:
         kept = [run for gone, run in _runs(list(map(_segment, parts)), self.keys) if not gone]
         if kept == [text]:
             return text
-        return " ".join(run.strip(_LOOSE_END) or run.strip() for run in kept)
+        return " ".join(map(_trimmed, kept))
+
+
+def _trimmed(run: str) -> str:
+    """Without the marks that joined it to a wrapper."""
+    rest = run.strip(_LOOSE_END)
+    if len(_QUOTE_MARK.findall(rest)) % 2 and _QUOTE_MARK.match(rest[-1]):
+        rest = rest[:-1]
+    return rest or run.strip()
 
 
 def digest(text: str) -> int:
@@ -99,9 +123,11 @@ def _tokens(text: str) -> list[str]:
 
 
 def _trigrams(tokens: list[str]) -> list[int]:
-    """One for each token, centred on it."""
-    padded = ["\n", *tokens, "\n"]
-    return list(map(digest, map(" ".join, zip(padded, tokens, padded[2:], strict=False))))
+    """One for each token, centred on it. Any capital will do as the third, since names vary."""
+    thirds = ["_" if token[0].isupper() and is_capital(token) else token for token in tokens[1:]]
+    return list(
+        map(digest, map(" ".join, zip(["\n", *tokens], tokens, [*thirds, "\n"], strict=False)))
+    )
 
 
 def _fixed_trigrams(texts: Sequence[str], least: float) -> frozenset[int]:
@@ -125,8 +151,11 @@ def _split(text: str, fixed: frozenset[int]) -> list[str]:
         for is_fixed, run in groupby(trigrams, fixed.__contains__):
             first, centre = max(centre - 1, 0), centre + len(list(run))
             if is_fixed:
-                long = n_words(tokens[first : centre + 1]) >= _LONG
-                edges.update(i for i in (first, centre + 1) if _opens(tokens, i, long))
+                wild = centre < len(tokens) and is_capital(tokens[centre])
+                phrase = tokens[first : centre + (not wild)]
+                for edge, inward in ((first, phrase), (first + len(phrase), phrase[::-1])):
+                    if _opens(tokens, edge, len(list(takewhile(is_word, inward))) >= _LONG):
+                        edges.add(edge)
         if edges:
             cuts.update(m.start() for i, m in enumerate(TOKEN.finditer(text)) if i in edges)
     return [text[start:end] for start, end in pairwise(sorted(cuts))]
@@ -134,7 +163,9 @@ def _split(text: str, fixed: frozenset[int]) -> list[str]:
 
 def _opens(tokens: list[str], i: int, long: bool) -> bool:
     """Whether a segment may start here, though no punctuation says so."""
-    return 0 < i < len(tokens) and tokens[i][0].isalnum() and (long or is_capital(tokens[i]))
+    if not (0 < i < len(tokens) and tokens[i][0].isalnum()):
+        return False
+    return long or is_capital(tokens[i]) or is_unspaced(tokens[i]) != is_unspaced(tokens[i - 1])
 
 
 @lru_cache(maxsize=1024)
@@ -142,7 +173,7 @@ def _segment(text: str) -> _Segment:
     tokens = _tokens(text) or [" "]
     words = [token for token in tokens if token[0].isalnum()]
     end = "\n" if "\n" in tokens else "" if tokens[-1][0].isalnum() else tokens[-1]
-    end = ":" if ":" in tokens[-3:] or "：" in tokens[-3:] else end
+    end = ":" if any(mark in (":", "：", "=") for mark in tokens[-3:]) else end
     keys = [digest(" ".join(words or tokens).lower())]
     names = [word for word in words if is_capital(word)]
     weight = n_words(words) - 0.7 * len(names)
@@ -165,13 +196,13 @@ def _runs(segments: list[_Segment], keys: Set[int]) -> list[tuple[bool, str]]:
 def _match(
     segments: list[_Segment], keys: Set[int]
 ) -> tuple[list[bool], list[tuple[int, _Segment]]]:
-    """Which segments the keys drop, and the keys of the others."""
+    """Which segments the keys drop, and the place keys of those that might be next."""
     dropped = [not keys.isdisjoint(segment.keys) for segment in segments]
     kept = [i for i, gone in enumerate(dropped) if not gone]
-    if not kept:
+    if len(kept) < 2:
         return dropped, []
     heaviest = max(kept, key=lambda i: segments[i].weight)
-    others = [(key, segments[i]) for i in kept for key in segments[i].keys]
+    others = []
     short = [i for i in kept if i != heaviest and segments[i].weight < _NAME_WORDS]
     for step in (1, -1):
         for i in short[::step]:
@@ -186,27 +217,35 @@ def _match(
 
 
 def _is_name(segment: _Segment) -> bool:
-    """With no wrapper beside it, only its capitals, or a colon, set a name apart from a clause."""
-    short = segment.end == ":" and segment.weight <= 1.5
-    return short or all(is_capital(word) or word == NUMBER for word in segment.words)
+    """With no wrapper beside it, only capitals or a label's mark tell a name from a clause."""
+    if segment.end in (":", ">", "]") and segment.weight <= 1.5:
+        return True
+    exclaimed = len(segment.words) == 1 and segment.end in (",", ".", "!", "?")  # "Oops,"
+    return not exclaimed and all(is_capital(word) or word == NUMBER for word in segment.words)
 
 
 def _place_key(segments: list[_Segment], i: int, step: int, inside: bool, early: bool) -> int:
     before = segments[i - 1] if i else None
     # The values of a form's fields are told apart by their labels.
     lead = "" if before is None else before.keys[0] if before.end == ":" else before.end
-    lower = any(word.islower() for word in segments[i].words)
+    lower = any(map(str.islower, segments[i].words))
     return -digest(f"{step} {inside} {early} {lead} {segments[i].end} {lower}")
 
 
 class _Evidence:
     """What each text of the corpus seems to say, to judge keys against."""
 
-    def __init__(self, split: list[list[_Segment]]) -> None:
-        self._counts = Counter(key for parts in split for key in {part.keys[0] for part in parts})
+    def __init__(self, split: list[list[_Segment]], least: float) -> None:
+        self._least = least
+        self._counts = Counter(
+            key for parts in split for key in {key for part in parts for key in part.keys}
+        )
 
         def novelty(segment: _Segment) -> float:
-            return segment.weight * math.log((len(split) + 1) / self._counts[segment.keys[0]]) ** 2
+            # A frame of hardly more than capitals fits any title.
+            keys = segment.keys if sum(map(str.islower, segment.words)) > 2 else segment.keys[:1]
+            count = max(self._counts[key] for key in keys)
+            return segment.weight * math.log((len(split) + 1) / count) ** 2
 
         self._bodies = [max(segments, key=novelty) for segments in split]
         self._words = [_content(body.text) for body in self._bodies]
@@ -216,7 +255,17 @@ class _Evidence:
         self._reuse = shared / max(self._vocabulary.total(), 1)
         self._overall = self._likeness(range(len(split)))
 
-    def is_wrapper(self, key: int, places: list[tuple[int, _Segment]], least: float) -> bool:
+    def wrappers(self, keyed: Iterable[list[tuple[int, _Segment]]]) -> set[int]:
+        """Given each text's keys and their segments, the keys that mark wrappers."""
+        places = defaultdict(list)
+        for row, pairs in enumerate(keyed):
+            for key, segment in pairs:
+                places[key].append((row, segment))
+        return {
+            key for key, at in places.items() if len(at) >= self._least and self._wraps(key, at)
+        }
+
+    def _wraps(self, key: int, places: list[tuple[int, _Segment]]) -> bool:
         rows = sorted({row for row, _ in places})
         # A body that is nearly as common as the key may be the wrapper of the two.
         beside = sum(
@@ -226,7 +275,7 @@ class _Evidence:
         )
         sentences = sum(n_words(self._bodies[row].words) >= 3 for row in rows)
         return (
-            len(rows) >= least
+            len(rows) >= self._least
             and beside >= 0.7 * len(places)
             and sentences >= 0.3 * len(rows)
             and not self._is_familiar(key, [segment for _, segment in places])

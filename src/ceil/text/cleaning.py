@@ -10,15 +10,16 @@ from ceil.errors import CeilError
 from ceil.text import markup
 from ceil.text.boilerplate import Boilerplate, digest
 from ceil.text.language import sample_by_content
+from ceil.text.tokens import TOKEN, is_capital, is_word, masked
 
 # A stored model must clean as it did, so a change to any rule needs a new version.
 _VERSION = 1
 _SAMPLE = 1000
 # Boilerplate is learned from texts cut to this length, at their middle.
 _CHARACTERS = 2000
-_MIN_COVERS = 4
-# Where hardly a text has one, "@Override" is more likely a word than a person.
-_MIN_HANDLE_SHARE = 0.01
+# A cover note is on this many texts, and on this share of those that quote.
+_MIN_COVERS, _MIN_COVER_SHARE = 4, 0.03
+_MIN_CODE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,25 +29,29 @@ class Cleaner:
     boilerplate: Boilerplate = field(default_factory=Boilerplate)
     #: Hashes of notes such as "FYI, see below", under which the quoted message is the text.
     covers: frozenset[int] = frozenset()
-    #: Whether @handles are removed.
-    handles: bool = False
+    #: The kinds of `markup.CODES` that are removed.
+    codes: tuple[str, ...] = ()
     #: What was removed from how many of the texts that it learned from, or "".
     summary: str = ""
+    #: The results for those texts, which a fit asks for next. Never stored.
+    _results: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> "Cleaner":
         distinct = set(texts)
         sample = sample_by_content(distinct, _SAMPLE)
         plain = [markup.without_markup(text) or text for text in sample]
-        n_handles = sum("@" in text and bool(markup.HANDLE.search(text)) for text in plain)
-        cleaner = cls(covers=_covers(plain), handles=n_handles > _MIN_HANDLE_SHARE * len(plain))
+        cleaner = cls(covers=_covers(plain), codes=_codes(plain))
         own = [markup.without_signature(cleaner._without_quotes(text)) for text in plain]
         cleaner = replace(cleaner, boilerplate=Boilerplate.learn([_ends(text) for text in own]))
-        counts = Counter(what for text in sample for what in cleaner._clean(text)[1])
-        return replace(cleaner, summary=_summary(counts, len(sample), len(distinct)))
+        results, counts = {}, Counter[str]()
+        for text in distinct:
+            results[text], removed = cleaner._clean(text)
+            counts.update(removed)
+        return replace(cleaner, summary=_summary(counts, len(distinct)), _results=results)
 
     def clean(self, texts: Iterable[str]) -> list[str]:
-        return [self._clean(text)[0] for text in texts]
+        return [self._results.get(text) or self._clean(text)[0] for text in texts]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -54,7 +59,7 @@ class Cleaner:
             "keys": sorted(self.boilerplate.keys),
             "trigrams": sorted(self.boilerplate.trigrams),
             "covers": sorted(self.covers),
-            "handles": self.handles,
+            "codes": list(self.codes),
             "summary": self.summary,
         }
 
@@ -66,7 +71,9 @@ class Cleaner:
                 f"but this ceil has version {_VERSION}. Upgrade ceil."
             )
         boilerplate = Boilerplate(frozenset(stored["keys"]), frozenset(stored["trigrams"]))
-        return cls(boilerplate, frozenset(stored["covers"]), stored["handles"], stored["summary"])
+        return cls(
+            boilerplate, frozenset(stored["covers"]), tuple(stored["codes"]), stored["summary"]
+        )
 
     def _clean(self, text: str) -> tuple[str, list[str]]:
         steps: list[tuple[str, Callable[[str], str]]] = [
@@ -74,24 +81,42 @@ class Cleaner:
             ("quoted messages", self._without_quotes),
             ("signatures", markup.without_signature),
             ("shared wording", self.boilerplate.strip),
-            ("links, addresses or ids", partial(markup.without_references, handles=self.handles)),
+            ("links, addresses or ids", partial(markup.without_references, codes=self.codes)),
         ]
         removed = []
         for what, step in steps:
             rest = step(text)
-            if rest and rest != text.strip() and rest != text:
+            if rest and rest not in (text, text.strip()):
                 text = rest
                 removed.append(what)
         return text, removed
 
     def _without_quotes(self, text: str) -> str:
         own = markup.without_quotes(text)
-        return text if not own or (self.covers and digest(own) in self.covers) else own
+        return text if not own or (own != text and _cover_key(own) in self.covers) else own
+
+
+def _codes(texts: list[str]) -> tuple[str, ...]:
+    least = _MIN_CODE_SHARE * len(texts)
+    return tuple(
+        kind
+        for kind, code in markup.CODES.items()
+        if sum(bool(code.search(text)) for text in texts) > least
+    )
 
 
 def _covers(texts: list[str]) -> frozenset[int]:
-    notes = Counter(own for text in texts if (own := markup.without_quotes(text)) != text)
-    return frozenset(digest(note) for note, count in notes.items() if count >= _MIN_COVERS)
+    notes = Counter(
+        _cover_key(own) for text in texts if (own := markup.without_quotes(text)) != text
+    )
+    least = max(_MIN_COVERS, _MIN_COVER_SHARE * notes.total())
+    return frozenset(key for key, count in notes.items() if count >= least)
+
+
+def _cover_key(note: str) -> int:
+    """Names and numbers apart, as in "New message from Ada, 9:30"."""
+    first, *rest = masked(TOKEN.findall(note)) or [""]
+    return digest(" ".join([first, *(t for t in rest if is_word(t) and not is_capital(t))]))
 
 
 def _ends(text: str) -> str:
@@ -99,11 +124,7 @@ def _ends(text: str) -> str:
     return text if len(text) <= _CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
-def _summary(counts: Counter[str], n_sampled: int, n_texts: int) -> str:
-    if not counts:
-        return ""
-    about = "about " * (n_sampled < n_texts)
-    parts = [
-        f"{what} from {about}{round(n * n_texts / n_sampled):,}" for what, n in counts.most_common()
-    ]
-    return f"Of {n_texts:,} distinct texts, removed {'; '.join(parts)}."
+def _summary(counts: Counter[str], n_texts: int) -> str:
+    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    parts = "; ".join(f"{what} from {count:,}" for what, count in ranked)
+    return parts and f"Of {n_texts:,} distinct texts, removed {parts}."

@@ -13,8 +13,9 @@ _MIN_TEXTS = 10
 # So that "error 404" and "error 500" stay apart, a template has this many words beside its
 # numbers, or beside its names and other words that vary.
 _MIN_WORDS, _MIN_WORDS_BESIDE_NAMES = 3, 5
-# A word is a slot's value if it is this much rarer than the text's middling word.
-_RARE = 0.3
+# A name is a slot's value if it is this much rarer than the text's middling word. A plain word
+# may be the one that matters, so it must be rarer still, and a number must show a machine's hand.
+_RARE_NAME, _RARE_WORD = 0.3, 0.15
 
 
 def near_duplicates(texts: Sequence[str]) -> np.ndarray:
@@ -34,7 +35,7 @@ def near_duplicates(texts: Sequence[str]) -> np.ndarray:
         numbered = NUMBER in words
         if numbered and len(indices) >= _MIN_TEXTS and n_words(words) >= _MIN_WORDS:
             first[indices] = indices[0]
-        if len(words) > _MIN_WORDS_BESIDE_NAMES and (numbered or not shape[1:].islower()):
+        if len(words) > _MIN_WORDS_BESIDE_NAMES and (numbered or any(map(_is_name, words))):
             templates[_template(words, counts, numbered)] += indices
     for template, indices in templates.items():
         if len(indices) >= _MIN_TEXTS and _is_machine_made(template.split(), len(indices), counts):
@@ -43,16 +44,20 @@ def near_duplicates(texts: Sequence[str]) -> np.ndarray:
 
 
 def _template(words: list[str], counts: Counter[str], numbered: bool) -> str:
-    """The words, with one mark for each run of values.
-
-    With no number to show a machine's hand, a lower-case word may be the one that matters.
-    """
-    least = _RARE * statistics.median_high(map(counts.__getitem__, words))
+    """The words, with one mark for each run of values."""
+    middle = statistics.median_high(map(counts.__getitem__, words))
     marked = (
-        NUMBER if counts[word] < least and (numbered or is_capital(word)) else word
+        NUMBER
+        if counts[word] < middle * (_RARE_NAME if _is_name(word) else _RARE_WORD * numbered)
+        else word
         for word in words
     )
     return " ".join(word for word, _ in groupby(marked))
+
+
+def _is_name(word: str) -> bool:
+    """As "Ada" and "eu-west" are."""
+    return is_capital(word) or "-" in word or "." in word or "_" in word
 
 
 def _is_machine_made(template: list[str], n_texts: int, counts: Counter[str]) -> bool:

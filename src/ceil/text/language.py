@@ -21,7 +21,8 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d\0-\u02ff\u1e00-\u1eff]")
 # The identifier takes a second to load, so it is asked only if enough texts have accents, or more
 # of these grammar words of other languages than of English ones.
 _ENGLISH_WORDS = frozenset(
-    ["the", "and", "of", "to", "for", "with", "my", "your", "you", "it", "this", "that", "are", "have", "has", "not", "can", "how", "what", "why", "when", "from", "be", "were", "they", "we", "but"]
+    "the and of to for with my your you it this that are have has not can how what why when "
+    "from be were they we but".split()
 )
 _OTHER_WORDS = frozenset(
     "el la los las del una por para con sin que mi es se en de quiero puedo tengo como "  # es

@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 from ceil.text.tokens import LINK
 
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}\d?|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 # A lone <div> or <int> is something that a text talks about.
-_HTML = re.compile(r"</[a-z][\w:]{0,15}>|<br ?/?>|<[a-z]\w{0,9} [\w-]{1,20}=[\"']|^<p>", re.I)
+_HTML = re.compile(r"</[a-z][\w:]{0,15}>|<br ?/?>|<[a-z]\w{0,9} [\w-]{1,20}=[\"']|^<p>|<!--", re.I)
 _BLOCKS = ("br", "p", "div", "li", "tr", "td", "th", "hr", "h1", "h2", "h3", "h4", "pre", "body")
 _BBCODE = r"b|i|u|s|url|img|color|size|font|center|code|list|spoiler|email"
 _LIGHT_MARKUP = [
@@ -15,7 +17,7 @@ _LIGHT_MARKUP = [
     for pattern, replacement in [
         (r"_x000D_", ""),  # a carriage return, as Excel stores it
         (r"\[quote[^\[\]]{0,80}\]((?:[^\[]|\[(?!/?quote))*+)\[/quote\]", "\n"),
-        (rf"\[(?:{_BBCODE})=[^\[\]]*+\]|\[({_BBCODE})\](?=[^\0]{{0,2000}}?\[/\1\])", ""),
+        (rf"\[(?:{_BBCODE})=[^\[\]]*+\]|\[({_BBCODE})\](?=[^\0]{{0,300}}?\[/\1\])", ""),
         (rf"\[/(?:{_BBCODE})\]", ""),
         (r"!\[[^\[\]]*+\]\([^()\s]*+\)|\[(?:cid|image):[^\[\]]*+\]", ""),
         (r"\[([^\[\]]++)\]\((?:https?:|mailto:|/)[^()\s]*+\)", r"\1"),
@@ -27,31 +29,41 @@ _ANY_LIGHT_MARKUP = re.compile(r"[\[*#`]|_x000D_")
 
 _WROTE = "wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev"
 # Where an export has dropped the line breaks, these still start a quoted message.
+_ON = r"\b(?:On|Am|Le|El|Em|Il|Op|Den) [^\n\d]{0,20}\d"
 _INLINE_QUOTE = re.compile(
-    rf"\b(?:On|Am|Le|El|Em|Il|Op|Den) [^\n\d]{{0,20}}\d[^\n]{{0,120}}? (?:{_WROTE})\b[^\n:]{{0,80}}:"
-    r"(?= ?>)|\b(?:On|Am|Le|El|Em|Il|Op|Den) [^\n\d]{0,20}\d[^\n]{0,30}?\d:\d\d"
-    rf"[^\n]{{0,90}}? (?:{_WROTE})\b[^\n:]{{0,80}}:"
+    rf"{_ON}[^\n]{{0,120}}? (?:{_WROTE})\b[^\n:]{{0,80}}:(?= ?>)"
+    rf"|{_ON}[^\n]{{0,30}}?\d:\d\d[^\n]{{0,90}}? (?:{_WROTE})\b[^\n:]{{0,80}}:"
     r"|(?<!-)-{3,9} ?(?i:original|forwarded) [Mm]essage ?---"
     r"|(?<=\S )From: [^\n]{1,90}? (?:Sent|Date): [^\n]{1,60}? (?:To|Subject):"
 )
 # In any language: lines that start with ">", and the dated line that introduces them.
 _QUOTED_LINES = re.compile(r"(?:^(?=.*[\d@]).*+(?<=[:：])\n++)?(?:^>+(?![=>\d]).*+\n?)++", re.M)
+# In any language: a line with an address and a time, or a block of headers that has both.
+_REPLY_HEADER = re.compile(
+    r"(?<=\n)(?=.*@)(?=.*\d:\d\d).*+(?<=[:：])\n"
+    r"|\n\n[\w ]{1,20}[:：](?=.*@).*+\n[\w ]{1,20}[:：](?=.*\d:\d\d).*+\n"
+    r"(?:[\w ]{1,20}[:：].*+\n){1,4}\n"
+)
 _SIGNATURE = re.compile(r"\n-- ?\n")
-# The parser of replies takes quadratic time, and a reply starts near the top.
+# The parser of replies is slow, and quadratic. So it gets only the top of a text that has a rule,
+# a line that introduces something, or a sender.
+_MAY_BE_REPLY = re.compile(r"---|___|\w ?:\n|^\*?(?:From|Von|De|Van|Från|От кого)\*? ?:", re.M)
 _REPLY_CHARACTERS = 4000
 
-_REFERENCE = re.compile(
-    rf"{LINK}|(?<![\w.+-])(?:mailto:)?[\w.+-]++@[\w-]++(?:\.[\w-]++)++"
-    r"|(?<![\w#])#\d{4,}+\b"
-    # An id has five digits among letters, or seven alone. Amounts, dates and error codes stay.
-    r"|(?<![\w.,$€£-])(?!0x|\d+000\b|[a-z]{5,}+\d++\b|\d{4}-\d\d-\d\d|\d{4}-\d{4}\b)"
-    r"(?=[\w-]{7})(?=(?:[a-zA-Z_-]{0,24}+\d){5})"
-    r"\w++(?:-\w++)*+(?![.,]\d)",
-    re.ASCII,
-)
-HANDLE = re.compile(r"(?<![\w@:])@\w++(?:[.-]\w++)*+(?!\()[:,]?")
+_ADDRESS = re.compile(rf"{LINK}|(?<![\w.+-])(?:mailto:)?[\w.+-]++@[\w-]++(?:\.[\w-]++)++", re.ASCII)
+#: These are removed only if a corpus has many: else "@Override" or "ORA-01031" is a word.
+CODES = {
+    "handles": re.compile(r"(?<![\w@:])@\w++(?:[.-]\w++)*+(?!\()[:,]?"),
+    # An id has five digits in seven characters. Amounts, dates and hexadecimal codes are none.
+    "ids": re.compile(
+        r"(?<![\w#])#\d{4,}+\b"
+        r"|(?<![\w.,$€£-])(?!0x|\d+000\b|[a-z]{5,}+\d++\b|\d{4}-\d\d-\d\d\b|\d{4}-\d{4}\b)"
+        r"(?=[\w-]{7})(?=(?:[a-zA-Z_-]{0,24}+\d){5})\w++(?:-\w++)*+(?![.,]\d)",
+        re.ASCII,
+    ),
+}
 _ANY_REFERENCE = re.compile(r"[\d@]|://|www\.")
-_LEFT_EMPTY = re.compile(r"[(\[<] ?[)\]>]| (?=[ ,.?!])")
+_LEFT_EMPTY = re.compile(r" {0,2}[(\[<] ?[)\]>]| (?=[ ,.?!])")
 
 
 def without_markup(text: str) -> str:
@@ -87,16 +99,17 @@ def _html_text(text: str) -> str:
     return "".join(parts)
 
 
+@lru_cache(maxsize=1024)  # Learning asks about each text of its sample three times.
 def without_quotes(text: str) -> str:
     """What the writer added to the messages that they quote or forward, which may be nothing."""
     own = text
-    if (":" in own or "---" in own) and (start := _INLINE_QUOTE.search(own)):
-        # A writer may answer below lines that are marked as quoted.
-        if not own[start.end() :].lstrip(" ").startswith(("\n>", "\n\n>")):
-            own = own[: start.start()]
+    start = (":" in own or "---" in own) and _INLINE_QUOTE.search(own)
+    # A writer may answer below lines that are marked as quoted.
+    if start and not own[start.end() :].lstrip(" ").startswith(("\n>", "\n\n>")):
+        own = own[: start.start()]
     if "\n" in own:
-        own = _QUOTED_LINES.sub("", own)
-    if "\n" in own and (":" in own or "__" in own or "---" in own):
+        own = _REPLY_HEADER.split(_QUOTED_LINES.sub("", own), maxsplit=1)[0]
+    if "\n" in own and _MAY_BE_REPLY.search(own):
         import quotequail
 
         if parts := quotequail.unwrap(own[:_REPLY_CHARACTERS]):
@@ -108,10 +121,11 @@ def without_signature(text: str) -> str:
     return _SIGNATURE.split(text, maxsplit=1)[0].strip()
 
 
-def without_references(text: str, *, handles: bool) -> str:
-    """Without links, e-mail addresses, ids and, if asked, @handles."""
+def without_references(text: str, codes: Iterable[str]) -> str:
+    """Without links, e-mail addresses and these kinds of `CODES`."""
     if not _ANY_REFERENCE.search(text):
         return text
-    rest = _REFERENCE.sub("", text)
-    rest = HANDLE.sub("", rest) if handles else rest
+    rest = _ADDRESS.sub("", text)
+    for kind in codes:
+        rest = CODES[kind].sub("", rest)
     return text if rest == text else _LEFT_EMPTY.sub("", rest).strip(":,-| \n")

@@ -24,7 +24,8 @@ _LANGUAGES = {
         "undefined unknown unsure idk dk dunno dont cant cannot skip skipped pass test testing "
         "same above below previous ditto ok okay k yes yeah yep thanks thank thx hi hello hey "
         "whatever meh blah bla tbd tba todo nc nvm nevermind lol hmm hm um uh eh huh maybe foo "
-        "lorem decline declined refused noting nothing",
+        "lorem decline declined refused nop nuffin nowt answered because ignore placeholder "
+        "unable dummy see",
         "a i id im ive it its is was to at as of on for in my me the this that thats there be do "
         "can could would have has got you all any anything else more much other further additional "
         "add say said tell report note mention share think know sure idea ideas clue opinion "
@@ -32,11 +33,12 @@ _LANGUAGES = {
         "response applicable available relevant apply does doesnt really just right now time "
         "moment present today yet far so well sorry please see refer before earlier last already "
         "stated mentioned question special particular specific comes come springs mind prefer "
-        "rather want wish care remember recall ignore only given provided left bar ipsum dolor sit "
-        "amet entry text honestly point stage here n",
+        "rather want wish remember recall only given provided left ipsum dolor sit "
+        "amet entry text honestly point stage here n q one tbh whatsoever reason reasons issues "
+        "complaints concerns worth mentioning anymore currently personally afraid unfortunately",
     ),
     "es": (
-        "no nada ninguno ninguna ningun sin ns nc prueba idem igual mismo gracias si vale arriba",
+        "no nada ninguno ninguna ningun sin ns nc ni prueba idem igual mismo gracias si arriba",
         "se lo que mas por el la de en ahora momento comentario comentarios aplica procede tengo "
         "decir anadir agregar comentar idea ni opinion respuesta sabe contesta ver anterior antes "
         "especial particular sugerencia observaciones muchas",
@@ -84,10 +86,13 @@ _LANGUAGES = {
         "의견 해당 잘 특별히 딱히 사항",
     ),
 }
-_VOCABULARIES = [
+_VOCABULARY = [
     (set(_folded(first).split()), set(_folded(f"{first} {second}").split()))
     for first, second in _LANGUAGES.values()
 ]
+_KNOWN = set().union(*(known for _, known in _VOCABULARY))
+_PHRASES = {"whoknows", "hardtosay", "sampletext", "typehere", "ツ"}
+_MISSPELT = ("nothing", "comment", "comments", "applicable")
 _UNSPACED = re.compile(
     "(?:暂时?|暫時?|目前|我|都)?(?:[无無没沒]有?|不)"
     "(?:什么|什麼|啥|其他|特别|意见|意見|建议|建議|评论|評論|想法|可说的?|好说的|知道|清楚|适用|適用|了)*"
@@ -95,7 +100,8 @@ _UNSPACED = re.compile(
     "|(?:特に|とくに|何も|なにも|該当|コメント|意見|は)*(?:なし|無し|ない|無い|ありません|ございません)(?:です)?"
     "|(?:わ|分)か(?:りません|らない)|不明|テスト|ノーコメント|いいえ|ไม่(?:มี|ทราบ|รู้)(?:ความคิดเห็น|ครับ|ค่ะ)*"
 )
-_KEYS = "qwertyuiop asdfghjkl zxcvbnm azertyuiop qwertzuiop qsdfghjklm йцукенгшщз фывапролд abcdefg"
+# Rows of keys, as they read without accents.
+_KEYS = "qwertyuiop asdfghjkl zxcvbnm azertyuiop qwertzuiop qsdfghjklm ицукенгшщз фывапролд abcdefg"
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0e31-\u0e4e])*")
 
 
@@ -107,26 +113,31 @@ def non_answers(texts: Sequence[str]) -> np.ndarray:
 def _says_nothing(text: str) -> bool:
     words = _WORD.findall(_folded(text))
     joined = "".join(words)
-    if len(joined) <= 1 and (joined.isascii() or joined < "\u0e00"):
-        return True
+    if len(joined) <= 1 and joined < "\u0e00":
+        return not re.search(r"[^\W\d][\d+#]", text)  # C++, B12
+    if len(words) <= 2 and len(words[-1]) > 5 and words[-1][0] in "nca" and words[-1] not in _KNOWN:
+        words[-1:] = get_close_matches(words[-1], _MISSPELT, 1, 0.85) or words[-1:]
     if all(len(word) == 1 for word in words):  # n/a, k.A., R.A.S.
-        words = [joined]
-    for first, known in _VOCABULARIES:
-        if known.issuperset(words) and not first.isdisjoint(words):
-            return True
-    if len(words) == 1 and joined[0] == "n" and get_close_matches(joined, ["nothing"], 1, 0.85):
-        return True
-    return bool(_UNSPACED.fullmatch(joined)) or joined == "so" or all(map(_is_mashed, words))
+        words = ["na"] if set(words) == {"n", "a"} else [joined]
+    return (
+        any(known.issuperset(words) and not first.isdisjoint(words) for first, known in _VOCABULARY)
+        or joined in _PHRASES
+        or bool(_UNSPACED.fullmatch(joined))
+        or all(map(_is_mashed, words))
+    )
 
 
 def _is_mashed(word: str) -> bool:
-    """Whether a word is a run of keys, a repeat, or too short of vowels for an abbreviation."""
-    if re.fullmatch(r"(.)\1+|(..)\2{2,}.?|(.{3,}?)\3+", word):
-        return word < "\u0e00" or (len(set(word)) == 1 and len(word) > 2)
+    """Whether a word is a repeat, a run of keys, or too short of vowels for an abbreviation."""
+    if re.fullmatch(r"(.)\1+", word):
+        return word < "\u0e00" or len(word) > 2
     if len(word) >= 3 and (word in _KEYS or word[::-1] in _KEYS or word == "xyz"):
-        return word not in ("wert", "pop", "pol", "tre", "tree", "rew", "pro")
+        return word not in ("wer", "wert", "tre", "ert")
     if len(word) < 5 or not word.isascii():
         return False
+    one_row = max(sum(map(row.__contains__, word)) for row in _KEYS.split()[:3]) / len(word)
+    if re.fullmatch(r"(..+?)\1+|(..).?(?:\2.?){2,}", word):
+        return one_row > 0.7
+    consonants = max(map(len, re.split("[aeiouy]", re.sub("s?ch|th", "c", word))))
     home_row = sum(letter in "asdfghjkl" for letter in word) >= 0.8 * len(word)
-    consonants = max(map(len, re.split("[aeiouy]", word)))
-    return consonants >= (4 if home_row else 7) or word[:4] in ("asdf", "qwer", "zxcv")
+    return consonants >= (4 if home_row else 6) or word[:4] in ("asdf", "qwer", "zxcv")

@@ -29,6 +29,10 @@ def is_capital(token: str) -> bool:
     return token[0].isupper() and token[:2] not in ("I", "I'", "I’")
 
 
+def is_unspaced(token: str) -> bool:
+    return len(token) == 1 and token >= "\u0e00" and token.isalpha()
+
+
 def n_words(tokens: Iterable[str]) -> float:
     """In scripts without spaces, two characters count as a word."""
-    return sum(0.5 if len(t) == 1 and t >= "\u0e00" else 1 for t in tokens if t[0].isalpha())
+    return sum(0.5 if is_unspaced(token) else 1 for token in tokens if token[0].isalpha())
