@@ -8,6 +8,10 @@ methods: [KMEANS, GRAPH, GRAPH_CEIL]
 seeds: [0]
 iterations: 2
 
+# To add any scikit-learn clusterer, name it here and list WARD or WARD_CEIL under `methods`.
+# clusterers:
+#   WARD: {class: sklearn.cluster.AgglomerativeClustering, parameters: {linkage: ward}}
+
 # To add your own file, describe it here and list its name under `datasets`.
 # catalog:
 #   tickets:
