@@ -7,8 +7,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from ceil.review.decisions import labels_by_text
-from ceil.review.journal import Journal
+from ceil.review.journal import Journal, labels_by_text
 
 LATE = dict.fromkeys(["Nice weather", "My parcel is late", "Where is my parcel?"], "Late parcel")
 LOST = ["The courier lost it", "Parcel never came"]

@@ -13,8 +13,7 @@ import pytest
 import tiny
 
 from ceil.review import results
-from ceil.review.decisions import Label
-from ceil.review.journal import Journal
+from ceil.review.journal import Journal, Label
 from ceil.review.server import ReviewServer
 from ceil.review.session import Sync
 

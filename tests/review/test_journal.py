@@ -8,8 +8,7 @@ import warnings
 import pytest
 
 from ceil.errors import CeilError, CeilWarning
-from ceil.review.decisions import Label, Undo, Unlabel, labels_by_text
-from ceil.review.journal import Journal
+from ceil.review.journal import Journal, Label, Undo, Unlabel, labels_by_text
 
 # Never change this file: every release must read it.
 VERSION_1 = """\

@@ -8,9 +8,8 @@ from dataclasses import replace
 
 import pytest
 
-from ceil.review.address import recall, remember
 from ceil.review.journal import Journal
-from ceil.review.server import ReviewServer
+from ceil.review.server import ReviewServer, recall, remember
 
 LATE = {"id": "a", "do": "label", "label": "Late", "texts": ["My parcel is late"]}
 

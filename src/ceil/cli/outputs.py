@@ -107,8 +107,8 @@ def print_summary(model: CEIL, found: pd.DataFrame) -> None:
     print(f"  and {len(sizes) - _LARGEST:,} more clusters\n" if len(sizes) > _LARGEST else "")
     if outliers := int(found["outlier"].sum()):
         print(
-            f"Not counted above: {_plural(outliers, 'outlier')}, which say nothing or fit no "
-            "cluster. The column `outlier` marks them."
+            f"Not counted above: {_plural(outliers, 'outlier')}, with no answer or no fitting "
+            "cluster. See the column `outlier`."
         )
 
 

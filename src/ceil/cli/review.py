@@ -15,11 +15,10 @@ from ceil.cli.terminal import say
 from ceil.errors import CeilError
 from ceil.io.folder import REVIEW
 from ceil.io.writers import WRITERS
-from ceil.review.address import recall, remember
-from ceil.review.decisions import labels_by_text
+from ceil.review.journal import labels_by_text
 from ceil.review.results import open_session, read_review
 from ceil.review.rows import COLUMN, Rows
-from ceil.review.server import ReviewServer
+from ceil.review.server import ReviewServer, recall, remember
 
 #: Inside the results folder, for what can be made again: the lock, the address and the pieces.
 _SCRATCH = ".review"

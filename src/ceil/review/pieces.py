@@ -1,15 +1,23 @@
-"""Clusters cut into small, nearly pure pieces, in an order that keeps similar ones together."""
+"""Clusters cut into small, nearly pure pieces, in an order that keeps similar ones together.
+
+They are kept between starts: cutting them needs every text encoded, and they should stay put.
+"""
 
 import heapq
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
+from pydantic import TypeAdapter
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
 from ceil.cluster.graph.network import build_network, learn_words
 from ceil.cluster.graph.partition import membership, micro_clusters
+from ceil.io.files import whole_file
 from ceil.naming import describe_clusters
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings import GraphSettings
@@ -116,3 +124,19 @@ def _in_order(vectors: np.ndarray, labels: np.ndarray) -> list[int]:
             first, second = sorted(map(branches.pop, pair), key=lambda branch: -sizes[branch[0]])
             branches[node] = first + second
     return branches.popitem()[1]
+
+
+def load_pieces(path: Path, run: str, n_texts: int) -> list[Piece] | None:
+    """The pieces that were saved for the `run` with this digest, if they are still whole."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        kept = json.loads(path.read_bytes())
+        pieces = TypeAdapter(list[Piece]).validate_python(kept["pieces"])
+        texts = sorted(text for piece in pieces for text in piece.texts)
+        if kept["run"] == run and texts == list(range(n_texts)):
+            return pieces
+    return None
+
+
+def save_pieces(path: Path, run: str, pieces: list[Piece]) -> None:
+    with whole_file(path) as draft:
+        draft.write_text(json.dumps({"run": run, "pieces": list(map(asdict, pieces))}))

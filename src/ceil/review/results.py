@@ -10,10 +10,8 @@ import numpy as np
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import CEIL
 from ceil.io.folder import REVIEW
-from ceil.review.decisions import labels_by_text
-from ceil.review.journal import Journal
-from ceil.review.kept import load_pieces, save_pieces
-from ceil.review.pieces import make_pieces, usual_count
+from ceil.review.journal import Journal, labels_by_text
+from ceil.review.pieces import load_pieces, make_pieces, save_pieces, usual_count
 from ceil.review.rows import Rows
 from ceil.review.session import Session
 from ceil.runtime import fixed_threads

@@ -1,22 +1,58 @@
-"""The review's server. It answers only its own page, on this machine."""
+"""The review's server. It answers only its own page, on this machine.
+
+Its address is kept, so that an open page finds a restarted server.
+"""
 
 import json
 import os
 import secrets
 import sys
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
+from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
 
 from pydantic import ValidationError
 
 from ceil.errors import CeilError
+from ceil.io.files import whole_file
 from ceil.io.writers import WRITERS
-from ceil.review.address import HOST, Address
-from ceil.review.decisions import first_fault
+from ceil.review.journal import first_fault
 from ceil.review.session import Session, Sync
+
+HOST = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Address:
+    #: 0 for any that is free.
+    port: int = 0
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+
+    @property
+    def url(self) -> str:
+        """A browser sends no fragment to any server, so the token stays out of logs."""
+        return f"http://{HOST}:{self.port}/#{self.token}"
+
+
+def recall(path: Path) -> Address | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        kept = json.loads(path.read_bytes())
+        # A copy of the folder is another review, which the first one's page must not reach.
+        if kept["path"] == str(path.resolve()) and 0 < kept["port"] < 2**16:
+            return Address(int(kept["port"]), str(kept["token"]))
+    return None
+
+
+def remember(path: Path, address: Address) -> None:
+    with whole_file(path) as draft:
+        draft.touch(mode=0o600)
+        draft.write_text(json.dumps({"path": str(path.resolve()), **asdict(address)}))
+
 
 _LARGEST_REQUEST = 1 << 28
 # In order: each may use what those before it declare. The report lends its look and its helpers.

@@ -12,8 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ceil.review.decisions import Decision, labels_by_text
-from ceil.review.journal import Journal
+from ceil.review.journal import Decision, Journal, labels_by_text
 from ceil.review.pieces import Piece
 from ceil.review.rows import COLUMN, Rows
 

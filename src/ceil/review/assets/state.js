@@ -44,7 +44,7 @@ function textsOf(decision) {
   return indicesOfDecision.get(decision);
 }
 
-/** As decisions.py does, on top of the labels that the run was given. */
+/** As journal.py does, on top of the labels that the run was given. */
 function replay(decisions) {
   const undone = new Set();
   standing = [];
