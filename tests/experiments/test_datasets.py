@@ -90,3 +90,13 @@ def test_the_mirror_comes_first_and_is_checked_too(site, tmp_path, monkeypatch):
 def test_with_neither_the_error_names_every_way_out(site, tmp_path):
     with pytest.raises(CeilError, match=r"set\.tsv from http:.*absent.*404.*CEIL_DATA.*make demo"):
         fetch(f"{site}/absent", SHA256, tmp_path / "set.tsv")
+
+
+def test_texts_are_cleaned_and_floods_joined_unless_the_dataset_is_raw(tmp_path):
+    texts = ["<p>my parcel is late</p>", *(f"disk usage of node {n} is high" for n in range(20))]
+    (tmp_path / "in.txt").write_text("".join(f"a\t{text}\n" for text in texts))
+    with pytest.warns(CeilWarning, match="removed markup from 1"):
+        cleaned = load_dataset(tmp_path / "in.txt", Dataset(format="rakib")).sort_by("id")["text"]
+    assert (cleaned[0].as_py(), len(cleaned), len(cleaned.unique())) == ("my parcel is late", 21, 2)
+    raw = load_dataset(tmp_path / "in.txt", Dataset(format="rakib", raw=True))
+    assert raw.sort_by("id")["text"].to_pylist() == texts

@@ -40,6 +40,8 @@ class Dataset:
     streamed: bool = False
     #: Anything but `en` takes the multilingual encoder.
     language: str = "en"
+    #: Take the texts as they are. Else they are cleaned, and near-duplicates become one text.
+    raw: bool = False
     #: Keep each distinct text once, and only if all its rows have the same label.
     unambiguous: bool = False
     #: Take only this many rows, by the hash of their text.
@@ -64,7 +66,7 @@ class Dataset:
 
     def source_settings(self, column: str) -> dict[str, Any]:
         """The keys that decide a column. The labels' column is never taken for the texts."""
-        keys = ["format", "text", "unambiguous", "sample"]
+        keys = ["format", "text", "raw", "unambiguous", "sample"]
         keys += ["label"] if column == "label" or self.unambiguous or self.text is None else []
         keys += ["group_by"] if self.group_by else []
         keys += ["split"] if self.split else []

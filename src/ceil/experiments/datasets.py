@@ -18,7 +18,9 @@ from ceil.errors import CeilError, CeilWarning
 from ceil.experiments.config import Dataset
 from ceil.io import column_texts, find_column, read_table, text_column
 from ceil.io.files import whole_file
-from ceil.text.corpus import text_hashes, tidy
+from ceil.text.cleaning import Cleaner
+from ceil.text.corpus import Corpus, text_hashes, tidy
+from ceil.text.duplicates import near_duplicates
 
 #: A text and its label.
 Row = tuple[Any, Any]
@@ -72,10 +74,22 @@ def load_dataset(path: Path, dataset: Dataset) -> pa.Table:
     if dataset.unambiguous:
         rows = _unambiguous(rows, groups)
     texts, labels = zip(*rows.values(), strict=True)
+    if not dataset.raw:
+        texts = _cleaned(texts, path)
     table = pa.table({"id": list(rows), "text": texts, "label": pa.array(labels, pa.string())})
     if dataset.group_by:
         table = table.append_column("group", pa.array([groups[number] for number in rows]))
     return table.take(np.argsort(text_hashes(texts), kind="stable")[: dataset.sample])
+
+
+def _cleaned(texts: Sequence[str], path: Path) -> tuple[str, ...]:
+    """Each text as the estimator would fit on it."""
+    corpus = Corpus.of(texts)
+    cleaner = Cleaner.learn(corpus.texts)
+    if cleaner.summary:
+        warnings.warn(f"{path}: {cleaner.summary}", CeilWarning, stacklevel=2)
+    corpus = corpus.rewritten(cleaner.clean(corpus.texts))
+    return tuple(corpus.texts_at(near_duplicates(corpus.texts)[corpus.rows]))
 
 
 def _unambiguous(rows: dict[int, Row], groups: dict[int, str]) -> dict[int, Row]:
@@ -108,7 +122,7 @@ def _rakib_rows(path: Path, dataset: Dataset) -> list[tuple[str, str]]:
             label, tab, text = line.partition("\t")
             if line.strip() and not tab:
                 raise CeilError(f"{path}, line {number}: expected a label, a tab and a text.")
-            rows.append((text.strip(), label.strip()))
+            rows.append((tidy(text), label.strip()))
     return rows
 
 
