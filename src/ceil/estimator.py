@@ -19,6 +19,7 @@ from sklearn.base import (
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from ceil.editing import edit_codebook
 from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote
 from ceil.fitting import Recipe, fit_codebook
@@ -237,6 +238,29 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         corpus.warn_if_blank("a vector of zeros")
         return self.codebook_.transform(corpus, self._settings(), self._cache())
 
+    def edit(
+        self, names: Mapping[int, str] | None = None, themes: Mapping[int, str] | None = None
+    ) -> Self:
+        """Rename, merge and move clusters. Nothing is encoded, and a bad edit changes nothing.
+
+        Parameters
+        ----------
+        names : dict or None
+            New names by cluster number. Clusters of equal name merge under the lowest number. All
+            others keep theirs, so `names_` keeps an entry for a number that is no longer used.
+        themes : dict or None
+            By cluster number, the name of the theme to move it to, which may be a new one.
+
+        Returns
+        -------
+        CEIL
+            The estimator, edited.
+        """
+        check_is_fitted(self)
+        if isinstance(self.codebook_, GroupedCodebook):
+            raise CeilError("A model of groups cannot be edited whole. Load one group's folder.")
+        return self._adopt(edit_codebook(self.codebook_, names or {}, themes or {}))
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
         check_is_fitted(self)
@@ -376,7 +400,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             self.themes_ = np.append(levels.themes, -1)[self.labels_]
             self.subclusters_ = rows["subclusters"]
             self.theme_names_, self.subcluster_names_ = levels.theme_names, levels.subcluster_names
-        self.n_clusters_ = len(clusters)
+        self.n_clusters_ = len(codebook.live)
         self.names_ = [each.name for each in clusters]
         self.keywords_ = [each.keywords for each in clusters]
         self.typical_ = [each.typical for each in clusters]

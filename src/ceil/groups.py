@@ -70,6 +70,10 @@ class GroupedCodebook:
         return [found[number] for number in sorted(found)]
 
     @property
+    def live(self) -> np.ndarray:
+        return np.arange(len(self.owners))
+
+    @property
     def owners(self) -> list[str]:
         """Each cluster's group."""
         found = {n: name for name, group in self.groups.items() for n in group.numbers.tolist()}

@@ -72,6 +72,11 @@ class Codebook:
     #: It is not stored.
     sample: Sample | None = field(default=None, repr=False)
 
+    @property
+    def live(self) -> np.ndarray:
+        """The clusters' numbers, but for those that were merged into another."""
+        return np.unique(self.state[NUMBERS])
+
     def fitted_rows(self) -> Arrays:
         """The assignment of each row that the codebook was fitted on."""
         rows = self.seen["rows"]

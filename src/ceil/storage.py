@@ -110,8 +110,8 @@ def _upgrade_first_format(model: dict[str, Any], arrays: dict[str, Arrays]) -> N
 
 def _levels(model: dict[str, Any], tree: Arrays) -> Levels:
     levels = Levels(tree.pop("themes"), model["theme_names"], model["subcluster_names"], tree)
-    n_named = len(levels.theme_names), len(levels.subcluster_names)
-    if n_named != (levels.themes.max() + 1, len(tree["parents"])):
+    named = levels.themes.max() < len(levels.theme_names)
+    if not named or len(levels.subcluster_names) != len(tree["parents"]):
         raise ValueError("it lacks a name for each theme and subcluster")
     return levels
 

@@ -110,7 +110,7 @@ def test_changed_or_damaged_results_are_refused(cluster, tmp_path):
     unversioned = json.loads((tmp_path / "out/run.json").read_text())
     del unversioned["format"]
     for run, message in [
-        ('{"format": 2}', "Upgrade"),
+        ('{"format": 99}', "Upgrade"),
         ('{"format": 1}', "damaged"),
         (json.dumps(unversioned), "damaged"),
         ("", "damaged"),

@@ -47,6 +47,7 @@ def write(path, **changes):
     outliers = np.array([text == "Payment failed" for text in arguments["texts"]])
     usual = {
         "sizes": sizes,
+        "numbers": np.arange(len(sizes)),
         "outliers": outliers,
         "n_outliers": np.bincount(arguments["labels"], outliers).astype(int),
         "themes": [HOSTILE[2]] * len(sizes),

@@ -39,7 +39,10 @@ File = Annotated[
     ),
 ]
 Out = Annotated[Path, _path_option(metavar="DIR", help="The folder for the results.")]
-Text = Annotated[str | None, Option(metavar="COL", help="The column of texts, unless obvious.")]
+Text = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="The column of texts, unless obvious. Repeat it to join columns."),
+]
 Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="The file's character encoding, such as cp1252; else detected."),
@@ -151,7 +154,7 @@ def cluster(
             cache_dir=cache_folder() if cache else None,
             random_state=seed,
         )
-        request = Request(file, text, encoding, vectors, group_by, labels, pairs or [])
+        request = Request(file, text or [], encoding, vectors, group_by, labels, pairs or [])
         cluster_file(estimator, request, out, sheet.value)
 
 
@@ -180,8 +183,18 @@ def predict(
 
         estimator = CEIL.load(saved, model=model, trust_remote_code=trust)
         estimator.set_params(device=device, threads=thread_count(threads))
-        request = Request(file, text, encoding, vectors, group_by)
+        request = Request(file, text or [], encoding, vectors, group_by)
         predict_file(estimator, saved, request, out, sheet.value)
+
+
+@app.command()
+def apply(folder: Folder, encoding: Encoding = None) -> None:
+    """Rename, merge and move clusters as you have edited them in DIR/clusters.csv."""
+    with talking():
+        from ceil.cli.apply import apply_edits
+        from ceil.cli.results import Results
+
+        apply_edits(Results.read(folder), encoding)
 
 
 @app.command()

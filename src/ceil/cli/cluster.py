@@ -3,16 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ceil.cli.inputs import Request, read_input, read_known_labels, read_known_pairs
 from ceil.cli.outputs import (
+    CLUSTERS,
+    MAP,
+    REPORT,
     assignment_files,
     print_summary,
     write_assignments,
-    write_clusters,
-    write_page,
+    write_results,
 )
 from ceil.cli.results import RUN, VECTORS, Run
 from ceil.cli.terminal import say
@@ -27,7 +28,7 @@ from ceil.storage import GROUPS, MODEL
 
 def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
     saved = f"model/{MODEL if request.group_by is None else GROUPS}"
-    expected = [*assignment_files(sheet), "clusters.csv", "report.html", saved, RUN]
+    expected = [*assignment_files(sheet), CLUSTERS, REPORT, MAP, saved, RUN]
     expected += [VECTORS] * bool(request.vectors)
     with results_folder(out, inputs=request.files, expected=expected) as draft:
         request, source, corpus = read_input(request)
@@ -44,15 +45,9 @@ def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
 
         if model.cleaning_:
             say(f"{model.cleaning_} Your rows keep their text; --raw turns this off.")
-        model.save(draft / "model")
-        found = model.assignments_
-        write_assignments(draft, source.table, found, sheet)
-        write_clusters(draft / "clusters.csv", model, corpus)
-        write_page(draft / "report.html", model, corpus, Path(source.name).name)
-        if corpus.vectors is not None:
-            np.save(draft / VECTORS, corpus.vectors)
         answers = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
-        Run.of(
+        run = Run.of(
+            title=Path(source.name).name,
             columns=source.table.column_names,
             text=request.text,
             labels=request.labels,
@@ -60,13 +55,16 @@ def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
             pairs=list(dict.fromkeys(answers)),
             device=model.device,
             cache=model.cache_dir is not None,
-        ).write(draft)
+        )
+        write_results(draft, model, source, corpus, run, sheet)
 
-    print_summary(model, found)
+    print_summary(model, model.assignments_)
     if model.n_clusters is None:
         print(f"ceil chose {model.n_clusters_} clusters. Ask for another number with -k.")
-    print(f"Open {out / 'report.html'} to look through them.")
+    print(f"Open {out / REPORT} to look through them.")
     print(f"Beside it are assignments.{sheet} (your rows), clusters.csv and model/.")
+    if request.group_by is None:
+        print(f"To rename, merge or move clusters, edit {CLUSTERS} and run `ceil apply {out}`.")
 
 
 def predict_file(model: CEIL, saved: Path, request: Request, out: Path, sheet: str) -> None:

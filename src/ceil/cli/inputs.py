@@ -29,7 +29,7 @@ class Request:
     """The flags that say what to read. All but `file`, `encoding` and `pairs` name columns."""
 
     file: str
-    text: str | None
+    text: Sequence[str]
     encoding: str | None
     #: Or a .npy file.
     vectors: str | None
@@ -52,20 +52,27 @@ def read_input(request: Request) -> tuple[Request, UserTable, Corpus]:
     named = {"labels": request.labels, "group_by": request.group_by}
     named["vectors"] = None if request.vector_file else request.vectors
     found = {role: find_column(source, name) for role, name in named.items() if name is not None}
-    text = text_column(source, request.text, besides=found.values())
-    for role in (role for role, name in found.items() if name == text):
+    text = [text_column(source, name, besides=found.values()) for name in request.text or [None]]
+    text = list(dict.fromkeys(text))
+    if role := next((role for role, name in found.items() if name in text), None):
         raise CeilError(
-            f"The column {text!r} cannot hold both the texts and the "
+            f"The column {found[role]!r} cannot hold both the texts and the "
             f"{role.replace('group_by', 'groups')}. Check --text and --{role.replace('_', '-')}."
         )
-    if request.text is None:
-        say(f"Taking the texts from the column {text!r}. --text chooses another.")
-    corpus = Corpus.of(column_texts(source, text), first_number=1)
+    if not request.text:
+        say(f"Taking the texts from the column {text[0]!r}. --text chooses another.")
+    corpus = read_corpus(source, text)
     if name := request.vectors:
         vectors = read_vectors(name) if request.vector_file else column_vectors(source, name)
         corpus = corpus.with_vectors(as_matrix(vectors, "The vectors"))
     labels, group_by = found.get("labels"), found.get("group_by")
     return replace(request, text=text, labels=labels, group_by=group_by), source, corpus
+
+
+def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:
+    """Each row's cells in these columns, a line each, as a subject stands above its body."""
+    cells = zip(*(column_texts(source, column) for column in columns), strict=True)
+    return Corpus.of(["\n".join(dict.fromkeys(filter(None, row))) for row in cells], first_number=1)
 
 
 def read_aloud(file: str | Path, encoding: str | None = None) -> UserTable:

@@ -1,22 +1,59 @@
 """From a fitted estimator to the tables, the report and the printed summary."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
+from ceil.cli.results import VECTORS, Run
 from ceil.cli.terminal import printable, say
+from ceil.errors import CeilError, check_format
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
+from ceil.io import UserTable
 from ceil.io.writers import WRITERS, add_columns, write_csv
+from ceil.model import Sample
 from ceil.report.page import write_report
 from ceil.runtime import fixed_threads
 from ceil.text.corpus import Corpus
 
+CLUSTERS, REPORT = "clusters.csv", "report.html"
+#: The vectors that the report's map is drawn from, so that `ceil apply` encodes nothing.
+MAP = "map.safetensors"
+_MAP_FORMAT = 1
 _TYPICAL = 3
 _LARGEST = 15
+
+
+def write_results(
+    folder: Path, model: CEIL, source: UserTable, corpus: Corpus, run: Run, sheet: str
+) -> None:
+    """Every file of a results folder."""
+    model.save(folder / "model")
+    write_assignments(folder, source.table, model.assignments_, sheet)
+    _write_clusters(folder / CLUSTERS, model, corpus)
+    shown = model.codebook_.sample
+    assert shown
+    _write_page(folder / REPORT, model, corpus, shown, run.title)
+    arrays = vars(shown) | {"vectors": shown.vectors.astype(np.float16)}
+    (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
+    if corpus.vectors is not None:
+        np.save(folder / VECTORS, corpus.vectors)
+    run.write(folder)
+
+
+def read_map(path: Path, n_rows: int) -> Sample:
+    with suppress(OSError, SafetensorError, KeyError):
+        arrays = load(path.read_bytes())
+        check_format(path, arrays["format"][0], _MAP_FORMAT)
+        if arrays["rows"].max() < n_rows:
+            return Sample(arrays["rows"], arrays["counts"], arrays["vectors"].astype(np.float32))
+    raise CeilError(f"{path} is missing or damaged. Put it back, or run `ceil cluster` again.")
 
 
 def assignment_files(sheet: str) -> list[str]:
@@ -31,10 +68,10 @@ def write_assignments(folder: Path, table: pa.Table, found: pd.DataFrame, sheet:
         WRITERS[Path(name).suffix](table, folder / name)
 
 
-def write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
+def _write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
     typical = [[*corpus.texts_at(corpus.rows[rows]), *[None] * _TYPICAL] for rows in model.typical_]
     columns = {
-        "cluster": range(model.n_clusters_),
+        "cluster": range(len(model.names_)),
         "name": model.names_,
         "size": _sizes(model),
         "keywords": [", ".join(keywords) for keywords in model.keywords_],
@@ -46,13 +83,12 @@ def write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
     assert levels
     columns["theme_name"] = [levels.theme_names[theme] for theme in levels.themes]
     columns["share"] = (inliers / max(inliers.sum(), 1)).round(6)
-    write_csv(pa.table(columns), path)
+    write_csv(pa.table(columns).take(model.codebook_.live), path)
 
 
-def write_page(path: Path, model: CEIL, corpus: Corpus, title: str) -> None:
+def _write_page(path: Path, model: CEIL, corpus: Corpus, shown: Sample, title: str) -> None:
     codebook, sizes = model.codebook_, _sizes(model)
-    shown, levels = codebook.sample, codebook.levels
-    assert shown
+    levels, live = codebook.levels, codebook.live
     assert levels
     facts = {"Method": codebook.method, "Encoder": codebook.encoder.name}
     facts["Seed"] = str(model.random_state)
@@ -65,6 +101,7 @@ def write_page(path: Path, model: CEIL, corpus: Corpus, title: str) -> None:
     if shown.counts.sum() < sizes.sum():
         facts["Map and search"] = f"A sample of {shown.counts.sum():,} texts"
     index = {row: number for number, row in enumerate(shown.rows.tolist())}
+    clusters, titles = codebook.clusters, _titles(model)
     with fixed_threads(model.threads):
         write_report(
             path,
@@ -72,18 +109,21 @@ def write_page(path: Path, model: CEIL, corpus: Corpus, title: str) -> None:
             texts=corpus.texts_at(corpus.rows[shown.rows]),
             counts=shown.counts,
             vectors=shown.vectors,
-            labels=model.labels_[shown.rows],
+            labels=np.searchsorted(live, model.labels_[shown.rows]),
             confidence=model.confidence_[shown.rows],
             descriptions=[
-                replace(each, name=name, typical=[index[row] for row in each.typical])
-                for each, name in zip(codebook.clusters, _titles(model), strict=True)
+                replace(
+                    clusters[i], name=titles[i], typical=[index[r] for r in clusters[i].typical]
+                )
+                for i in live
             ],
+            numbers=live,
             history=model.history_,
             facts=facts,
-            sizes=sizes,
+            sizes=sizes[live],
             outliers=model.outliers_[shown.rows],
-            n_outliers=_sizes(model, model.outliers_),
-            themes=[levels.theme_names[theme] for theme in levels.themes],
+            n_outliers=_sizes(model, model.outliers_)[live],
+            themes=[levels.theme_names[theme] for theme in levels.themes[live]],
         )
 
 
@@ -117,7 +157,7 @@ def _plural(count: int, noun: str) -> str:
 
 
 def _sizes(model: CEIL, among: np.ndarray | bool = True) -> np.ndarray:
-    return np.bincount(model.labels_[(model.labels_ >= 0) & among], minlength=model.n_clusters_)
+    return np.bincount(model.labels_[(model.labels_ >= 0) & among], minlength=len(model.names_))
 
 
 def _titles(model: CEIL) -> list[str]:

@@ -4,15 +4,15 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, PositiveInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, PositiveInt, ValidationError
 
 from ceil import __version__
-from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names
+from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus
 from ceil.errors import CeilError, check_format
 from ceil.guidance import Pair
-from ceil.io import UserTable, column_texts, read_table
+from ceil.io import UserTable, read_table
 from ceil.io.vectors import read_vectors
 from ceil.text.corpus import Corpus
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 RUN = "run.json"
 #: A copy of the user's own vectors, which later commands need again.
 VECTORS = "vectors.npy"
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Run(BaseModel):
@@ -30,9 +30,12 @@ class Run(BaseModel):
 
     format: int
     ceil: str
+    #: The input file's name, for the report.
+    title: str = ""
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]
-    text: str
+    #: Format 1 has one name in place of a list.
+    text: Annotated[list[str], BeforeValidator(lambda own: [own] if isinstance(own, str) else own)]
     labels: str | None
     group_by: str | None
     pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
@@ -105,7 +108,7 @@ class Results:
         if any(max(a, b) > len(table) for a, b, _ in run.pairs):
             raise _damaged(folder / RUN)
         source = UserTable(table.select(range(n_own)).rename_columns(run.columns), str(folder))
-        corpus = Corpus.of(column_texts(source, run.text), first_number=1)
+        corpus = read_corpus(source, run.text)
         if not model.codebook_.encoder.spec:
             corpus = corpus.with_vectors(read_vectors(folder / VECTORS))
         return cls(folder, run, source, corpus, model)

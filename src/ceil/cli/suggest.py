@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import count as count_from
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from ceil.cli.results import Results
@@ -33,7 +34,9 @@ def suggest_file(results: Results, count: int, out: Path | None, seed: int) -> N
     # Answers that gave way are no constraints, but to ask them again would settle nothing.
     dropped = _asked(results.pairs, corpus) - _asked(guidance.pairs if guidance else [], corpus)
     with fixed_threads(model.threads):
-        found = suggest_pairs(vectors, model.labels_[rows], guidance, count + len(dropped), seed)
+        found = suggest_pairs(
+            vectors, np.unique_inverse(model.labels_[rows])[1], guidance, count + len(dropped), seed
+        )
     new = [(rows[pair] + 1).tolist() for pair in found if frozenset(pair.tolist()) not in dropped]
     if not (new := new[:count]):
         print("The labels and answers leave no pair to ask about, so nothing was written.")

@@ -22,26 +22,33 @@ _Digests = dict[str, list[str]]
 
 @contextmanager
 def results_folder(
-    out: str | Path, *, inputs: Iterable[str | Path], expected: Iterable[str]
+    out: str | Path,
+    *,
+    inputs: Iterable[str | Path],
+    expected: Iterable[str],
+    taken: Iterable[str] = (),
 ) -> Iterator[Path]:
     """Yield a draft folder, whose files replace our earlier ones in `out` if the block ends well.
 
     `inputs` are the files and folders that the run reads, which must outlive it. `expected` are
     the files that it will write, so that a clash is refused now rather than after the work.
+    `taken` are files that the user has edited for the run to read: they are replaced, unless they
+    change again meanwhile.
     """
     out, expected = Path(out), tuple(expected)
     created = [folder for folder in (out, *out.parents) if not os.path.lexists(folder)]
     with ExitStack() as stack:
         stack.callback(_remove_if_empty, created)
         work = _work_folder(out, stack)
-        ours = _our_files(out)
+        edited = {name: [_digest(out / name)] for name in taken if (out / name).is_file()}
+        ours = _our_files(out, edited)
         _check_inputs(out, [*ours, *expected], inputs)
         _check_clashes(out, expected, ours)
         draft = work / "new"
         draft.mkdir()
         yield draft
-        _publish(draft, out, aside=work / "old")
-        if (out / REVIEW).exists():
+        _publish(draft, out, work / "old", edited)
+        if (out / REVIEW).exists() and not edited:
             warnings.warn(
                 f"{out / REVIEW} is kept. Its decisions hold for the same texts in the new "
                 "results; move it away to review them afresh.",
@@ -89,10 +96,10 @@ def _write_manifest(out: Path, files: _Digests) -> None:
         draft.write_text(json.dumps({"format": _FORMAT, "files": files}, indent=1) + "\n")
 
 
-def _our_files(out: Path) -> _Digests:
+def _our_files(out: Path, edited: _Digests) -> _Digests:
     """The files that are still as we wrote them. One that was edited has become the user's."""
     ours = {}
-    for name, digests in _read_manifest(out).items():
+    for name, digests in (_read_manifest(out) | edited).items():
         path = out / name
         # Neither a link nor a name such as "../x" may lead out of the folder.
         inside = path.resolve() == out.resolve() / name and path.is_relative_to(out)
@@ -125,10 +132,10 @@ def _check_clashes(out: Path, names: Iterable[str], ours: _Digests) -> None:
             )
 
 
-def _publish(draft: Path, out: Path, aside: Path) -> None:
+def _publish(draft: Path, out: Path, aside: Path, edited: _Digests) -> None:
     files = sorted(path for path in draft.rglob("*") if path.is_file())
     new = {path.relative_to(draft).as_posix(): [_digest(path)] for path in files}
-    old = _our_files(out)
+    old = _our_files(out, edited)
     _check_clashes(out, new, old)
     moves = [(out / name, aside / name) for name in old]
     moves += [(draft / name, out / name) for name in new]

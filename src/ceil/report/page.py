@@ -33,6 +33,7 @@ def write_report(
     labels: np.ndarray,
     confidence: np.ndarray,
     descriptions: Sequence[Description],
+    numbers: np.ndarray,
     history: Sequence[Mapping[str, Any]],
     facts: Mapping[str, str],
     sizes: np.ndarray,
@@ -43,7 +44,8 @@ def write_report(
     """Write one HTML file that needs no network.
 
     `texts` are distinct, and `counts` says how many input rows each stands for. `labels` run from
-    0, largest cluster first, and `confidence` from 0 to 1. Each entry of `history` has
+    0, and index the `descriptions` and the `numbers` that are shown. `confidence` is from 0 to 1.
+    Each entry of `history` has
     `iteration`, `accepted`, `score`, `moved`, `kept`, `classes` and `seconds`. `facts` are shown
     as they are. `sizes` are the clusters' rows: `texts` may be a sample. `outliers` flags texts,
     and `n_outliers` and `themes` have each cluster's count of such rows and its theme's name.
@@ -61,6 +63,7 @@ def write_report(
         "y": _on_grid(layout.points[:, 1]),
         "clusters": [
             {
+                "number": numbers[cluster],
                 "name": description.name,
                 "keywords": description.keywords,
                 "typical": description.typical,

@@ -57,7 +57,7 @@ function clusterList(listed, rows, { terms, page }, actions) {
 }
 
 function clusterDetail(cluster, withExamples, actions) {
-  const figures = `Cluster ${cluster.id} · ${percent(shareOf(cluster))}`;
+  const figures = `Cluster ${cluster.number} · ${percent(shareOf(cluster))}`;
   const keyword = (word) => element("button", { dir: "auto", title: "Search for this", onclick: () => actions.search(word) }, word);
   const detail = element(
     "div.detail",

@@ -1,0 +1,77 @@
+"""`ceil apply`: a person's edits to `clusters.csv` reach every result."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from ceil.cli.inputs import read_aloud
+from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
+from ceil.cli.results import Results
+from ceil.errors import CeilError, quote
+from ceil.io import UserTable, column_texts
+from ceil.io.folder import results_folder
+from ceil.io.writers import unescaped
+from ceil.model import Codebook
+
+_NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
+
+
+def apply_edits(results: Results, encoding: str | None) -> None:
+    folder, model, codebook = results.folder, results.model, results.model.codebook_
+    assert isinstance(codebook, Codebook)
+    if not codebook.levels:
+        raise CeilError(
+            f"{folder} is from ceil 0.1.0, and lacks the themes and the map that its results "
+            "would be rewritten from. Run `ceil cluster` again, into another folder."
+        )
+    sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
+    with results_folder(folder, inputs=[], expected=[], taken=[CLUSTERS]) as draft:
+        model.codebook_ = replace(codebook, sample=read_map(folder / MAP, len(model.labels_)))
+        before = model.assignments_
+        table = read_aloud(folder / CLUSTERS, encoding)
+        model.edit(*_read_edits(table, codebook.live.tolist()))
+        write_results(draft, model, results.source, results.corpus, results.run, sheet)
+
+    after = model.assignments_
+    changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (model.labels_ >= 0)
+    if changed.any():
+        print_summary(model, after)
+        print(f"Rewrote {folder}: {changed.sum():,} rows have another cluster name or theme.")
+    else:
+        print(
+            f"No `name` or `theme_name` is changed in {Path(table.name)}. No other column is read."
+        )
+
+
+def _read_edits(table: UserTable, live: list[int]) -> tuple[dict[int, str], dict[int, str]]:
+    """Each cluster's name and theme, as the file has them."""
+    columns = [column_texts(table, name) for name in ("cluster", "name", "theme_name")]
+    names, themes, rows, known = {}, {}, dict[int, int](), set(live)
+    for row, (cell, name, theme) in enumerate(zip(*columns, strict=True), start=2):
+        place, match = f"{table.name}, row {row}", _NUMBER.fullmatch(cell or "")
+        if not match or (number := int(match[1])) not in known:
+            raise CeilError(
+                f"{place}: there is no cluster {quote(cell or '')}. Put its number back, or "
+                "delete the row if you added it. Nothing was changed."
+            )
+        if number in rows:
+            raise CeilError(
+                f"{place}: cluster {number} is in row {rows[number]} too. To merge two clusters, "
+                "keep their numbers and give them one name. Nothing was changed."
+            )
+        if not name or not theme:
+            raise CeilError(
+                f"{place}: cluster {number} has no {'theme_name' if name else 'name'}. "
+                "Fill it in. Nothing was changed."
+            )
+        rows[number], names[number], themes[number] = (
+            row,
+            str(unescaped(name)),
+            str(unescaped(theme)),
+        )
+    if missing := [number for number in live if number not in rows]:
+        raise CeilError(
+            f"{table.name} has no row for cluster {missing[0]}. Put it back: to merge it away, "
+            "give it another cluster's name. Nothing was changed."
+        )
+    return names, themes

@@ -1,0 +1,135 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import tiny
+from command import ceil
+from workshop import ROOT, write_rows
+
+from ceil import CEIL, CeilError
+
+NEW = [f"about {text}" for text in tiny.TEXTS]
+
+
+@pytest.fixture(scope="module")
+def first(tiny_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    write_rows(folder / "in.csv", [[text, "x"] for text in ["", *tiny.TEXTS]], ["text", "kind"])
+    ceil("cluster", folder / "in.csv", "-k", 6, "--out", folder / "out", "--model", tiny_model)
+    return folder
+
+
+@pytest.fixture
+def sheet(first, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(first, tmp_path / "own"))
+    return pd.read_csv("out/clusters.csv", dtype=str)
+
+
+def contents():
+    return {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+
+
+def rows():
+    return pd.read_parquet("out/assignments.parquet")
+
+
+def test_edits_reach_the_rows_the_table_the_report_and_the_model(sheet, monkeypatch):
+    before, predicted = rows()[1:], CEIL.load("out/model").predict(NEW)
+    sheet.loc[[0, 1, 4], "name"] = ["=Money", "Both", " both"]
+    sheet.loc[5, "theme_name"] = "Alone"
+    sheet[::-1].to_csv("out/clusters.csv", sep=";", index=False, encoding="utf-16")
+    with monkeypatch.context() as patch:
+        patch.delattr("ceil.encoder.embed_texts")
+        ceil("apply", "out")
+
+    after, table = rows()[1:], pd.read_csv("out/clusters.csv")
+    assert after["cluster"].tolist() == before["cluster"].replace(4, 1).tolist()
+    assert after["subcluster"].equals(before["subcluster"])
+    assert table["cluster"].tolist() == [0, 1, 2, 3, 5]
+    assert table["name"][:2].tolist() == ["'=Money", "Both"]
+    assert table["size"].tolist() == after["cluster"].value_counts().sort_index().tolist()
+    assert (after["theme_name"] == "Alone").tolist() == (after["cluster"] == 5).tolist()
+    assert after.groupby("cluster")["theme"].nunique().max() == 1
+    page = Path("out/report.html").read_text("utf-8")
+    shown = json.loads(re.search(r'application/json"[^>]*>(.*?)</script>', page, re.S)[1])
+    assert [(each["number"], each["size"]) for each in shown["clusters"]] == list(
+        zip(table["cluster"], table["size"], strict=True)
+    )
+    assert "<title>in.csv" in page
+    model = CEIL.load("out/model")
+    assert model.predict(NEW).tolist() == np.where(predicted == 4, 1, predicted).tolist()
+    assert (model.n_clusters_, model.names_[0]) == (5, "=Money")
+
+    assert "No `name` or `theme_name` is changed" in ceil("apply", "out").stdout
+    ceil("suggest", "out", "-n", 2)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("cluster", "9", "row 4: there is no cluster '9'"),
+        ("cluster", "two", "row 4: there is no cluster 'two'"),
+        ("cluster", "0", "row 4: cluster 0 is in row 2 too"),
+        ("name", " ", "row 4: cluster 2 has no name"),
+        ("theme_name", "", "row 4: cluster 2 has no theme_name"),
+        (None, None, "no row for cluster 2"),
+    ],
+)
+def test_a_bad_edit_changes_nothing_and_names_its_row(sheet, column, value, message):
+    sheet.loc[0, "name"] = "Fine"
+    if column:
+        sheet.loc[2, column] = value
+    sheet.drop(index=[] if column else [2]).to_csv("out/clusters.csv", index=False)
+    before = contents()
+    assert message in ceil("apply", "out", status=1).stderr
+    assert contents() == before
+    assert "changed since" in ceil("cluster", "in.csv", "--out", "out", status=1).stderr
+
+
+def test_results_of_the_first_release_are_told_what_they_lack(tmp_path):
+    stored = shutil.copytree(ROOT / "tests/released/1/graph", tmp_path / "graph")
+    assert "lacks the themes and the map" in ceil("apply", stored, status=1).stderr
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_edits_equal_relabelling_the_rows_by_hand(first, seed):
+    model, rng = CEIL.load(first / "out/model"), np.random.default_rng(seed)
+    for _ in range(2):
+        before = model.assignments_[1:]
+        live = np.unique(before["cluster"])
+        names = {number: str(rng.choice(list("abcd"))) for number in rng.choice(live, 3)}
+        wanted = before["cluster"].map(names).fillna(before["cluster_name"])
+        lowest = before["cluster"].groupby(wanted).transform("min")
+        moved = {rng.choice(lowest): str(rng.choice([*model.theme_names_, "new"]))}
+        themes = lowest.map(before.groupby("cluster")["theme_name"].first().to_dict() | moved)
+        after = model.edit(names, moved).assignments_[1:]
+        assert after["cluster"].tolist() == lowest.tolist()
+        assert after["cluster_name"].tolist() == wanted.tolist()
+        assert after["theme_name"].tolist() == themes.tolist()
+        assert after.groupby("theme_name")["theme"].nunique().max() == 1
+
+
+def test_a_renamed_theme_keeps_its_number_and_a_merge_takes_one_theme(first):
+    model = CEIL.load(first / "out/model")
+    themes = model.themes_.copy()
+    model.edit(themes=dict.fromkeys(model.labels_[themes == 0], "Mine"))
+    assert (model.themes_.tolist(), model.theme_names_[0]) == (themes.tolist(), "Mine")
+    with pytest.raises(CeilError, match="Clusters 0 and 1 have one name"):
+        model.edit({0: "a", 1: "a"}, {0: "x", 1: "y"})
+    assert model.n_clusters_ == 6
+
+
+def test_repeated_text_columns_are_joined(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cut = [text.partition(" is ") for text in tiny.TEXTS]
+    write_rows("in.csv", [(a, f"is {b}") for a, _, b in cut] + [("", "")], ["subject", "body"])
+    columns = "--text", "subject", "--text", "body"
+    ceil("cluster", "in.csv", "-k", 3, "--out", "out", "--model", tiny_model, "--raw", *columns)
+    alone = CEIL(3, model=tiny_model, raw=True).fit([f"{a}\nis {b}" for a, _, b in cut])
+    np.testing.assert_allclose(rows()["confidence"][:60], alone.confidence_, atol=1e-4)
+    ceil("suggest", "out", "-n", 1)
+    assert "\nis " in pd.read_csv("out/pairs.csv")["text_a"][0]
