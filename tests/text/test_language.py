@@ -1,9 +1,10 @@
 import csv
 from importlib.resources import files
 
+import numpy as np
 import pytest
 
-from ceil.text.language import needs_multilingual
+from ceil.text.language import in_main_language, needs_multilingual
 
 with (files("ceil") / "example.csv").open(encoding="utf-8", newline="") as stream:
     ENGLISH = [row["text"] for row in csv.DictReader(stream)]
@@ -60,3 +61,11 @@ def test_foreign_texts_at_the_end_of_a_long_list_are_seen():
 def test_plain_english_does_not_load_the_identifier(monkeypatch):
     monkeypatch.delattr("ceil.text.language._identifier")
     assert not needs_multilingual([*ENGLISH, "a café in Los Angeles"])
+
+
+def test_a_text_in_a_second_language_borrows_the_words_of_its_nearest():
+    german = [f"Meine Bestellung {number} ist leider nicht angekommen" for number in range(20)]
+    vectors = np.eye(len(ENGLISH))
+    mixed = in_main_language(ENGLISH + german, np.vstack([vectors, vectors[40:60]]))
+    assert mixed == ENGLISH + ENGLISH[40:60]
+    assert in_main_language(german, vectors[:20]) == german

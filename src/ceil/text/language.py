@@ -1,13 +1,16 @@
-"""Whether texts need an encoder that knows more than English."""
+"""Whether texts need an encoder that knows more than English, and a mix of languages."""
 
 import heapq
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from ceil.text.tokens import TOKEN, is_word, masked
+import numpy as np
+
+from ceil.text.tokens import TOKEN, UNSPACED, is_word, masked
 
 _SAMPLE = 1000
 _CHARACTERS = 200
@@ -15,8 +18,11 @@ _FOREIGN_SHARE, _LARGE_SHARE = 0.03, 0.2
 # By how much, in log-likelihood, another language must beat English. A few words of English
 # often score a little better as something else.
 _MARGIN = 8.0
-_ENGLISH = ("en", "pcm")  # terse English passes for Nigerian Pidgin
+# Likewise for the main language, which may have close relatives.
+_MIXED_MARGIN = 16.0
+_BLOCK = 256
 
+_GAP = re.compile(f" (?=[{UNSPACED}])")
 _OTHER_SCRIPT = re.compile(r"[^\W\d\0-\u02ff\u1e00-\u1eff]")
 # The identifier takes a second to load, so it is asked only if enough texts have accents, or more
 # of these grammar words of other languages than of English ones.
@@ -54,6 +60,31 @@ def needs_multilingual(texts: Sequence[str]) -> bool:
     return foreign + sum(_is_foreign(text) for text in latin if hints[text] >= 0) >= many
 
 
+def in_main_language(texts: Sequence[str], vectors: np.ndarray) -> Sequence[str]:
+    """Where texts mix languages, the nearest one in the main language stands in for each other one.
+
+    A text's own words would tell its language sooner than its subject. `vectors` are unit rows.
+    """
+    main = _main_language_of_a_mix(texts)
+    if main is None:
+        return texts
+    other = np.array([_is_foreign(_words(text), main) for text in texts])
+    stand_ins, own = np.arange(len(texts)), np.flatnonzero(~other)
+    candidates = vectors[own].T
+    for rows in np.array_split(np.flatnonzero(other), 1 + other.sum() // _BLOCK):
+        stand_ins[rows] = own[(vectors[rows] @ candidates).argmax(axis=1)]
+    return [texts[index] for index in stand_ins.tolist()]
+
+
+def _main_language_of_a_mix(texts: Sequence[str]) -> str | None:
+    if not needs_multilingual(texts):
+        return None
+    scores = [_scores(_words(text)) for text in sample_by_content(texts, _SAMPLE // 2)]
+    main = Counter(max(each, key=each.__getitem__) for each in scores).most_common(1)[0][0]
+    others = sum(max(each.values()) - each[main] > _MIXED_MARGIN for each in scores)
+    return main if others >= max(3, _FOREIGN_SHARE * len(scores)) else None
+
+
 def sample_by_content(texts: Iterable[str], size: int) -> list[str]:
     """Distinct texts chosen by their content, so that their order plays no part."""
     return heapq.nsmallest(
@@ -63,7 +94,7 @@ def sample_by_content(texts: Iterable[str], size: int) -> list[str]:
 
 def _words(text: str) -> str:
     words = filter(is_word, masked(TOKEN.findall(text[:_CHARACTERS].lower())))
-    return " ".join(words)
+    return _GAP.sub("", " ".join(words))
 
 
 def _hint(text: str) -> int:
@@ -74,10 +105,16 @@ def _hint(text: str) -> int:
     )
 
 
-def _is_foreign(text: str) -> bool:
+def _is_foreign(text: str, language: str = "en") -> bool:
+    scores = _scores(text)
+    return max(scores.values()) - scores[language] > _MARGIN
+
+
+def _scores(text: str) -> dict[str, float]:
     scores = dict(_identifier().rank(text))
     scores.pop("zxx", None)  # the label for what is no language, such as codes
-    return max(scores.values()) - max(scores[label] for label in _ENGLISH) > _MARGIN
+    scores["en"] = max(scores["en"], scores.pop("pcm"))  # terse English passes for Nigerian Pidgin
+    return scores
 
 
 @cache
