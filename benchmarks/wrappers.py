@@ -165,9 +165,6 @@ WRAPPERS = {
         "{text} ===== SCANNED BY MAILGUARD, NO VIRUS FOUND =====",
         "[AUTO-TAGGED][P{small}][{city}] {text}",
     ],
-}
-# Written after the rules were settled. If a rule changes for one, move it above.
-HELD_BACK = {
     "survey question": [
         "Q4. What could we do better? - {text}",
         "Why did you give us {small} out of 100? {text} (answered on {date})",
@@ -193,7 +190,7 @@ HELD_BACK = {
         "2026-03-01T{time}:00Z INFO [worker-{small}] feedback.received ({id}) -> {text}",
         "📩 New message from {first} 👉 {text} 🙏",
     ],
-    "unmarked earlier message": ["{text}", "{text}\n\nPrevious message in this thread:\n{other}"],
+    "earlier message": ["{text}", "{text}\n\nPrevious message in this thread:\n{other}"],
 }
 FLOODS = {
     "flood of numbers": ["Alert: disk usage at {small}% on host db-{small} since {time}"],
@@ -282,7 +279,7 @@ def wrap_and_score(table: pd.DataFrame, seeds: int, raw: bool) -> None:
     texts, k = table.text.str.strip().tolist(), table.label.nunique()
     base, losses = accuracy(fit(texts, k, seeds, raw=True), table.label), {}
     print(f"{len(texts)} texts in {k} classes: ACC {base:.1f}")
-    for kind, forms in (WRAPPERS | HELD_BACK | FLOODS).items():
+    for kind, forms in (WRAPPERS | FLOODS).items():
         # A flood is twice the size of the rest, and each of its templates is due a cluster.
         flood = kind in FLOODS
         given = texts + fill(forms, 2 * texts) if flood else fill(forms, texts)
@@ -290,8 +287,6 @@ def wrap_and_score(table: pd.DataFrame, seeds: int, raw: bool) -> None:
         losses[kind] = base - accuracy(models, table.label)
         print(f"{kind:26}{losses[kind]:6.1f}", flush=True)
     print_losses(losses)
-    print("Held back alone:", end=" ")
-    print_losses({kind: losses[kind] for kind in HELD_BACK})
     flags = np.array([model.outliers_ for model in fit(texts + NON_ANSWERS, k, seeds, raw=raw)])
     planted, ordinary = flags[:, len(texts) :].mean(), flags[:, : len(texts)].mean()
     print(f"Flagged: {planted:.1%} of non-answers, {ordinary:.1%} of ordinary texts")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from ceil.encoding.bridge import Bridge
 from ceil.encoding.embed import Embeddings, embed_texts, warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError, CeilWarning
@@ -17,7 +18,7 @@ from ceil.io.arguments import as_matrix
 from ceil.methods import Method
 from ceil.neighbours import unit
 from ceil.runtime import Arrays, track
-from ceil.settings import EncoderSettings, Settings
+from ceil.settings import Settings
 from ceil.text.corpus import Corpus
 from ceil.text.language import needs_multilingual
 
@@ -40,24 +41,36 @@ class Encoder:
     fingerprint: str = ""
     iteration: int = 0
     weights: Arrays = field(default_factory=dict)
+    #: For the texts of other languages, where most are English.
+    bridge: Bridge | None = None
 
     @classmethod
     def pretrained(
-        cls, texts: Sequence[str], method: Method, settings: EncoderSettings, *, named: bool
+        cls,
+        texts: Sequence[str],
+        method: Method,
+        settings: Settings,
+        cache: Path | None,
+        *,
+        named: bool,
     ) -> "Encoder":
         """The `named` encoder of the settings, or else the one for the texts' language."""
-        foreign = not named and needs_multilingual(texts)
-        prompted = method.reads_template(settings)
-        spec = EncodingSpec.of(settings, prompted=prompted, english=not foreign)
-        if foreign:
+        own, bridge = settings.encoder, None
+        spec, multilingual = (
+            _located(EncodingSpec.of(own, prompted=method.reads_template(own), english=english))
+            for english in (True, False)
+        )
+        if not named and needs_multilingual(texts):
+            if not method.tunes:
+                bridge = Bridge.learn(texts, spec, multilingual, settings.compute, cache)
+            outcome = "the others are encoded by" if bridge else "the encoder is"
             warnings.warn(
-                f"Not all texts look English, so the encoder is the multilingual {spec.model}.",
+                f"Not all texts look English, so {outcome} the multilingual {multilingual.model}.",
                 CeilWarning,
                 stacklevel=2,
             )
-        if Path(spec.model).is_dir():
-            spec = replace(spec, model=str(Path(spec.model).resolve()))
-        return cls(spec, vector=settings.vector, normalize=settings.normalize)
+            spec = spec if bridge else multilingual
+        return cls(spec, vector=own.vector, normalize=own.normalize, bridge=bridge)
 
     @property
     def name(self) -> str:
@@ -80,7 +93,9 @@ class Encoder:
         if corpus.vectors is not None:
             vectors = _mean_of_rows(corpus, indices)
         elif self.spec:
-            return embed_texts(texts, self._spec(settings), settings.compute, cache)
+            found = embed_texts(texts, self._spec(settings), settings.compute, cache)
+            bridge = self.bridge
+            return bridge.carry(texts, found, settings.compute, cache) if bridge else found
         elif self.own is None:
             raise CeilError(
                 "This model was fitted on your own vectors, and needs them for new texts too. Give "
@@ -151,6 +166,11 @@ class Encoder:
                 f"The vectors are {found.vectors.shape[1]:,} wide, and the model's were "
                 f"{self.width:,}. Make them with the same encoder."
             )
+
+
+def _located(spec: EncodingSpec) -> EncodingSpec:
+    folder = Path(spec.model)
+    return replace(spec, model=str(folder.resolve())) if folder.is_dir() else spec
 
 
 def _mean_of_rows(corpus: Corpus, indices: np.ndarray) -> np.ndarray:

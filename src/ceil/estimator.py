@@ -336,7 +336,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             texts = corpus.texts[:_LANGUAGE_SAMPLE]
             texts = cleaner.clean(texts) if cleaner else texts
             named = self.model is not None or "model" in (self.settings or {}).get("encoder", {})
-            encoder = Encoder.pretrained(texts, method, settings.encoder, named=named)
+            encoder = Encoder.pretrained(texts, method, settings, self._cache(), named=named)
         elif method.tunes:
             raise CeilError(
                 f"{name} tunes the encoder, so it takes neither vectors nor an object as `model`. "

@@ -28,6 +28,7 @@ from ceil.settings import ScaleSettings, Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.duplicates import near_duplicates
+from ceil.text.language import in_main_language
 from ceil.text.non_answers import non_answers
 
 #: Where this share of the distinct texts seems to say nothing, they are codes, and all count.
@@ -79,8 +80,9 @@ def fit_codebook(
     with fixed_threads(settings.compute.threads):
         tree = grow_tree(task, found, settings.graph)
         known = guidance.cluster_names(found.labels) if guidance else {}
+        texts = corpus.texts_at(sample)  # The task's may be stand-ins in the main language.
         themes, clusters, subclusters = describe_levels(
-            task.texts, task.vectors, tree.themes, found.labels, tree.subclusters, known
+            texts, task.vectors, tree.themes, found.labels, tree.subclusters, known
         )
         reach, strays = learn_reach(task.vectors, found.labels, task.counts)
     outlier = (strays | empty[sample]) & (guidance.classes < 0 if guidance else True)
@@ -168,6 +170,8 @@ def _encode_and_cluster(
                 most = min(max(most, guidance.n_classes), guidance.n_groups)
             n_clusters = 1 if most == 1 else min(n_clusters, most)
         vectors = encoder.scaled(frozen.vectors)
+        if recipe.cleaner and not frozen.english_only:
+            texts = list(in_main_language(texts, unit(vectors)))
         task = Task(texts, vectors, counts[sample], n_clusters, recipe.seed, guidance, state)
         iterations = list(run_loop(task, recipe.method, settings, recipe.iterations))
 

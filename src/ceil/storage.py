@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 
 from ceil import __version__
 from ceil.encoder import Encoder
+from ceil.encoding.bridge import Bridge
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError, check_format
 from ceil.groups import Group, GroupedCodebook
@@ -80,6 +81,9 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
         if model["assigner"] not in _ASSIGNERS:
             raise ValueError(f"unknown assigner {model['assigner']!r}")
         source = Encoder(spec, weights=arrays["weights"], **{key: model[key] for key in _ENCODER})
+        if model.get("bridge"):
+            second = replace(EncodingSpec(**model["bridge"]), trust_remote_code=False)
+            source = replace(source, bridge=Bridge(second, arrays["bridge"]))
         described = zip(model["names"], model["keywords"], model["typical"], strict=True)
         codebook = Codebook(
             model["method"],
@@ -136,6 +140,8 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
     parts = {name: getattr(codebook, name) for name in ("state", "reach", "seen")}
     if levels := codebook.levels:
         parts["tree"] = levels.arrays | {"themes": levels.themes}
+    if encoder.bridge:
+        parts["bridge"] = encoder.bridge.arrays
     arrays = save(
         {
             f"{part}/{name}": np.asarray(array, order="C")
@@ -147,6 +153,7 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
         "method": codebook.method,
         "assigner": codebook.assigner,
         "spec": encoder.spec and asdict(encoder.spec),
+        "bridge": encoder.bridge and asdict(encoder.bridge.spec),
         **{key: getattr(encoder, key) for key in _ENCODER},
         "names": [each.name for each in codebook.clusters],
         "keywords": [each.keywords for each in codebook.clusters],

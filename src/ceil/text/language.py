@@ -68,12 +68,22 @@ def in_main_language(texts: Sequence[str], vectors: np.ndarray) -> Sequence[str]
     main = _main_language_of_a_mix(texts)
     if main is None:
         return texts
-    other = np.array([_is_foreign(_words(text), main) for text in texts])
+    other = not_in_language(texts, main)
     stand_ins, own = np.arange(len(texts)), np.flatnonzero(~other)
     candidates = vectors[own].T
     for rows in np.array_split(np.flatnonzero(other), 1 + other.sum() // _BLOCK):
         stand_ins[rows] = own[(vectors[rows] @ candidates).argmax(axis=1)]
     return [texts[index] for index in stand_ins.tolist()]
+
+
+def not_in_language(texts: Sequence[str], language: str = "en") -> np.ndarray:
+    """For each text alone, whether it is in another language."""
+
+    def is_other(text: str) -> bool:
+        hint = _hint(text) if language == "en" else 0
+        return bool(text) and hint >= 0 and _is_foreign(text, language, 0 if hint else _MARGIN)
+
+    return np.array([is_other(_words(text)) for text in texts], dtype=bool)
 
 
 def _main_language_of_a_mix(texts: Sequence[str]) -> str | None:
@@ -105,9 +115,9 @@ def _hint(text: str) -> int:
     )
 
 
-def _is_foreign(text: str, language: str = "en") -> bool:
+def _is_foreign(text: str, language: str = "en", margin: float = _MARGIN) -> bool:
     scores = _scores(text)
-    return max(scores.values()) - scores[language] > _MARGIN
+    return max(scores.values()) - scores[language] > margin
 
 
 def _scores(text: str) -> dict[str, float]:

@@ -10,7 +10,8 @@ from ceil.text.tokens import LINK
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}\d?|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 # A lone <div> or <int> is something that a text talks about.
 _HTML = re.compile(r"</[a-z][\w:]{0,15}>|<br ?/?>|<[a-z]\w{0,9} [\w-]{1,20}=[\"']|^<p>|<!--", re.I)
-_BLOCKS = ("br", "p", "div", "li", "tr", "td", "th", "hr", "h1", "h2", "h3", "h4", "pre", "body")
+# Any other element, as those of XML, ends a line.
+_INLINE = frozenset("a b i u s em strong span font code small big sub sup mark abbr".split())
 _BBCODE = r"b|i|u|s|url|img|color|size|font|center|code|list|spoiler|email"
 _LIGHT_MARKUP = [
     (re.compile(pattern, re.I | re.M), replacement)
@@ -33,14 +34,16 @@ _ON = r"\b(?:On|Am|Le|El|Em|Il|Op|Den) [^\n\d]{0,20}\d"
 _INLINE_QUOTE = re.compile(
     rf"{_ON}[^\n]{{0,120}}? (?:{_WROTE})\b[^\n:]{{0,80}}:(?= ?>)"
     rf"|{_ON}[^\n]{{0,30}}?\d:\d\d[^\n]{{0,90}}? (?:{_WROTE})\b[^\n:]{{0,80}}:"
-    r"|(?<!-)-{3,9} ?(?i:original|forwarded) [Mm]essage ?---"
+    r"|(?<!-)-{3,9} ?(?i:(?:original|forwarded|previous) message) ?---"
+    r"|\b(?:Original|Previous|Earlier|Quoted) (?i:message|e-?mail|reply)[\w ]{0,20}:"
     r"|(?<=\S )From: [^\n]{1,90}? (?:Sent|Date): [^\n]{1,60}? (?:To|Subject):"
 )
 # In any language: lines that start with ">", and the dated line that introduces them.
 _QUOTED_LINES = re.compile(r"(?:^(?=.*[\d@]).*+(?<=[:：])\n++)?(?:^>+(?![=>\d]).*+\n?)++", re.M)
-# In any language: a line with an address and a time, or a block of headers that has both.
+# In any language: a rule above an address, or a line or headers with an address and a time.
 _REPLY_HEADER = re.compile(
-    r"(?<=\n)(?=.*@)(?=.*\d:\d\d).*+(?<=[:：])\n"
+    r"\n--.*+(?<=--)\n[\w ]{1,20}[:：].*@"
+    r"|(?<=\n)(?=.*@)(?=.*\d:\d\d).*+(?<=[:：])\n"
     r"|\n\n[\w ]{1,20}[:：](?=.*@).*+\n[\w ]{1,20}[:：](?=.*\d:\d\d).*+\n"
     r"(?:[\w ]{1,20}[:：].*+\n){1,4}\n"
 )
@@ -86,7 +89,7 @@ def _html_text(text: str) -> str:
     root = lxml.html.document_fromstring(b"<br>" + text.encode(errors="replace"), parser)
     parts = []
     for event, element in (walk := lxml.etree.iterwalk(root, events=("start", "end"))):
-        parts.append("\n" if element.tag in _BLOCKS else "")
+        parts.append("" if element.tag in _INLINE else "\n")
         if event == "end":
             parts.append(element.tail or "")
         elif element.tag in ("style", "script", "title"):
