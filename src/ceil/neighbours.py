@@ -1,5 +1,6 @@
 """Cosine geometry: unit vectors, centroids and nearest neighbours."""
 
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,10 @@ def nearest_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndar
 
     Fewer than `k` columns come back where there are fewer others.
     """
-    search = approximate_neighbours if len(vectors) > _EXACT_UP_TO else exact_neighbours
-    return search(vectors, k)
+    # ceil-light leaves Faiss out: it is a tenth of the install, for seconds on the largest samples.
+    if len(vectors) > _EXACT_UP_TO and find_spec("faiss"):
+        return approximate_neighbours(vectors, k)
+    return exact_neighbours(vectors, k)
 
 
 def approximate_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
