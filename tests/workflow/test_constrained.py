@@ -67,7 +67,7 @@ def test_discovery_scores_what_the_estimator_predicts_for_the_test_split(built, 
     )
     truth = built.table("data/example/truth.parquet").set_index("id")["label"][test["id"]]
     for prefix, known in {"": labels["label"], "no_labels_": None}.items():
-        model = CEIL(8, model=tiny_model, settings=GRAPH)
+        model = CEIL(8, model=tiny_model, raw=True, settings=GRAPH)
         found = model.fit(train["text"], known_labels=known).predict(test["text"])
         for name, score in {
             "ari": adjusted_rand_score,
