@@ -58,13 +58,17 @@ class Environment:
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    def install(self, source, subdirectory):
+    def install_and_cluster(self, source, subdirectory, model):
+        """Returns the installed command."""
         target = f"git+{ROOT.as_uri()}#subdirectory={subdirectory}"
         if source == "wheel":  # It is built from the sdist, which checks that too.
             self.run(sys.executable, "-m", "build", "--outdir", ".", ROOT / subdirectory)
             (target,) = self.folder.glob(f"*-{__version__}-*.whl")
         self.run(*PIP, "--python", self.python, "install", "--no-deps", target)
-        return self.folder / "env/bin/ceil"
+        ceil = self.folder / "env/bin/ceil"
+        self.run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", model)
+        assert "<canvas" in (self.folder / "groups/report.html").read_text("utf-8")
+        return ceil
 
 
 def test_the_light_package_has_some_of_the_wholes_dependencies_with_the_same_bounds():
@@ -90,7 +94,7 @@ def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_
     assert "ACC    100.0" in ceil("evaluate", "GRAPH", "--labels", "label")
     ceil("predict", "GRAPH/model", "in.csv", "--out", "again")
     ceil("suggest", "GRAPH", "-n", "2")
-    ceil("review", "GRAPH", "--export", "reviewed.csv")
+    assert "no decisions yet" in ceil("review", "GRAPH", "--export", "reviewed.csv", status=1)
     assert "ceil-light" in ceil(*cluster, "tuned", "--method", "GRAPH_CEIL", status=1)
     assert "ceil-light" in ceil("run", "--config", "seeds=[0]", status=1)
 
@@ -98,19 +102,14 @@ def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_light_package_clusters(source, tiny_model, tmp_path):
-    light = Environment(tmp_path, LIGHT)
-    ceil = light.install(source, "light")
-    light.run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", tiny_model)
-    assert "<canvas" in (tmp_path / "groups/report.html").read_text("utf-8")
+    Environment(tmp_path, LIGHT).install_and_cluster(source, "light", tiny_model)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_whole_package_clusters_and_runs_the_workflow(source, tiny_model, tmp_path):
     whole = Environment(tmp_path, WHOLE)
-    ceil = whole.install(source, ".")
-    whole.run(ceil, "cluster", "in.csv", "-k", "3", "--out", "groups", "--model", tiny_model)
-    assert "<canvas" in (tmp_path / "groups/report.html").read_text("utf-8")
+    ceil = whole.install_and_cluster(source, ".", tiny_model)
     whole.run(ceil, "init", "study")
     own = "datasets=[own]", "catalog={own: {path: ../in.csv, label: label, k: 3}}"
     config = *own, "methods=[KMEANS]", f"encoder={{model: {tiny_model}}}"

@@ -118,7 +118,7 @@ def test_a_changed_config_reruns_only_what_depends_on_it(built, overrides, jobs)
         ("train/verbalize.py", "# A comment.", {}),
         ("cluster/gmm.py", "EDITED = True", {}),
         (
-            "train/losses.py",
+            "train/cdcc.py",
             "EDITED = True",
             ONE_ITERATION | {"cluster": 2, "evaluate": 2} | TABLES,
         ),

@@ -5,7 +5,6 @@ import os
 import shutil
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -60,7 +59,7 @@ def load_dataset(path: Path, dataset: Dataset) -> pa.Table:
     An id is a row number from 1.
     """
     readers = {"table": _table_rows, "rakib": _rakib_rows, "clinc": _clinc_rows}
-    found: Sequence[tuple[Any, ...]] = readers[dataset.format](path, dataset)
+    found: Any = readers[dataset.format](path, dataset)
     rows = {number: row[:2] for number, row in enumerate(found, start=1) if row[0]}
     if not rows:
         raise CeilError(f"{path} holds no texts.")
