@@ -40,7 +40,7 @@ def test_each_group_and_each_shard_is_a_job(built):
 
 def test_the_command_gives_the_workflows_clusters(built, tiny_model, tmp_path):
     options = ["--group-by", "shop", "-k", 2, "--sample", 26, "--threads", 1, "--model", tiny_model]
-    options += ["--raw", "--text", "text"]
+    options += ["--text", "text"]
     ceil("cluster", built.folder / "shops.csv", "--out", tmp_path, *options)
     ours = pd.read_parquet(tmp_path / "assignments.parquet")
     theirs = built.table(f"{RUN}/clusters.parquet").sort_values("id")

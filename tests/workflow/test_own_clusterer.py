@@ -41,7 +41,7 @@ def test_it_has_a_row_with_the_loop_and_one_without(built, tiny_model):
     table = pd.read_csv(built.folder / "results/table3.csv")
     assert table["method"].tolist() == ["KMEANS", "WARD", "WARD_CEIL"]
     assert built.table("scores.parquet").query("method == 'WARD_CEIL'")["iteration"].max() == 1
-    model = CEIL(5, method=AgglomerativeClustering(), model=tiny_model, raw=True).fit(tiny.TEXTS)
+    model = CEIL(5, method=AgglomerativeClustering(), model=tiny_model).fit(tiny.TEXTS)
     found = labels_in(built, "WARD/base/seed0/iter0").sort_values("id")["cluster"]
     assert found.tolist() == model.labels_.tolist()
 

@@ -61,7 +61,7 @@ def test_clusters_are_made_without_the_truth(built):
 
 
 def test_the_estimator_gives_the_workflows_labels(built, tiny_model):
-    model = CEIL(5, method="CDCC_CEIL", model=tiny_model, n_iterations=1, raw=True).fit(tiny.TEXTS)
+    model = CEIL(5, method="CDCC_CEIL", model=tiny_model, n_iterations=1).fit(tiny.TEXTS)
     clusters = built.table(f"{LAST}/clusters.parquet").sort_values("id")
     np.testing.assert_array_equal(model.labels_, clusters["cluster"])
     np.testing.assert_array_equal(model.confidence_, clusters["confidence"])
@@ -73,7 +73,7 @@ def test_an_unlabelled_dataset_with_no_k_runs_through_the_gate_as_in_the_estimat
     config = {"catalog": {"tiny": {"path": "tiny.csv"}}, "methods": ["GRAPH_CEIL"], "iterations": 2}
     workshop = Workshop(tmp_path, tiny_model, **config)
     workshop.run()
-    model = CEIL(method="GRAPH_CEIL", model=tiny_model, n_iterations=2, raw=True).fit(tiny.TEXTS)
+    model = CEIL(method="GRAPH_CEIL", model=tiny_model, n_iterations=2).fit(tiny.TEXTS)
     clusters = workshop.table("runs/tiny/GRAPH_CEIL/base/seed0/iter2/clusters.parquet")
     np.testing.assert_array_equal(model.labels_, clusters.sort_values("id")["cluster"])
     scores = workshop.table("scores.parquet")

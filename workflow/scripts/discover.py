@@ -11,7 +11,7 @@ with job(snakemake) as clock:
     known = read_table(files.labels)["label"] if files.labels else pa.array([], pa.string())
     model = CEIL(
         n_clusters=settings["k"],
-        raw=True,  # No job of the workflow cleans its texts.
+        raw=True,  # Reading the dataset has cleaned them, where its entry asks for that.
         threads=settings["compute"]["threads"],
         settings=settings["sections"],
         cache_dir=snakemake.params.cache,
