@@ -16,6 +16,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 
 from ceil.text.tokens import (
+    LINK,
     NUMBER,
     TOKEN,
     UNSPACED,
@@ -37,7 +38,7 @@ _ROUNDS = 5
 
 _SYMBOLS = "\u2190-\u27bf\U0001f300-\U0001faff"  # arrows and emoji
 _BREAK = re.compile(
-    rf"""(?:
+    rf"""(?P<link>{LINK}) | (?:
         "?[:：]\ ?["“«「] | [.!?,;:…)>"”»](?=[\s{UNSPACED}]|$)        # marks that end a word,
       | [\]}}=\n\t|•·。！？，；：）】」｜،؛؟।]++ | [*_~\#—–-]{{2,}}+  # or stand anywhere,
       | (?<=\s)[-–—/~{_SYMBOLS}](?=\s) | (?<=[{UNSPACED}])[:,!?\ ]
@@ -56,7 +57,7 @@ class _Segment:
     words: list[str]
     #: The mark that ends it.
     end: str
-    #: The key of its wording, then those of its frames. A key that leaves words open is negative.
+    #: The key of its wording, then those of its frames: the wording with names masked.
     keys: list[int]
     #: About how many words it has, names counting for little.
     weight: float
@@ -126,9 +127,8 @@ def _tokens(text: str) -> list[str]:
 def _trigrams(tokens: list[str]) -> list[int]:
     """One for each token, centred on it. Any capital will do as the third, since names vary."""
     thirds = ["_" if token[0].isupper() and is_capital(token) else token for token in tokens[1:]]
-    return list(
-        map(digest, map(" ".join, zip(["\n", *tokens], tokens, [*thirds, "\n"], strict=False)))
-    )
+    threes = zip(["\n", *tokens], tokens, [*thirds, "\n"], strict=False)
+    return list(map(digest, map(" ".join, threes)))
 
 
 def _fixed_trigrams(texts: Sequence[str], least: float) -> frozenset[int]:
@@ -146,7 +146,7 @@ def _fixed_trigrams(texts: Sequence[str], least: float) -> frozenset[int]:
 
 def _split(text: str, fixed: frozenset[int]) -> list[str]:
     """Cut at punctuation, and around runs of fixed trigrams."""
-    cuts = {0, len(text), *(mark.end() for mark in _BREAK.finditer(text))}
+    cuts = {0, len(text), *(m.end() for m in _BREAK.finditer(text) if not m["link"])}
     if fixed and not fixed.isdisjoint(trigrams := _trigrams(tokens := _tokens(text))):
         edges, centre = set[int](), 0
         for is_fixed, run in groupby(trigrams, fixed.__contains__):
@@ -154,9 +154,12 @@ def _split(text: str, fixed: frozenset[int]) -> list[str]:
             if is_fixed:
                 wild = centre < len(tokens) and is_capital(tokens[centre])
                 phrase = tokens[first : centre + (not wild)]
-                for edge, inward in ((first, phrase), (first + len(phrase), phrase[::-1])):
-                    if _opens(tokens, edge, len(list(takewhile(is_word, inward))) >= _LONG):
-                        edges.add(edge)
+                opening, closing = (len(list(takewhile(is_word, phrase[::way]))) for way in (1, -1))
+                if _opens(tokens, first, opening >= _LONG):
+                    edges.add(first)
+                # One word before a capital is only an article, in German.
+                if closing > 1 and _opens(tokens, first + len(phrase), closing >= _LONG):
+                    edges.add(first + len(phrase))
         if edges:
             cuts.update(m.start() for i, m in enumerate(TOKEN.finditer(text)) if i in edges)
     return [text[start:end] for start, end in pairwise(sorted(cuts))]
@@ -183,7 +186,7 @@ def _segment(text: str) -> _Segment:
         # The first word may be a name, or only start the sentence.
         for form in dict.fromkeys([(*frame,), (words[0].lower(), *frame[1:])]):
             if "_" in form and any(map(is_word, form)):
-                keys.append(-digest(" ".join(word for word, _ in groupby(form))))
+                keys.append(digest(" ".join(word for word, _ in groupby(form))))
     return _Segment(text, words, end, keys, weight)
 
 
@@ -230,7 +233,7 @@ def _place_key(segments: list[_Segment], i: int, step: int, inside: bool, early:
     # The values of a form's fields are told apart by their labels.
     lead = "" if before is None else before.keys[0] if before.end == ":" else before.end
     lower = any(map(str.islower, segments[i].words))
-    return -digest(f"{step} {inside} {early} {lead} {segments[i].end} {lower}")
+    return digest(f"{step} {inside} {early} {lead} {segments[i].end} {lower}")
 
 
 class _Evidence:
@@ -262,11 +265,9 @@ class _Evidence:
         for row, pairs in enumerate(keyed):
             for key, segment in pairs:
                 places[key].append((row, segment))
-        return {
-            key for key, at in places.items() if len(at) >= self._least and self._wraps(key, at)
-        }
+        return {key for key, at in places.items() if len(at) >= self._least and self._wraps(at)}
 
-    def _wraps(self, key: int, places: list[tuple[int, _Segment]]) -> bool:
+    def _wraps(self, places: list[tuple[int, _Segment]]) -> bool:
         rows = sorted({row for row, _ in places})
         # A body that is nearly as common as the key may be the wrapper of the two.
         beside = sum(
@@ -279,19 +280,20 @@ class _Evidence:
             len(rows) >= self._least
             and beside >= 0.7 * len(places)
             and sentences >= 0.3 * len(rows)
-            and not self._is_familiar(key, [segment for _, segment in places])
+            and not self._is_familiar([segment for _, segment in places])
             and self._likeness(rows) - self._overall < _MAX_EXCESS + 0.25 / len(rows)
         )
 
-    def _is_familiar(self, key: int, segments: list[_Segment]) -> bool:
+    def _is_familiar(self, segments: list[_Segment]) -> bool:
         """Whether the segments are in the bodies' own words, as "Haskell:" is and a name is not."""
         counts = Counter(word for segment in segments for word in _content(segment.text))
-        if key < 0:
-            counts = Counter({word: n for word, n in counts.items() if n < len(segments)})
-        familiar = sum(n for word, n in counts.items() if 2 * self._vocabulary[word] >= n)
-        if key < 0:
-            return familiar > self._reuse / 2 * counts.total()
-        return 0 < familiar == counts.total() and len(segments) < len(self._bodies) / 10
+        fixed = [self._vocabulary[word] for word, n in counts.items() if n == len(segments)]
+        # Wording on a tenth of the texts is more than a word that bodies happen to use.
+        if fixed and len(segments) <= 2 * min(fixed) and len(segments) < len(self._bodies) / 10:
+            return True
+        open_words = {word: n for word, n in counts.items() if n < len(segments)}
+        familiar = sum(n for word, n in open_words.items() if 2 * self._vocabulary[word] >= n)
+        return familiar > self._reuse / 2 * sum(open_words.values())
 
     def _likeness(self, rows: Sequence[int]) -> float:
         """The mean cosine between the bodies of two of these texts."""
@@ -309,4 +311,4 @@ class _Evidence:
 @lru_cache(maxsize=1024)
 def _content(text: str) -> list[str]:
     words = _tokens(text.lower()) if text.isascii() else masked(split_words(text))
-    return sorted(set(filter(is_word, words)))
+    return sorted({word for word in words if len(word) > 1 and is_word(word)})

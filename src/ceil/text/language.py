@@ -34,10 +34,10 @@ _OTHER_WORDS = frozenset(
     "el la los las del una por para con sin que mi es se en de quiero puedo tengo como "  # es
     "le les des du un une je pas est et mon pour avec sur ne ai vous "  # fr
     "der das ein eine ich nicht ist und mit mein meine wie zu von im auf kann wo "  # de
-    "il di che non per sono ho mio mia della gli da um uma meu minha nao com em "  # it, pt
+    "il di che non per sono ho mio mia della gli da um uma meu minha nao em "  # it, pt
     "het een ik niet van mijn voor geen och jag inte att ikke jeg og er det har "  # nl, sv, da, no
-    "nie na jest jak mam sie nu si cu pe ei ja az nem egy bir ve bu ama "  # pl, ro, fi, hu, tr
-    "yang dan saya tidak untuk ini ang ng sa ko ako kwa ya wa".split()
+    "nie na jest jak mam sie nu cu pe ei ja az nem egy bir ve bu ama "  # pl, ro, fi, hu, tr
+    "yang dan saya tidak untuk ini ang ng ko ako kwa ya wa".split()
 )  # id, tl, sw
 
 
@@ -50,7 +50,7 @@ def needs_multilingual(texts: Sequence[str]) -> bool:
     hints = {text: _hint(text) for text in latin}
     hinted = [text for text in latin if hints[text] >= max(1, text.count(" ") / 12)]
     foreign, many = len(sample) - len(latin), max(enough, _LARGE_SHARE * len(sample))
-    if not sample or foreign + 1.5 * len(hinted) < enough:
+    if not sample or foreign + 1.2 * len(hinted) < enough:
         return False
     if foreign >= enough or sum(hints[text] > 2 for text in hinted) >= many:
         return True
