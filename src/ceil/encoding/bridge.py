@@ -57,7 +57,7 @@ class Bridge:
         """The English encoder's embeddings, with those of other languages replaced."""
         vectors, rows = english.vectors.copy(), np.flatnonzero(not_in_language(texts))
         if len(rows):
-            found = embed_texts([texts[row] for row in rows], self.spec, compute, cache)
+            found = embed_texts([texts[row] for row in rows.tolist()], self.spec, compute, cache)
             with fixed_threads(1):
                 vectors[rows] = apply_map(self.arrays, unit(found.vectors))
         return replace(english, vectors=vectors, english_only=False)

@@ -29,7 +29,7 @@ def near_duplicates(texts: Sequence[str]) -> np.ndarray:
         counts.update(list(set(shape.split())) * len(indices))
 
     first = np.arange(len(texts))
-    templates = defaultdict(list)
+    templates: dict[str, list[int]] = defaultdict(list)
     for shape, indices in shapes.items():
         words = shape.split()
         numbered = NUMBER in words
