@@ -10,7 +10,6 @@ The wrappers, floods and non-answers are model-written.
 import argparse
 import random
 import string
-import tempfile
 import uuid
 import warnings
 from pathlib import Path
@@ -19,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 from ceil import CEIL
+from ceil.cli.inputs import cache_folder
 from ceil.metrics import score_clusters
 
 # Each row takes one of its kind's forms at random. "{text}" alone leaves it bare.
@@ -257,10 +257,8 @@ def fill(forms: list[str], texts: list[str]) -> list[str]:
 
 
 def fit(texts: list[str], k: int, seeds: int, raw: bool) -> list[CEIL]:
-    with tempfile.TemporaryDirectory() as cache:  # so that the seeds share one encoding
-        return [
-            CEIL(k, raw=raw, cache_dir=cache, random_state=seed).fit(texts) for seed in range(seeds)
-        ]
+    cache = cache_folder()
+    return [CEIL(k, raw=raw, cache_dir=cache, random_state=s).fit(texts) for s in range(seeds)]
 
 
 def accuracy(models: list[CEIL], labels: pd.Series) -> float:
