@@ -54,7 +54,7 @@ def after_encoding(real, pairs, known):
     data, scale = real.joined(pairs), SETTINGS.scale
     texts, vectors = data.texts[: scale.sample], unit(known[pairs[: scale.sample]].sum(axis=1))
     with timed(f"GRAPH on {len(texts):,}"):
-        found = fit_graph(texts, vectors, data.k, SETTINGS.graph, 0)
+        found = fit_graph(texts, vectors, data.k, SETTINGS.graph)
     with timed("Filter and aggregate"):
         kept = filter_clusters(found.vectors, found.labels, SETTINGS.filter)
         aggregate_clusters(found.vectors, found.labels, kept, SETTINGS.aggregate)

@@ -6,6 +6,5 @@ points:
   - {graph.smoothing: 0}
   - {graph.skew: 0}
   - {graph.readouts: 1}
-  - {graph.stability: 0}
   - {graph.refinements: 0}
   - {graph.balance: false}

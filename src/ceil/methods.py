@@ -87,5 +87,3 @@ METHODS = {
 MODEL_METHODS = [name for name, method in METHODS.items() if not method.baseline]
 #: What users' own files get.
 DEFAULT_METHOD = "GRAPH"
-#: The module whose `choose_k` serves every method, on the `graph` settings.
-CHOOSES_K = "ceil.cluster.graph"

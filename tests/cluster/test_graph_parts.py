@@ -11,7 +11,6 @@ from sklearn.metrics import adjusted_rand_score
 from ceil.cluster.graph import classifier, linkage, network, partition
 from ceil.cluster.graph.network import latent_semantics, tf_idf
 from ceil.neighbours import unit
-from ceil.settings import GraphSettings
 
 
 def test_the_vocabulary_keeps_words_that_two_texts_share():
@@ -73,18 +72,18 @@ def test_the_vote_outvotes_each_voter_s_own_mistake():
     assert adjusted_rand_score(truth, linkage.vote(voters, 3)) == 1
 
 
-def test_a_skewed_rung_wins_only_where_the_even_one_is_uneven_too():
-    smoothed = unit(np.random.default_rng(0).standard_normal((300, 8)) + 10)
+def test_a_small_far_class_gets_a_micro_cluster_before_a_large_one_gets_two():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1, 2], [50, 2, 3])
+    vectors = unit(np.eye(8)[truth] + 0.1 * rng.standard_normal((55, 8)))
+    coarse, fine = partition.micro_clusters(vectors, [3, 10])
+    assert adjusted_rand_score(truth, coarse) == 1
+    assert len(set(fine)) == 10
 
-    def choice(*sizes):
-        candidates = [linkage.Consensus(np.repeat([0, 1], pair), 0.0, []) for pair in sizes]
-        return np.bincount(
-            linkage.choose_consensus(candidates, smoothed, GraphSettings()).labels
-        ).tolist()
 
-    smoothed[:150, 0] *= -1
-    assert choice([150, 150], [290, 10]) == [150, 150]
-    assert choice([260, 40], [290, 10]) == [290, 10]
+def test_explained_variance_is_one_less_the_mean_square_around_the_means():
+    # Means (0.5, 0.5) and (1, 0): the squares around them are 0.5, 0.5 and 0.
+    vectors = np.array([[1, 0], [0, 1], [1, 0]], np.float32)
+    assert partition.explained(vectors, np.array([0, 0, 1])) == pytest.approx(1 - 1 / 3)
 
 
 def test_unevenness_is_zero_for_equal_sizes_and_allows_for_chance():

@@ -94,7 +94,7 @@ def test_a_few_labels_regroup_whole_blobs_and_a_new_class_still_appears():
     classes = np.where((np.arange(200) % 8 == 0) & (truth < 2), truth, -1)
 
     def acc(groups):
-        found = fit_graph([""] * 200, vectors, 3, GraphSettings(), 0, groups)
+        found = fit_graph([""] * 200, vectors, 3, GraphSettings(), groups)
         return score_clusters(truth, found.labels)["acc"]
 
     assert acc(None) < 0.7

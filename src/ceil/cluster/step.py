@@ -2,15 +2,13 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from ceil.cluster import Clustering, Task
+from ceil.cluster import Clustering, Task, graph
 from ceil.errors import CeilError, CeilWarning
-from ceil.methods import CHOOSES_K, Method
-from ceil.neighbours import unit
+from ceil.methods import Method
 from ceil.runtime import Arrays, derive_seed, fixed_threads
 from ceil.settings import Settings
 
@@ -45,14 +43,19 @@ def cluster_step(
     task = replace(task, seed=derive_seed(task.seed, iteration, "cluster"))
     if not task.n_clusters and previous:
         task = replace(task, n_clusters=int(previous.clustering.labels.max()) + 1)
-    elif not task.n_clusters and method.estimator is None:
-        task = replace(task, n_clusters=_chosen_count(task, settings))
+    choosing = not task.n_clusters and method.estimator is None
+    if choosing and method.clusterer != "graph":  # GRAPH chooses K on the graph that it clusters.
+        with fixed_threads(settings.compute.threads):
+            count = graph.choose_k(task.texts, task.vectors, settings.graph, task.guidance)
+        task = replace(task, n_clusters=count)
     check_enough_texts(len(task.texts), task.n_clusters)
 
     with fixed_threads(settings.compute.threads):
         found = clusterer.cluster(task, own)
         n_found = len(np.unique(found.labels))
-        if n_found != task.n_clusters and method.estimator is None:
+        if choosing:
+            _warn_if_no_room(task, n_found)
+        if task.n_clusters not in (0, n_found) and method.estimator is None:
             raise CeilError(
                 f"{method.clusterer} collapsed to {n_found} of {task.n_clusters} "
                 "clusters. Ask for fewer clusters, or choose another method."
@@ -80,22 +83,14 @@ def _constrained(found: Clustering, task: Task) -> Clustering:
     return replace(found, labels=labels, confidence=confidence.astype(np.float32))
 
 
-def _chosen_count(task: Task, settings: Settings) -> int:
-    chooser, guidance = import_module(CHOOSES_K), task.guidance
-    classes = guidance.classes if guidance else None
-    with fixed_threads(settings.compute.threads):
-        count = chooser.choose_k(task.texts, unit(task.vectors), settings.graph, task.seed, classes)
-    if not guidance:
-        return int(count)
-    count = np.clip(count, guidance.n_classes, guidance.n_groups)
-    if count == guidance.n_classes and guidance.classes.min() < 0:
+def _warn_if_no_room(task: Task, count: int) -> None:
+    if (guidance := task.guidance) and count == guidance.n_classes and guidance.classes.min() < 0:
         warnings.warn(
             f"ceil saw no sign of classes beyond the {count:,} known ones, so every text gets one "
             "of their names. Ask for more clusters to leave room for new classes.",
             CeilWarning,
             stacklevel=2,
         )
-    return int(count)
 
 
 def largest_first(sizes: np.ndarray) -> np.ndarray:

@@ -1,18 +1,24 @@
 """The levels above and below any method's clusters: themes and subclusters, strictly nested."""
 
+import heapq
 from dataclasses import dataclass
 
 import numpy as np
 
 from ceil.cluster import Clustering, Task
-from ceil.cluster.graph.linkage import apply_merges, merge_order
-from ceil.cluster.graph.partition import membership, micro_clusters
+from ceil.cluster.graph.linkage import LINKAGES, apply_merges, merge_order
+from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.partition import membership
 from ceil.neighbours import row_blocks, unit
 from ceil.runtime import Arrays
 from ceil.settings import GraphSettings
 
+#: The explained variance that e times as many subclusters must add; a third of the clusters' price.
+_PRICE = 0.06
+#: Subclusters are at most this many times the clusters, or √(n/2) where that is more.
 _BRANCHING = 3
-_LEAST_TEXTS = 10
+_LEAST_TEXTS = 4
+_LLOYD_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -27,23 +33,62 @@ class Tree:
 
 
 def grow_tree(task: Task, clustering: Clustering, settings: GraphSettings) -> Tree:
-    """Group the clusters into themes, and split them into subclusters."""
-    labels, centre = clustering.labels, unit(task.vectors).mean(axis=0)
-    centred = unit(unit(task.vectors) - centre)
-    space = centred if clustering.vectors is None else unit(clustering.vectors)
+    """Merge the K clusters into √K themes, and split those that are not coherent."""
+    labels, vectors, space = clustering.labels, unit(task.vectors), clustering.vectors
     sizes = np.bincount(labels)
-    n_themes = min(len(sizes), max(2, round(len(sizes) / _BRANCHING)))
-    merges = merge_order(unit(membership(labels).T @ space), sizes, 0.6, n_themes)
-    rng = np.random.default_rng(task.seed)
-    subclusters, parents = np.empty_like(labels), []
-    for cluster, size in enumerate(sizes):
-        count = int(np.clip(size // _LEAST_TEXTS, 1, _BRANCHING))
-        rows = labels == cluster
-        subclusters[rows] = len(parents) + micro_clusters(space[rows], count, rng)
-        parents += [cluster] * count
-    centroids = unit(membership(subclusters).T @ centred)
-    arrays = {"centre": centre, "centroids": centroids, "parents": np.array(parents, np.int64)}
+    if space is None and len(labels) > 1:
+        space = build_network(vectors, learn_words(task.texts)[1], len(sizes), settings).smoothed
+    space = vectors if space is None else unit(space)
+    space = space - space.mean(axis=0)
+
+    n_themes = int(np.ceil(len(sizes) ** 0.5))
+    merges = merge_order(unit(membership(labels).T @ space), sizes, LINKAGES[1][1], n_themes)
+    subclusters, parents = _split_clusters(space, labels)
+    centre = vectors.mean(axis=0)
+    centroids = unit(membership(subclusters).T @ unit(vectors - centre))
+    arrays = {"centre": centre, "centroids": centroids, "parents": parents}
     return Tree(apply_merges(merges, len(sizes)), subclusters, arrays)
+
+
+def _split_clusters(space: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's subcluster and each subcluster's cluster, by bisecting k-means.
+
+    The split that explains most comes first, and splitting ends when none is worth its price.
+    """
+    subclusters, parents = labels.copy(), list(range(labels.max() + 1))
+    most = max(_BRANCHING * len(parents), (len(labels) / 2) ** 0.5)
+    price = _PRICE * float(np.vdot(space, space))
+    waiting: list[tuple[float, int, np.ndarray]] = []
+
+    def consider(subcluster: int) -> None:
+        rows = np.flatnonzero(subclusters == subcluster)
+        gain, leaving = _bisect(space[rows])
+        heapq.heappush(waiting, (-gain, subcluster, rows[leaving]))
+
+    for cluster in parents:
+        consider(cluster)
+    while len(parents) < most and -waiting[0][0] > price * np.log1p(1 / len(parents)):
+        _, split, rows = heapq.heappop(waiting)
+        subclusters[rows] = len(parents)
+        parents.append(parents[split])
+        consider(split)
+        consider(len(parents) - 1)
+    return subclusters, np.array(parents, np.int64)
+
+
+def _bisect(vectors: np.ndarray) -> tuple[float, np.ndarray]:
+    """The squares that 2-means explains, and one of its sides. Too small a side explains none."""
+    centred = vectors - vectors.mean(axis=0)
+    direction = centred[np.einsum("ij,ij->i", centred, centred).argmax()]
+    side, border = np.zeros(len(vectors), bool), 0.0
+    for _ in range(_LLOYD_ROUNDS):
+        side = centred @ direction > border
+        if min(count := side.sum(), len(side) - count) < _LEAST_TEXTS:
+            return 0.0, side
+        total = side @ centred
+        one, other = total / float(count), -total / float(len(side) - count)
+        direction, border = one - other, float(one @ one - other @ other) / 2
+    return float(total @ direction), side
 
 
 def assign_subclusters(arrays: Arrays, clusters: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ceil.cluster import Task
-from ceil.cluster.graph.linkage import choose_k
+from ceil.cluster.graph import choose_k
 from ceil.cluster.graph.network import join_views, learn_words
 from ceil.cluster.graph.partition import cohesion
 from ceil.cluster.kmeans import kmeans
@@ -38,7 +38,7 @@ def try_templates(
     texts = texts[: max(_SAMPLE, 10 * (n_clusters or 0))]  # Hash order is random.
     frozen = unit(plain.mean[: len(texts)])
     views = join_views(frozen, learn_words(texts)[1], settings.graph.lexical_weight)
-    n_clusters = n_clusters or choose_k(texts, frozen, settings.graph, 0)
+    n_clusters = n_clusters or choose_k(texts, frozen, settings.graph)
     for template in templates:
         spec = replace(plain.spec, template=template, depth="all", layers=0)
         with encoded(texts, spec, settings.compute, None, with_head=False) as encodings:

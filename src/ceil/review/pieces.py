@@ -88,22 +88,21 @@ def make_pieces(
 
 def _cut_in_order(vectors: np.ndarray, clusters: np.ndarray, n_pieces: int) -> list[np.ndarray]:
     """Each piece's rows, cluster by cluster."""
-    rng = np.random.default_rng(0)
     shares = share_out(np.bincount(clusters).tolist(), n_pieces)
     members = []
     for cluster in _in_order(vectors, clusters):
         rows = np.flatnonzero(clusters == cluster)
-        labels = _cut_evenly(vectors[rows], shares[cluster], rng)
+        labels = _cut_evenly(vectors[rows], shares[cluster])
         members += [rows[labels == piece] for piece in _in_order(vectors[rows], labels)]
     return members
 
 
-def _cut_evenly(vectors: np.ndarray, n_pieces: int, rng: np.random.Generator) -> np.ndarray:
+def _cut_evenly(vectors: np.ndarray, n_pieces: int) -> np.ndarray:
     first = max(1, round(_FIRST_CUT * n_pieces))
-    labels = micro_clusters(vectors, first, rng)
+    [labels] = micro_clusters(vectors, [first])
     for new in range(first, n_pieces):
         rows = np.flatnonzero(labels == np.bincount(labels).argmax())
-        labels[rows[micro_clusters(vectors[rows], 2, rng) == 1]] = new
+        labels[rows[micro_clusters(vectors[rows], [2])[0] == 1]] = new
     return labels
 
 

@@ -1,4 +1,8 @@
-"""GRAPH: cluster a nearest-neighbour graph over the texts' vectors and words."""
+"""GRAPH: cluster a nearest-neighbour graph over the texts' vectors and words.
+
+network.py builds the graph, linkage.py chooses K and merges micro-clusters, and classifier.py
+refines the result and assigns new texts. No step draws a random number.
+"""
 
 from collections.abc import Sequence
 
@@ -6,36 +10,57 @@ import numpy as np
 from scipy import sparse
 
 from ceil.cluster import Clustering, Task
-from ceil.cluster.graph.classifier import classify, fit_classifier, harden, settle, text_weights
+from ceil.cluster.graph.classifier import balance, classify, fit_classifier, refine, text_weights
 from ceil.cluster.graph.constraints import learn_metric
-from ceil.cluster.graph.linkage import choose_consensus, choose_k, read_out
+from ceil.cluster.graph.linkage import choose_count, read_out, vote
 from ceil.cluster.graph.network import Network, build_network, count_words, join_views, learn_words
 from ceil.cluster.graph.partition import (
     agreement,
     cohesion,
+    explained,
+    fill_empty,
     micro_clusters,
     staying_chance,
     unevenness,
 )
 from ceil.guidance import Guidance
 from ceil.neighbours import unit
+from ceil.runtime import Arrays
 from ceil.settings import GraphSettings
 
-__all__ = ["assign", "choose_k", "cluster", "score"]
 #: Above this K, the tables of merge costs and of memberships would near n × n.
 _MOST_MERGED = 1000
 #: Past this unevenness the credit grows only linearly, or a collapse would score best.
 _KNEE = 0.4
+#: Equal sizes must keep this share of the explained variance.
+_EVEN_FIT = 0.935
+#: Fewer copies than this are no flood, however small the input.
+_LEAST_FLOOD = 10
 
 
 def cluster(task: Task, settings: GraphSettings) -> Clustering:
-    return fit_graph(task.texts, task.vectors, task.n_clusters, settings, task.seed, task.guidance)
+    """The task's clusters. Where its K is 0, one graph serves to choose K and to cluster."""
+    return fit_graph(
+        task.texts, task.vectors, task.n_clusters, settings, task.guidance, task.counts
+    )
+
+
+def choose_k(
+    texts: Sequence[str],
+    vectors: np.ndarray,
+    settings: GraphSettings,
+    guidance: Guidance | None = None,
+) -> int:
+    """How many clusters the texts fall into, for methods that cannot tell."""
+    if len(texts) == 1:
+        return 1
+    return choose_count(build_network(unit(vectors), learn_words(texts)[1], 0, settings, guidance))
 
 
 def score(task: Task, labels: np.ndarray, settings: GraphSettings) -> float:
-    return partition_score(
-        task.texts, unit(task.encoder.encodings.mean), labels, settings, task.guidance
-    )
+    """`partition_score` in the vectors that the task's encoder gave before it was tuned."""
+    frozen = task.vectors if task.encoder is None else task.encoder.encodings.mean
+    return partition_score(task.texts, unit(frozen), labels, settings, task.guidance)
 
 
 def fit_graph(
@@ -43,47 +68,76 @@ def fit_graph(
     vectors: np.ndarray,
     n_clusters: int,
     settings: GraphSettings,
-    seed: int,
     guidance: Guidance | None = None,
+    counts: np.ndarray | None = None,
 ) -> Clustering:
-    """Exactly `n_clusters` clusters of distinct `texts`, given their `vectors`."""
+    """Exactly `n_clusters` clusters of distinct `texts`, or with 0, as many as suit them.
+
+    Every text weighs the same. `counts`, the rows that each stands for, only mark floods.
+    """
     vectors = unit(vectors)
-    vocabulary, counts = learn_words(texts)
-    words = counts.sign()
-    if n_clusters == 1:
-        labels, support, smoothed = np.zeros(len(texts), np.int64), np.ones(len(texts)), vectors
+    vocabulary, word_counts = learn_words(texts)
+    words = word_counts.sign()
+    if len(texts) == 1:
+        labels, support, smoothed = np.zeros(1, np.int64), np.ones(1), vectors
     else:
-        network = build_network(vectors, counts, n_clusters, settings, guidance)
-        labels, voters = _partition(network, words, n_clusters, settings, seed)
+        network = build_network(vectors, word_counts, n_clusters, settings, guidance)
+        k = n_clusters or choose_count(network)
+        floods = _floods(network, np.ones(len(texts)) if counts is None else counts, k)
+        if n_clusters:
+            k -= len(floods)
+        labels, voters = _partition(network, words, k, settings)
+        labels[floods] = k + np.arange(len(floods))
+        labels = fill_empty(labels, np.zeros(len(texts)), k + len(floods))
         if guidance:
             labels = guidance.enforce(labels, network.smoothed)
         support = agreement(labels, voters) * staying_chance(labels, network.walk)
+        support[floods] = 1
         smoothed = network.smoothed
     state = fit_classifier(vectors, words, labels, text_weights(len(texts), guidance))
     state["vocabulary"] = vocabulary
     state["support"] = (np.bincount(labels, support) / np.bincount(labels)).astype(np.float32)
     confidence = support * classify(state, vectors, words, labels)[1]
-    return Clustering(labels, confidence.astype(np.float32), state, unit(smoothed))
+    return Clustering(labels, confidence.astype(np.float32), state, smoothed)
+
+
+def _floods(network: Network, counts: np.ndarray, n_clusters: int) -> np.ndarray:
+    """The texts that get a cluster each: as many rows as a cluster has, and no close neighbours.
+
+    A much-repeated text in the thick of a subject stays with it. Floods take half of K at most.
+    """
+    closeness = np.einsum("ij,ij->i", network.vectors, network.walk @ network.vectors)
+    found = counts >= np.maximum((counts.sum() - counts) / n_clusters, _LEAST_FLOOD)
+    found &= closeness < np.median(closeness)
+    room = min(n_clusters // 2, len(counts) - n_clusters)
+    if guidance := network.guidance:
+        found &= ~guidance.bound
+        room = min(room, n_clusters - max(guidance.n_classes, 2), guidance.n_groups - n_clusters)
+    return np.flatnonzero(found)[np.argsort(-counts[found], kind="stable")][: max(room, 0)]
 
 
 def _partition(
-    network: Network, words: sparse.csr_array, n_clusters: int, settings: GraphSettings, seed: int
+    network: Network, words: sparse.csr_array, n_clusters: int, settings: GraphSettings
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """The labels, and every partition that was considered on the way."""
-    rng = np.random.default_rng(seed)
-    if n_clusters > min(_MOST_MERGED, len(network.vectors) // 2):
-        labels = micro_clusters(network.smoothed, n_clusters, rng)
-        return labels, [labels]
-    candidates = read_out(network, n_clusters, settings, rng)
-    chosen = choose_consensus(candidates, network.smoothed, settings)
-    shares = settle(
-        network, words, chosen.labels, candidates[len(candidates) // 2].labels, settings
-    )
-    return harden(shares), [voter for candidate in candidates for voter in candidate.voters]
+    if not 1 < n_clusters <= min(_MOST_MERGED, len(network.vectors) // 2):
+        voters = micro_clusters(network.smoothed, [n_clusters])
+        return voters[0].copy(), voters
+    by_linkage = read_out(network, n_clusters, settings)
+    candidates = [vote(voters, n_clusters) for voters in by_linkage]
+    everyone = [voter for voters in by_linkage for voter in voters]
+    fits = np.array([explained(network.smoothed, labels) for labels in candidates])
+    if settings.balance and settings.refinements:
+        even = balance(network, words, candidates[0], settings.refinements)
+        if even is not None and explained(network.smoothed, even) > _EVEN_FIT * fits.max():
+            return even, everyone
+    # Ward's linkage explains most, but to do so it splits large classes and merges small ones.
+    most_skewed = np.flatnonzero(fits >= fits.max() * (1 - settings.skew / 100))[-1]
+    return refine(network, words, candidates[most_skewed], settings.refinements), everyone
 
 
 def assign(
-    state: dict[str, np.ndarray], texts: Sequence[str], vectors: np.ndarray
+    state: Arrays, texts: Sequence[str], vectors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Labels and confidence for new texts, each of which depends on its text alone."""
     words = count_words(texts, state["vocabulary"]).sign()

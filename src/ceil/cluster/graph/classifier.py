@@ -4,12 +4,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from ceil.cluster.graph.network import Network
+from ceil.cluster.graph.network import Network, word_trust
 from ceil.cluster.graph.partition import fill_empty, membership, unevenness
 from ceil.guidance import Guidance
 from ceil.neighbours import row_blocks, unit
-from ceil.runtime import track
-from ceil.settings import GraphSettings
+from ceil.runtime import Arrays, track
 
 #: A vector's dimensions are far from independent: they count as this many.
 VECTOR_EVIDENCE = 25.0
@@ -18,10 +17,14 @@ WORD_EVIDENCE = 2.5
 #: Added to every count of a word in a cluster.
 PSEUDO_COUNT = 0.1
 #: The log odds that unanimous neighbours add.
-_NEIGHBOUR_EVIDENCE = 4.0
+_NEIGHBOUR_EVIDENCE = 10.0
 #: Softens memberships while sizes are held equal, so that whole groups of texts can move.
 _HELD_TEMPERATURE = 3.0
 _SINKHORN_STEPS = 10
+#: Sizes count as equal where their entropy is within this share of the most that it can be.
+_EVEN = 0.01
+#: Nor may it fall short by more than this many times what a draw from equal classes would.
+_BEYOND_CHANCE = 10
 _LABEL_WEIGHT = 10
 #: More than in refinement: the vector also speaks for the neighbours that a new text lacks.
 _VECTOR_EVIDENCE = 60.0
@@ -29,32 +32,34 @@ _VECTOR_EVIDENCE = 60.0
 _LEAD_SCALE = 8.0
 
 
-def settle(
-    network: Network,
-    words: sparse.csr_array,
-    chosen: np.ndarray,
-    even: np.ndarray,
-    settings: GraphSettings,
-) -> np.ndarray:
-    """Memberships (texts × clusters) refined from `chosen`, or from `even` if sizes look equal.
-
-    EM from the read-out lets a cluster with vague borders keep its neighbours' texts. Holding the
-    sizes equal for a while frees them, but only suits classes that are about equal.
-    """
-    rounds = settings.refinements
-    shares = refine(network, words, membership(chosen).toarray(), rounds)
-    if rounds and settings.balance and _could_be_even(harden(shares)):
-        held = refine(network, words, membership(even).toarray(), 3 * rounds, True)
-        shares = refine(network, words, held, rounds)
-    return shares
-
-
-def _could_be_even(labels: np.ndarray) -> bool:
-    # Wrong splits and merges make equal classes look uneven, the more so the more there are.
-    return bool(unevenness(labels) < min(0.0135 * (labels.max() + 1) ** 0.6, 0.22))
-
-
 def refine(
+    network: Network, words: sparse.csr_array, labels: np.ndarray, rounds: int
+) -> np.ndarray:
+    """The labels after `rounds` of EM."""
+    return _harden(_em(network, words, membership(labels).toarray(), rounds))
+
+
+def balance(
+    network: Network, words: sparse.csr_array, labels: np.ndarray, rounds: int
+) -> np.ndarray | None:
+    """Labels from EM that holds the sizes equal and then lets go, or None if they drift apart.
+
+    Plain EM lets a cluster with vague borders keep its neighbours' texts. Equal sizes free them,
+    but only suit classes that are about equal.
+    """
+    held = membership(labels).toarray()
+    # The first, short spell shows most uneven classes for what they are, and saves the second.
+    for spell in (2 * rounds, 4 * rounds):
+        held = _em(network, words, held, spell, equal_sizes=True)
+        labels = _harden(_em(network, words, held, rounds))
+        if unevenness(labels) > _EVEN * np.log(held.shape[1]):
+            return None
+    # Large classes can differ by little and still beyond doubt.
+    by_chance = (held.shape[1] - 1) / (2 * len(labels))
+    return labels if unevenness(labels) <= _BEYOND_CHANCE * by_chance else None
+
+
+def _em(
     network: Network,
     words: sparse.csr_array,
     shares: np.ndarray,
@@ -65,7 +70,8 @@ def refine(
     weights = text_weights(len(shares), network.guidance)[:, None]
     for _ in track(range(rounds), "Refining"):
         weighed = shares * weights
-        odds = vector_evidence(network.vectors, weighed) + word_evidence(words, weighed)
+        odds = vector_evidence(network.vectors, weighed)
+        odds += word_trust(len(shares)) * word_evidence(words, weighed)
         odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares)
         if equal_sizes:
             shares = equalise(softmax(odds / _HELD_TEMPERATURE, axis=1))
@@ -125,14 +131,14 @@ def equalise(shares: np.ndarray) -> np.ndarray:
     return shares / shares.sum(axis=1, keepdims=True)
 
 
-def harden(shares: np.ndarray) -> np.ndarray:
+def _harden(shares: np.ndarray) -> np.ndarray:
     """Each text's likeliest cluster, with no cluster left empty."""
     return fill_empty(shares.argmax(axis=1), shares.max(axis=1), shares.shape[1])
 
 
 def fit_classifier(
     vectors: np.ndarray, words: sparse.csr_array, labels: np.ndarray, weights: np.ndarray
-) -> dict[str, np.ndarray]:
+) -> Arrays:
     """Spherical Gaussians on the centred `vectors` and naive Bayes on 0/1 `words`, as arrays."""
     centre = vectors.mean(axis=0)
     members, sizes = membership(labels), np.bincount(labels, weights)
@@ -155,7 +161,7 @@ def fit_classifier(
 
 
 def classify(
-    state: dict[str, np.ndarray],
+    state: Arrays,
     vectors: np.ndarray,
     words: sparse.csr_array,
     labels: np.ndarray | None = None,

@@ -1,54 +1,41 @@
 """From the graph to clusters: merge micro-clusters, take the consensus, and choose K."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
 from ceil.cluster.graph.constraints import steer_micro_clusters
-from ceil.cluster.graph.network import Network, build_network, learn_words
-from ceil.cluster.graph.partition import (
-    cohesion,
-    entropy,
-    fill_empty,
-    matched_share,
-    membership,
-    micro_clusters,
-    unevenness,
-)
+from ceil.cluster.graph.network import Network
+from ceil.cluster.graph.partition import fill_empty, membership, micro_clusters
 from ceil.neighbours import unit
 from ceil.runtime import track
 from ceil.settings import GraphSettings
 
+#: Steps of diffusion and the size power of each linkage, from even clusters to skewed ones.
+LINKAGES = ((2, 1.0), (5, 0.5), (15, 0.3))
 #: Evidence changes the cost of a merge by a factor of at most exp(this).
 _SWAY = 2.0
-#: Steps of diffusion and the linkage's size power, from even clusters to skewed ones.
-LINKAGES = ((2, 1.0), (3, 0.6), (15, 0.3))
 _VOTE_ROUNDS = 2
-_CUTS = 3
-_MOST_MICRO = 800
-_DIFFUSION_STEPS = 3
-_SIZE_POWER = 0.7
-_PRICE_OF_A_NAT = 0.125
+
+#: K is chosen on these numbers of micro-clusters, or on as many as leave them three texts each.
+_CHOOSING_COUNTS = np.array([400, 500, 600])
+#: The explained variance that e times as many clusters must add.
+_PRICE = 0.18
 #: A micro-cluster lacks labels if its size would give it this many, and it has under a quarter.
 _EXPECTED_LABELS = 3
 
 
-def diffused_centroids(
-    vectors: np.ndarray, edges: sparse.csr_array, micro: np.ndarray, steps: int
-) -> np.ndarray:
-    """Each micro-cluster's unit centroid, after `steps` of a random walk between them.
+def diffused_centroids(network: Network, micro: np.ndarray, steps: list[int]) -> list[np.ndarray]:
+    """The micro-clusters' unit centroids after each number of `steps` of a walk between them.
 
     Micro-clusters that many edges join come close, however far apart their own centroids lie.
     """
     members = membership(micro)
-    links = (members.T @ edges @ members).toarray()
+    links = (members.T.tocsr() @ network.edges @ members).toarray()
     walk = links / links.sum(axis=1, keepdims=True)
-    centroids = unit(members.T @ vectors)
-    for _ in range(steps):
-        centroids = walk @ centroids
-    return unit(centroids)
+    centroids = [unit(members.T @ network.vectors)]
+    for _ in range(max(steps)):
+        centroids.append(walk @ centroids[-1])
+    return [unit(centroids[count]) for count in steps]
 
 
 def merge_order(
@@ -102,66 +89,30 @@ def apply_merges(pairs: np.ndarray, n_micro: int) -> np.ndarray:
     return np.unique_inverse(clusters).inverse_indices
 
 
-@dataclass(frozen=True)
-class Consensus:
-    labels: np.ndarray
-    #: The mean share of texts on which a voter differs from `labels`.
-    disagreement: float
-    #: The partitions that voted.
-    voters: list[np.ndarray]
-
-
 def count_micro_clusters(n_texts: int, n_clusters: int) -> int:
-    """About four micro-clusters a cluster, 200 at least, unless that leaves them too few texts."""
+    """About four a cluster, 200 at least, unless that leaves them too few texts."""
     wanted = min(max(4 * n_clusters, 200), n_clusters + 400)
     return min(wanted, max(n_texts // 4, 2 * n_clusters), n_texts)
 
 
-def read_out(
-    network: Network, n_clusters: int, settings: GraphSettings, rng: np.random.Generator
-) -> list[Consensus]:
-    """One partition a linkage, each voted by several independent cuts into micro-clusters."""
-    n_micro = count_micro_clusters(len(network.vectors), n_clusters)
-    cuts = [
-        micro_clusters(network.smoothed, n_micro, rng)
-        for _ in track(range(settings.readouts), "Clustering")
-    ]
-    steered = [
-        steer_micro_clusters(micro, network.guidance) if network.guidance else (micro, None)
-        for micro in cuts
-    ]
-    candidates = []
-    for steps, size_power in LINKAGES if settings.skew else LINKAGES[:1]:
-        partitions = []
-        for micro, evidence in steered:
-            centroids = diffused_centroids(network.vectors, network.edges, micro, steps)
+def read_out(network: Network, n_clusters: int, settings: GraphSettings) -> list[list[np.ndarray]]:
+    """For each linkage, the partitions that it gives from coarser and finer micro-clusters."""
+    n_texts = len(network.vectors)
+    scales = 2 ** ((np.arange(settings.readouts) + 0.5) / settings.readouts - 0.5)
+    counts = (scales * count_micro_clusters(n_texts, n_clusters)).astype(int)
+    linkages = LINKAGES if settings.skew else LINKAGES[:1]
+    voters: list[list[np.ndarray]] = [[] for _ in linkages]
+    cuts = micro_clusters(network.smoothed, counts.clip(n_clusters, n_texts).tolist())
+    for cut in track(cuts, "Clustering"):
+        guidance = network.guidance
+        micro, evidence = steer_micro_clusters(cut, guidance) if guidance else (cut, None)
+        diffused = diffused_centroids(network, micro, [steps for steps, _ in linkages])
+        for own, centroids, (_, size_power) in zip(voters, diffused, linkages, strict=True):
             pairs = merge_order(centroids, np.bincount(micro), size_power, n_clusters, evidence)
             merged = apply_merges(pairs, len(centroids))[micro]
             # Where labels took nearly all texts, fewer micro-clusters than clusters may be left.
-            partitions.append(fill_empty(merged, np.zeros(len(merged)), n_clusters))
-        labels = vote(partitions, n_clusters)
-        disagreement = 1 - np.mean([matched_share(labels, other) for other in partitions])
-        candidates.append(Consensus(labels, float(disagreement), partitions))
-    return candidates
-
-
-def choose_consensus(
-    candidates: list[Consensus], smoothed: np.ndarray, settings: GraphSettings
-) -> Consensus:
-    """The candidate of highest cohesion − disagreement − size entropy, each with its weight.
-
-    The first candidate pulls towards equal sizes, so what unevenness it leaves is the data's own.
-    The more there is, the more cohesion a candidate may give up for each nat that it saves.
-    """
-    price = settings.skew * unevenness(candidates[0].labels) ** 2
-    return max(
-        candidates,
-        key=lambda candidate: (
-            cohesion(smoothed, candidate.labels)
-            - settings.stability * candidate.disagreement
-            - price * entropy(candidate.labels)
-        ),
-    )
+            own.append(fill_empty(merged, np.zeros(n_texts), n_clusters))
+    return voters
 
 
 def vote(partitions: list[np.ndarray], n_clusters: int) -> np.ndarray:
@@ -179,35 +130,44 @@ def vote(partitions: list[np.ndarray], n_clusters: int) -> np.ndarray:
     return max(outcomes, key=lambda outcome: outcome[0])[1]
 
 
-def choose_k(
-    texts: Sequence[str],
-    vectors: np.ndarray,
-    settings: GraphSettings,
-    seed: int,
-    classes: np.ndarray | None = None,
-) -> int:
-    """The K, from 2 to 400, that explains most while cutting few edges. 1 below four texts.
+def choose_count(network: Network) -> int:
+    """The K of highest explained variance − price × log K, from 2 to 400. 1 below four texts.
 
-    Known `classes` (−1 for unknown) raise it, to leave room for the texts that are unlike them.
+    Known classes raise it, to leave room for the texts that are unlike them.
     """
-    if len(texts) < 4:
-        return 1
-    # A guess of 2√n clusters only serves to give small inputs fewer neighbours.
-    guess = int(2 * np.sqrt(len(texts)))
-    network = build_network(vectors, learn_words(texts)[1], guess, settings)
-    n_micro = min(_MOST_MICRO, len(texts) // 2)
-    candidates = np.unique(np.geomspace(2, min(n_micro, _MOST_MICRO // 2), 60).round())
-    rng = np.random.default_rng(seed)
-    merits = [
-        _merits(network, micro_clusters(network.smoothed, n_micro, rng), candidates.astype(int))
-        for _ in track(range(_CUTS), "Choosing K")
-    ]
-    k = int(candidates[np.mean(merits, axis=0).argmax()])
-    if classes is None or classes.max() < 0:
-        return k
-    n_known = int(classes.max()) + 1
-    micro = micro_clusters(network.smoothed, min(max(k, 2 * n_known), len(texts)), rng)
-    return max(k, n_known + _new_classes(micro, classes >= 0, n_known))
+    n_texts, guidance = len(network.vectors), network.guidance
+    count = _best_count(network) if n_texts >= 4 else 1
+    if not guidance:
+        return count
+    if n_known := guidance.n_classes:
+        [micro] = micro_clusters(network.smoothed, [min(max(count, 2 * n_known), n_texts)])
+        count = max(count, n_known + _new_classes(micro, guidance.classes >= 0, n_known))
+    return min(count, guidance.n_groups)
+
+
+def explained_curve(network: Network) -> np.ndarray:
+    """The variance that 1, 2, 3... clusters explain, as a mean over several micro-clusterings."""
+    counts = _CHOOSING_COUNTS * min(1, len(network.vectors) / 3 / _CHOOSING_COUNTS[-1])
+    counts = np.maximum(counts.astype(int), 2)
+    steps, size_power = LINKAGES[0]
+    curves = []
+    for micro in track(micro_clusters(network.smoothed, counts.tolist()), "Choosing K"):
+        sums, sizes = membership(micro).T @ network.smoothed, np.bincount(micro)
+        [centroids] = diffused_centroids(network, micro, [steps])
+        gains = []
+        for one, other in merge_order(centroids, sizes, size_power, 1):
+            gap = sums[one] / sizes[one] - sums[other] / sizes[other]
+            gains.append(gap @ gap / (1 / sizes[one] + 1 / sizes[other]))
+            sums[one] += sums[other]
+            sizes[one] += sizes[other]
+        curves.append(np.cumsum([0, *gains[::-1]])[: counts[0]] / len(micro))
+    return np.mean(curves, axis=0)
+
+
+def _best_count(network: Network) -> int:
+    curve = explained_curve(network)
+    merits = curve - _PRICE * np.log(np.arange(1, len(curve) + 1))
+    return 2 + int(merits[1:].argmax())
 
 
 def _new_classes(micro: np.ndarray, labelled: np.ndarray, n_known: int) -> int:
@@ -216,20 +176,3 @@ def _new_classes(micro: np.ndarray, labelled: np.ndarray, n_known: int) -> int:
     expected = sizes * labelled.mean()
     bare = (expected >= _EXPECTED_LABELS) & (np.bincount(micro, labelled) < expected / 4)
     return int(min(bare.sum(), np.ceil(n_known * sizes[bare].sum() / sizes[~bare].sum())))
-
-
-def _merits(network: Network, micro: np.ndarray, candidates: np.ndarray) -> list[float]:
-    """At each K: variance explained × (edge share inside clusters)^1.5 − price × size entropy."""
-    sizes, members = np.bincount(micro), membership(micro)
-    centroids = diffused_centroids(network.vectors, network.edges, micro, _DIFFUSION_STEPS)
-    pairs = merge_order(centroids, sizes, _SIZE_POWER, 2)
-    links = (members.T @ network.edges @ members).tocoo()
-    sums = members.T @ network.smoothed
-    merits = []
-    for k in candidates:
-        clusters = apply_merges(pairs[: len(sizes) - k], len(sizes))
-        groups = membership(clusters).T
-        explained = (np.square(groups @ sums).sum(axis=1) / (groups @ sizes)).sum() / len(micro)
-        inside = links.data[clusters[links.row] == clusters[links.col]].sum() / links.data.sum()
-        merits.append(explained * inside**1.5 - _PRICE_OF_A_NAT * entropy(clusters[micro]))
-    return merits

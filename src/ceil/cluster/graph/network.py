@@ -22,6 +22,10 @@ _OVERSAMPLING = 16
 _POWER_STEPS = 2
 #: The share of a vector that stays in place in a step, so that pairs do not just swap.
 _STAY = 0.2
+#: A text has √n/2 neighbours, but this many where √n allows.
+_FEW_NEIGHBOURS = 11
+#: Fewer texts than this share few words but grammar words, so their words count for less.
+_ENOUGH_FOR_WORDS = 1000
 
 
 def learn_words(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
@@ -122,15 +126,23 @@ def build_network(
     guidance: Guidance | None = None,
 ) -> Network:
     """Join the views of two texts or more, and link each to at most a cluster's worth of others."""
-    joined = join_views(vectors, counts, settings.lexical_weight)
+    joined = join_views(vectors, counts, settings.lexical_weight * word_trust(len(vectors)))
     if guidance:
         joined = unit(joined @ learn_metric(joined, guidance))
-    k = min(settings.neighbours, max(len(joined) // n_clusters, 2))
+    # Small inputs get fewer neighbours, or their small clusters would be smoothed away.
+    root = len(joined) ** 0.5
+    most = min(max(root / 2, min(root, _FEW_NEIGHBOURS)), len(joined) / max(n_clusters, 1))
+    k = min(settings.neighbours, max(int(most), 2))
     edges = link_neighbours(joined, k, settings.sharpness)
     if guidance:
         edges = steer_edges(edges, guidance)
     walk = sparse.diags_array(1 / edges.sum(axis=1)).tocsr() @ edges
     return Network(joined, edges, walk, smooth(joined, walk, settings.smoothing), guidance)
+
+
+def word_trust(n_texts: int) -> float:
+    """How much shared words say about so many texts, from 0 to 1."""
+    return float(min(n_texts / _ENOUGH_FOR_WORDS, 1) ** 0.5)
 
 
 def link_neighbours(vectors: np.ndarray, k: int, sharpness: float) -> sparse.csr_array:

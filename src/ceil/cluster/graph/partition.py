@@ -1,13 +1,14 @@
 """Partitions, given as one label a text: micro-clusters, measures and repairs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 
 from ceil.neighbours import row_blocks, unit
 
-_ROUNDS = 5
-#: Seeding looks at this many texts a micro-cluster, which bounds its cost on large inputs.
+_LLOYD_ROUNDS = 4
+#: Seeding looks at this many texts a centre, which bounds its cost on large inputs.
 _SEEDING_SAMPLE = 20
 _WALK_STEPS = 3
 
@@ -25,23 +26,17 @@ def cohesion(vectors: np.ndarray, labels: np.ndarray) -> float:
     return float(np.log(max(lengths.sum(dtype=np.float64) / len(labels), 1e-12)))
 
 
-def entropy(labels: np.ndarray) -> float:
-    """The entropy of the clusters' sizes, in nats."""
-    shares = np.unique_counts(labels).counts / len(labels)
-    return float(-(shares * np.log(shares)).sum())
-
-
 def unevenness(labels: np.ndarray) -> float:
     """Nats by which the sizes' entropy falls short of that of a draw from equal classes."""
-    n_clusters = len(np.unique(labels))
-    by_chance = (n_clusters - 1) / (2 * len(labels))
-    return max(float(np.log(n_clusters)) - entropy(labels) - by_chance, 0.0)
+    shares = np.unique_counts(labels).counts / len(labels)
+    by_chance = (len(shares) - 1) / (2 * len(labels))
+    return max(float(shares @ np.log(shares * len(shares))) - by_chance, 0.0)
 
 
-def matched_share(labels: np.ndarray, others: np.ndarray) -> float:
-    """The share of texts on which two partitions agree, once their clusters are best paired."""
-    table = (membership(labels).T @ membership(others)).toarray()
-    return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(labels))
+def explained(vectors: np.ndarray, labels: np.ndarray) -> float:
+    """The share of unit vectors' squared length that their clusters' means account for."""
+    squares = np.square(membership(labels).T @ vectors).sum(axis=1)
+    return float((squares / np.bincount(labels)).sum() / len(labels))
 
 
 def fill_empty(labels: np.ndarray, fit: np.ndarray, n_clusters: int) -> np.ndarray:
@@ -58,30 +53,31 @@ def fill_empty(labels: np.ndarray, fit: np.ndarray, n_clusters: int) -> np.ndarr
     return labels
 
 
-def micro_clusters(vectors: np.ndarray, n_micro: int, rng: np.random.Generator) -> np.ndarray:
-    """Labels of a short spherical k-means, from k-means++ seeds. No micro-cluster is empty."""
-    sample = vectors[rng.permutation(len(vectors))[: _SEEDING_SAMPLE * n_micro]]
-    centres = sample[_spread_seeds(sample, n_micro, rng)]
+def micro_clusters(vectors: np.ndarray, counts: Sequence[int]) -> list[np.ndarray]:
+    """For each of `counts`, the labels of a short spherical k-means. No micro-cluster is empty.
+
+    Each centre starts at the text that is farthest from those before it. A tight class thus gets
+    few centres however large it is, a small class gets one of its own, and no seed is needed.
+    """
+    sample = vectors[: _SEEDING_SAMPLE * max(counts)]  # Hash order is random.
+    closeness, starts = sample @ sample.mean(axis=0), []
+    for _ in range(max(counts)):
+        starts.append(int(closeness.argmin()))
+        np.maximum(closeness, sample @ sample[starts[-1]], out=closeness)
+    return [_lloyd(vectors, sample[starts[:count]]) for count in counts]
+
+
+def _lloyd(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
     labels = np.empty(len(vectors), np.int64)
     fit = np.empty(len(vectors), np.float32)
-    for _ in range(_ROUNDS):
-        for block in row_blocks(len(vectors), n_micro):
+    for _ in range(_LLOYD_ROUNDS):
+        for block in row_blocks(len(vectors), len(centres)):
             cosines = vectors[block] @ centres.T
             labels[block] = cosines.argmax(axis=1)
             fit[block] = cosines[np.arange(len(cosines)), labels[block]]
-        labels = fill_empty(labels, fit, n_micro)
+        labels = fill_empty(labels, fit, len(centres))
         centres = unit(membership(labels).T @ vectors)
     return labels
-
-
-def _spread_seeds(vectors: np.ndarray, count: int, rng: np.random.Generator) -> list[int]:
-    distances = np.full(len(vectors), 2.0)
-    seeds = []
-    for _ in range(count):
-        odds = np.cumsum(np.maximum(distances, 1e-12))
-        seeds.append(int(np.searchsorted(odds, rng.random() * odds[-1])))
-        np.minimum(distances, 1 - vectors @ vectors[seeds[-1]], out=distances)
-    return seeds
 
 
 def agreement(labels: np.ndarray, voters: list[np.ndarray]) -> np.ndarray:

@@ -25,17 +25,15 @@ def suggest_pairs(
     """
     if len(vectors) < 2:
         return np.empty((0, 2), np.int64)
-    rng = np.random.default_rng(seed)
     k, settings = int(labels.max()) + 1, GraphSettings()
     network = build_network(vectors, sparse.csr_array((len(vectors), 0)), k, settings, guidance)
     voters = [labels]
     if 1 < k <= min(_MOST_CLUSTERS, len(vectors) // 2):
-        voters += [
-            each for candidate in read_out(network, k, settings, rng) for each in candidate.voters
-        ]
+        voters += [each for linkage in read_out(network, k, settings) for each in linkage]
 
     n_micro = min(max(count_micro_clusters(len(vectors), k), count // 2, 2), len(vectors))
-    micro = micro_clusters(network.smoothed, n_micro, rng)
+    order = np.random.default_rng(seed).permutation(len(vectors))
+    micro = micro_clusters(network.smoothed[order], [n_micro])[0][np.argsort(order)]
     centroids, sizes = unit(membership(micro).T @ network.vectors), np.bincount(micro)
     by_fit = np.argsort(-(network.vectors * centroids[micro]).sum(axis=1), kind="stable")
     typical = by_fit[np.unique_all(micro[by_fit]).indices]
