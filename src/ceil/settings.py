@@ -217,7 +217,7 @@ class GraphSettings:
     #: Times that each vector is averaged with its neighbours; 0 clusters the plain vectors.
     smoothing: Whole = 5
     #: Micro-clusterings, from coarse to fine, that vote on the partition.
-    readouts: Count = 5
+    readouts: Count = 9
     #: The percent of explained variance given up for more uneven sizes; 0 merges as Ward does.
     skew: Weight = 6.0
     #: Has no effect; configs that set it stay valid.

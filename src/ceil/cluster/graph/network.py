@@ -74,6 +74,8 @@ def join_views(vectors: np.ndarray, counts: sparse.csr_array, lexical_weight: fl
     return unit(joined @ _main_axes(joined.T @ joined, _DIMENSIONS)[1])
 
 
+# scikit-learn has this and `latent_semantics`, but importing it takes four times as long as
+# running both on 11,000 texts, and the default path needs it for nothing else.
 def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
     """Unit rows of (1 + log count) × (1 + log((1 + texts) / (1 + texts with the word)))."""
     n_texts, n_words = counts.shape
