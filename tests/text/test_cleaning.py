@@ -90,6 +90,7 @@ def test_a_text_that_is_all_wrapper_stays(text):
         "Dear team,\n\n{}\n\nKind regards,\n{name}\nHead of Sales | {name} Ltd\nTel {n}",
         "Hello, this is {name} speaking. {} Sent from my iPhone",
         "[Case {n}] {}",
+        "★★☆☆☆ {}",
         "{} https://x.example/?from=mail&to=shop&id={n}",
         "Name: {name} | Message: {} | Rating: {n}",
         '{{"from": "{name}", "body": "{}", "id": {n}}}',

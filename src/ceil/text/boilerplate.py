@@ -36,12 +36,12 @@ _MAX_EXCESS = 0.03
 _NAME_WORDS = 4
 _ROUNDS = 5
 
-_SYMBOLS = "\u2190-\u27bf\U0001f300-\U0001faff"  # arrows and emoji
+_SYMBOLS = "\u2190-\u27bf\U0001f300-\U0001faff"  # arrows, stars and emoji
 _BREAK = re.compile(
     rf"""(?P<link>{LINK}) | (?:
         "?[:：]\ ?["“«「] | [.!?,;:…)>"”»](?=[\s{UNSPACED}]|$)        # marks that end a word,
       | [\]}}=\n\t|•·。！？，；：）】」｜،؛؟।]++ | [*_~\#—–-]{{2,}}+  # or stand anywhere,
-      | (?<=\s)[-–—/~{_SYMBOLS}](?=\s) | (?<=[{UNSPACED}])[:,!?\ ]
+      | (?<=\s)[-–—/~](?=\s) | [{_SYMBOLS}](?=\s) | (?<=[{UNSPACED}])[:,!?\ ]
     ) (?:\s++[-–—/>~](?=\s)|[\s|•·])*+                 # and the space after them;
     | \s(?=[(\[<]|\#\w|\w{{1,20}}+=) | (?=[{{（【])    # or the place before an opening mark
     """,
