@@ -28,6 +28,7 @@ from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
 from ceil.io.files import user_path
 from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
 from ceil.model import Codebook
+from ceil.naming.server import Namer
 from ceil.runtime import Arrays
 from ceil.settings import Settings
 from ceil.storage import load_model, save_model
@@ -57,6 +58,11 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     raw : bool
         Take the texts as they are: remove no markup, signatures or the like, and fit on every
         near-duplicate and non-answer. Texts that come with `vectors` are always taken so.
+    namer : str or None
+        The URL of an OpenAI-compatible server, which then writes the names of themes and clusters
+        from a few texts of each. Its key comes from `CEIL_NAMER_KEY`. A saved model has neither.
+    namer_model : str or None
+        The model to ask that server for.
     n_iterations : int or None
         The most classification updates of a `_CEIL` method; None for its own number.
     device : {"auto", "cpu", "cuda", "mps"}
@@ -112,6 +118,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         method: Any = DEFAULT_METHOD,
         model: Any = None,
         raw: bool = False,
+        namer: str | None = None,
+        namer_model: str | None = None,
         n_iterations: int | None = None,
         device: str = "auto",
         threads: int = 1,
@@ -123,6 +131,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         self.method = method
         self.model = model
         self.raw = raw
+        self.namer = namer
+        self.namer_model = namer_model
         self.n_iterations = n_iterations
         self.device = device
         self.threads = threads
@@ -269,6 +279,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         parameters["settings"] = self.settings and {
             stage: dict(values) for stage, values in self.settings.items() if stage != "compute"
         }
+        del parameters["namer"], parameters["namer_model"]
         # Objects are not stored, as that would take a pickle.
         parameters["method"] = self.codebook_.method
         if _is_encoder(self.model):
@@ -301,6 +312,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         if model is not None and not _is_encoder(model):
             model = str(user_path(model).resolve())
         codebook, parameters = load_model(user_path(path), model)
+        # A stored file must not choose where texts are sent.
+        parameters |= {"namer": None, "namer_model": None}
         loaded = cls(**parameters | ({"model": model} if _is_encoder(model) else {}))
         settings = dict(loaded.settings or {})
         own = settings.get("encoder", {})
@@ -331,6 +344,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
 
+        asked = self.namer is not None or self.namer_model is not None
+        namer = Namer(self.namer, self.namer_model) if asked else None
         cleaner = None if self.raw or corpus.vectors is not None else Cleaner.learn(corpus.texts)
         if corpus.vectors is None and not _is_encoder(self.model):
             texts = corpus.texts[:_LANGUAGE_SAMPLE]
@@ -346,7 +361,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             own = self.model if _is_encoder(self.model) else None
             encoder = Encoder(own=own, normalize=settings.encoder.normalize)
         numbers = n_clusters, iterations, int(seed)
-        return Recipe(name, method, encoder, settings, *numbers, self._cache(), cleaner)
+        return Recipe(
+            name, method, encoder, settings, *numbers, self._cache(), cleaner, namer=namer
+        )
 
     def _method(self) -> tuple[str, Method]:
         if isinstance(self.method, str):

@@ -22,6 +22,7 @@ from ceil.methods import Method
 from ceil.metrics import contingency, matched
 from ceil.model import Codebook, Levels, Sample, cleaned, flagged
 from ceil.naming import describe_levels
+from ceil.naming.server import Namer
 from ceil.neighbours import unit
 from ceil.runtime import derive_seed, fixed_threads
 from ceil.settings import ScaleSettings, Settings
@@ -52,6 +53,8 @@ class Recipe:
     cleaner: Cleaner | None = None
     #: Lower K where the texts allow no more, as a small group needs.
     or_fewer: bool = False
+    #: The server that writes the names; None takes them from the texts.
+    namer: Namer | None = None
 
 
 def fit_codebook(
@@ -82,7 +85,7 @@ def fit_codebook(
         known = guidance.cluster_names(found.labels) if guidance else {}
         texts = corpus.texts_at(sample)  # The task's may be stand-ins in the main language.
         themes, clusters, subclusters = describe_levels(
-            texts, task.vectors, tree.themes, found.labels, tree.subclusters, known
+            texts, task.vectors, tree.themes, found.labels, tree.subclusters, known, recipe.namer
         )
         reach, strays = learn_reach(task.vectors, found.labels, task.counts)
     outlier = (strays | empty[sample]) & (guidance.classes < 0 if guidance else True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -10,7 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ceil.naming import describe_clusters
+from ceil.naming import describe_clusters, describe_levels
+from ceil.naming.clauses import find_clauses
+from ceil.neighbours import unit
 
 SUPPORT = [
     [
@@ -78,7 +81,12 @@ UNSPACED = {
 def describe(groups):
     texts = [text for group in groups for text in group]
     labels = np.repeat(range(len(groups)), [len(group) for group in groups])
-    return describe_clusters(texts, np.eye(len(texts)), labels)
+    return describe_clusters(texts, vectors_of(labels), labels)
+
+
+def vectors_of(labels):
+    """Each text is as near its cluster's centre as any other."""
+    return unit(np.hstack([np.eye(labels.max() + 1)[labels], 0.5 * np.eye(len(labels))]))
 
 
 def names(groups):
@@ -89,8 +97,65 @@ def test_names_are_phrases_that_the_texts_use():
     assert names(SUPPORT)[:2] == ["Reset my password", "Parcel has not arrived"]
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "clauses"),
+    [
+        ("en", "Hi, could you help me to cancel order 4417 please?", ["cancel order"]),
+        ("en", "I want to know how long refunds take", ["how long refunds take"]),
+        ("en", "I can't log in but the app works", ["can't log in", "app works"]),
+        ("en", "I have not been paid", ["have not been paid"]),
+        ("en", "Hello, this is Ann. Mail ann@example.org", []),
+        ("en", "Can you cancel it?", []),
+        ("en", "one two three four five six seven eight nine", []),
+        ("de", "Guten Tag, ich möchte mein Passwort ändern. Danke!", ["Passwort ändern"]),
+        ("ar", "مرحبا، أريد إلغاء الطلب من فضلك", ["إلغاء الطلب"]),
+        ("zh", "你好，请问快递到哪里了？", ["快递到哪里了"]),
+    ],
+)
+def test_clauses_lose_their_filler_and_keep_their_sense(language, text, clauses):
+    assert [text[start:end] for start, end in find_clauses(text, [language])] == clauses
+
+
+def test_a_theme_lists_its_clusters_and_subclusters_differ_from_their_cluster():
+    texts, labels = [text for group in SUPPORT for text in group], np.repeat(range(3), 8)
+    halves = np.repeat(range(6), 4)
+    themes, clusters, subclusters = describe_levels(
+        texts, vectors_of(halves), np.zeros(3, int), labels, halves, {1: "post_room"}
+    )
+    listed = themes[0].lower().replace(" and ", ", ").split(", ")
+    assert sorted(listed) == ["bill", "parcel", "password"]
+    assert clusters[1].name == "post_room"
+    assert len({*subclusters, *(cluster.name for cluster in clusters)}) == 9
+
+
+def test_long_texts_are_named_by_their_nouns():
+    rest = "wie die Zeitung am Montag in ihrer langen Ausgabe unter Berufung auf viele Kreise"
+    rest += " aus dem Umfeld der Regierung und des Parlaments weiter ausführlich berichtet hat"
+    subjects = [["Flüchtlinge", "Grenzen"], ["Forscher", "Planeten"]]
+    verbs = "kommen", "bleiben", "warten", "fehlen"
+    groups = [[f"Die {n} {verb}, {rest}" for n in own for verb in verbs] for own in subjects]
+    assert [sorted(name.split(" und ")) for name in names(groups)] == subjects
+
+
+def test_names_differ_by_more_than_case_hyphens_or_plurals():
+    found = names([["Top up", "top up!"], ["Top-up", "top-up!"], ["Top-ups", "TOP-UPS"], ["Topup"]])
+    assert len({re.sub(r"[ -]|s$", "", name.lower()) for name in found}) == 4
+
+
+def test_a_cluster_of_greetings_is_named_as_one():
+    assert (
+        names([["Hii", "hlo sir", "Good morning"], SUPPORT[0]])[0] == "Greetings and pleasantries"
+    )
+
+
+def test_a_cluster_of_one_text_takes_its_request():
+    assert (
+        names([["Hello, I need to close my account, thanks"], SUPPORT[0]])[0] == "Close my account"
+    )
+
+
 def test_a_word_on_a_long_stop_list_can_still_name_its_cluster():
-    assert names(SUPPORT)[2] == "Bill"
+    assert "bill" in names(SUPPORT)[2].lower()
 
 
 def test_keywords_occur_in_their_cluster_and_have_no_stop_word_at_either_end():
@@ -119,7 +184,11 @@ def test_a_keyword_never_drops_the_without_before_it():
 
 
 def test_titles_of_several_kinds_are_named_by_their_kinds():
-    assert set(names(PRODUCTS)[3].lower().split(", ")) == {"lentejas", "garbanzos", "alubias"}
+    assert set(names(PRODUCTS)[3].lower().split(", ")) == {
+        "lentejas",
+        "garbanzos",
+        "alubias",
+    }
 
 
 def test_names_keep_the_capitals_and_hyphens_of_the_texts():
@@ -127,12 +196,13 @@ def test_names_keep_the_capitals_and_hyphens_of_the_texts():
         ["my iPhone froze", "is an iPhone waterproof", "the iPhone is slow"],
         ["no Wi-Fi upstairs", "the Wi-Fi drops", "is there Wi-Fi"],
     ]
-    assert names(groups) == ["iPhone", "Wi-Fi"]
+    assert names(groups) == ["iPhone", "Is there Wi-Fi"]
 
 
 def test_a_phrasal_verb_keeps_its_particle():
     groups = [["I cannot sign in", "Sign in fails", "How to sign in"], ["Top up", "My top up"]]
-    assert names([*groups, SUPPORT[1]])[:2] == ["Sign in", "Top up"]
+    first, second, _ = names([*groups, SUPPORT[1]])
+    assert ("sign in" in first.lower(), second) == (True, "Top up")
 
 
 def test_stop_words_of_a_second_language_are_not_keywords():
@@ -149,13 +219,14 @@ def test_clusters_on_one_subject_get_different_names():
 def test_scripts_without_spaces_give_words_not_sentences(language):
     groups = UNSPACED[language]
     for (word, texts), found in zip(groups.items(), describe(list(groups.values())), strict=True):
-        assert found.name == found.keywords[0] == word
+        assert found.keywords[0] == word
+        assert word in found.name
         assert not set(found.keywords) & set(texts)
 
 
 def test_a_cluster_with_no_keywords_is_named_after_a_typical_text():
     found = describe([["and so", "of it"], ["123", "45 6"], ["😀", "🎉🎉"], SUPPORT[0]])[:3]
-    assert [description.name for description in found] == ["and so", "123", "😀"]
+    assert [description.name for description in found] == ["And so", "123", "😀"]
     assert not any(description.keywords for description in found)
 
 
@@ -184,7 +255,7 @@ def test_inputs_of_different_lengths_are_refused():
 )
 def test_any_texts_get_distinct_names_that_can_be_written_to_a_file(texts, n_clusters):
     found = names([texts[start::n_clusters] for start in range(min(n_clusters, len(texts)))])
-    assert all(name.strip().encode() for name in found)
+    assert all(name.strip().encode() and len(name.split()) <= 8 for name in found)
     assert len({name.casefold() for name in found}) == len(found)
 
 
@@ -194,7 +265,9 @@ def test_descriptions_do_not_depend_on_the_hash_seed():
         "import json, sys, numpy as np; from ceil.naming import describe_clusters;"
         "groups = json.load(sys.stdin); texts = sum(groups, []);"
         "labels = np.repeat(range(len(groups)), [len(group) for group in groups]);"
-        "print(ascii(describe_clusters(texts, np.eye(len(texts)), labels)))"
+        "vectors = np.hstack([np.eye(len(groups))[labels], 0.5 * np.eye(len(texts))]);"
+        "from ceil.neighbours import unit;"
+        "print(ascii(describe_clusters(texts, unit(vectors), labels)))"
     )
     for seed in "1", "2":
         printed = subprocess.check_output(

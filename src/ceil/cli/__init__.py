@@ -130,6 +130,17 @@ def cluster(
     raw: Annotated[
         bool, Option("--raw", help="Take texts as they are, with markup, signatures and all.")
     ] = False,
+    namer: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="Send a few texts of each cluster to this OpenAI-compatible server, to be named. "
+            "Its key comes from CEIL_NAMER_KEY.",
+        ),
+    ] = None,
+    namer_model: Annotated[
+        str | None, Option(metavar="NAME", help="The model to ask that server for.")
+    ] = None,
     trust: Trust = False,
 ) -> None:
     """Group a file's texts, name the groups, and write a report."""
@@ -148,6 +159,8 @@ def cluster(
             method=method.upper(),
             model=model,
             raw=raw,
+            namer=namer,
+            namer_model=namer_model,
             device=device,
             threads=thread_count(threads),
             settings={stage: own for stage, own in settings.items() if own} or None,

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import regex
 import Stemmer
 import stopwordsiso
 from bm25s import stopwords
 from scipy import sparse
 
+from ceil.text.words import UNSPACED_LETTERS
+
+UNSPACED = regex.compile(f"([{UNSPACED_LETTERS}]+)", regex.V1)
 # The Stopwords ISO lists cover 58 languages, but hold words such as "order", "bill" and "cuenta"
 # that may be just what a cluster is about. Where there is a list of grammar words alone, only
 # those are barred, and the rest of the long list merely counts for less.
@@ -32,15 +36,37 @@ _GRAMMAR = {
     "tr": stopwords.STOPWORDS_TURKISH,
 }
 _UNSPACED_LANGUAGES = ("ja", "th", "zh")
+_UNLISTED = {"ar": set("لقد لماذا فلماذا هل كيف أريد وأريد يمكنني يمكنك الخاص الخاصة".split())}
+# Each language's "and", as a list has it before its last item.
+_AND = {
+    **{"ar": " و", "da": " og ", "de": " und ", "en": " and ", "es": " y ", "fr": " et "},
+    **{"it": " e ", "nl": " en ", "no": " og ", "pl": " i ", "pt": " e ", "ru": " и "},
+    **{"sv": " och ", "tr": " ve "},
+}
 
 
 @dataclass(frozen=True)
 class Language:
     """The word lists of the languages found in a set of texts."""
 
-    code: str
+    #: The main language first.
+    codes: list[str]
     stop: frozenset[str]
     vague: frozenset[str]
+    conjunction: str
+
+    @property
+    def code(self) -> str:
+        return self.codes[0]
+
+    def listed(self, items: Sequence[str]) -> str:
+        """The items as a list: "a, b and c"."""
+        comma, last = ", ", self.conjunction
+        if self.code == "zh" or UNSPACED.match(items[-1]):
+            comma = last = "、"
+        elif self.code == "ar":
+            comma = last
+        return last.join(filter(None, [comma.join(items[:-1]), items[-1]]))
 
     def is_stop(self, word: str) -> bool:
         """Whether a word is only grammar, as are "I've" and "qu'il"."""
@@ -77,8 +103,11 @@ def detect_language(vocabulary: Sequence[str], presence: sparse.csr_array) -> La
             break
         found.append(int(wins.argmax()))
     spoken = [codes[column] for column in found]
+    # A few titles may pass for another language, so the texts must use its "and" themselves.
+    conjunction = _AND.get(spoken[0], ", ")
     return Language(
-        code=spoken[0],
+        conjunction=conjunction if conjunction.strip() in index or spoken[0] == "ar" else ", ",
+        codes=spoken,
         stop=frozenset().union(*map(_stop_words, spoken)),
         vague=frozenset(stopwordsiso.stopwords(spoken)),
     )
@@ -92,4 +121,6 @@ def unspaced_stop_words() -> tuple[str, ...]:
 
 @cache
 def _stop_words(code: str) -> frozenset[str]:
-    return frozenset(_GRAMMAR.get(code) or stopwordsiso.stopwords(code))
+    return frozenset(_GRAMMAR.get(code) or stopwordsiso.stopwords(code)) | _UNLISTED.get(
+        code, set()
+    )

@@ -1,6 +1,6 @@
 """The words and phrases that set each cluster apart."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from ceil.naming.language import unspaced_stop_words
-from ceil.naming.tokens import Tokens
+from ceil.naming.tokens import Tokens, lower
 
+_KEYWORDS = 10
 _MOST_WORDS = 4
 _MOST_CHARACTERS = 8
 _MOST_HAN = 5
 _CANDIDATES = 25
-_SPELLINGS_READ = 40
 _VAGUE_WEIGHT = 0.4
 _BRAND_WEIGHT = 0.05
 
@@ -28,8 +28,6 @@ class Phrase:
     length: int
     share: float
     """The share of the cluster's texts that hold it."""
-    leading: float
-    """The share of its uses that open a text."""
     precision: float
     """The share of the texts holding it that are in this cluster."""
     vague: bool
@@ -37,18 +35,21 @@ class Phrase:
     salience: float
     """How well it tells the cluster from the rest, as a keyword."""
     fitness: float
-    """How well it would name the cluster."""
+    """How well it would read as the name of a thing, however few texts hold it."""
+    everywhere: int
+    """How many texts hold it, in all the clusters."""
+    first: np.ndarray = field(repr=False)
+    """The first token of each use in this cluster."""
     _tokens: Tokens = field(repr=False)
-    _first: np.ndarray = field(repr=False)
 
     @cached_property
     def text(self) -> str:
         """As the texts write it."""
-        return self._tokens.spelling(self._first, self.length)
+        return self._tokens.spelling(self.first, self.length)
 
     @property
     def unspaced(self) -> bool:
-        return bool(self._tokens.unspaced[self._first[0]])
+        return bool(self._tokens.unspaced[self.first[0]])
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
     """
     sizes = np.bincount(labels)
     phrases: list[list[Phrase]] = [[] for _ in sizes]
+    # English and German put a noun's details before it.
+    head_first = 0 if tokens.language.code in ("en", "de", "zh", "ar") else 2
     for counts in _count_runs(tokens, labels):
         first, length = counts.first, counts.length
         size = sizes[counts.cluster]
@@ -107,6 +110,17 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
         fitness = np.where(unspaced, (salience * length**0.4) ** 0.6, fitness) * whole
         salience = np.where(unspaced, salience * length**0.4, salience) * whole
         vague = counts.mean(filler[first] | filler[first + length - 1]) > 0.5
+        last = first + length - 1
+        nominal = tokens.noun[last]
+        nominal *= np.where(branded[first], _BRAND_WEIGHT, 1) * (1 - 0.6 * filler[last])
+        nominal *= np.where(
+            unspaced[counts.group] | (tokens.end[first] - tokens.start[first] > 2), 1, 0.3
+        )
+        if length > 1:
+            nominal *= np.minimum(1, 2 - 2 * tokens.verb[first]) ** 2
+        linked = counts.mean(tokens.linked[window[:, 1:]].all(axis=1))
+        nominal = counts.mean(nominal) * linked**3 * whole * (1 + head_first * leading)
+        nominal *= np.where(unspaced, length**0.4, min(length, 2) ** 0.6)
 
         usable = counts.mean(tokens.opens[first] & tokens.closes[first + length - 1]) > 0.5
         usable &= (said > 0) & (~unspaced | (length > 1))
@@ -123,16 +137,34 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
                         parts=parts,
                         length=length,
                         share=share[group],
-                        leading=leading[group],
                         precision=precision[group],
                         vague=vague[group],
                         salience=salience[group] * weight,
-                        fitness=fitness[group] * weight,
+                        fitness=nominal[group] * weight,
+                        everywhere=counts.inside[group] + counts.outside[group],
+                        first=occurrences,
                         _tokens=tokens,
-                        _first=occurrences,
                     )
                 )
     return phrases
+
+
+def choose_keywords(phrases: Sequence[Phrase]) -> list[str]:
+    """The most salient phrases, each bringing a word that none before it has."""
+    keywords: list[str] = []
+    said: set[object] = set()
+    for phrase in sorted(phrases, key=lambda p: (_is_filler(p), -p.salience, -p.length)):
+        if phrase.parts <= said or (phrase.unspaced and phrase.parts & said):
+            continue
+        keywords.append(lower(phrase.text))
+        said |= phrase.parts
+        if len(keywords) == _KEYWORDS:
+            break
+    return keywords
+
+
+def _is_filler(phrase: Phrase) -> bool:
+    return phrase.vague and phrase.share < 0.2 and (phrase.length > 1 or phrase.precision < 0.5)
 
 
 def _count_runs(tokens: Tokens, labels: np.ndarray) -> Iterator[_Counts]:
@@ -197,7 +229,7 @@ def _best(
     occurrences = counts.first[np.argsort(counts.group, kind="stable")]
     bounds = np.append(0, np.bincount(counts.group).cumsum())
     for group in groups[rank < _CANDIDATES].tolist():
-        yield group, occurrences[bounds[group] : bounds[group + 1]][:_SPELLINGS_READ]
+        yield group, occurrences[bounds[group] : bounds[group + 1]]
 
 
 def _meaning(tokens: Tokens, first: int, length: int) -> tuple[frozenset[object], float]:

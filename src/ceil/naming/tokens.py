@@ -3,19 +3,20 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 import regex
 from scipy import sparse
 
-from ceil.naming.language import detect_language
-from ceil.text.words import UNSPACED_LETTERS, split_words
+from ceil.naming.language import UNSPACED, Language, detect_language
+from ceil.text.words import split_words
 
-UNSPACED = regex.compile(f"([{UNSPACED_LETTERS}]+)", regex.V1)
 # One written character, with the Thai and Lao vowels that cannot stand apart from it.
 _CHARACTER = regex.compile(r"[เ-ไເ-ໄ]?\X[ะาๆະາ]*")
 _UNSPACED_GRAMMAR = regex.compile(r"[\p{Hiragana}的了吗嗎呢吧啊呀我你您他她们們是在和很也都这這那]")
+_TITLE_CASE = regex.compile(r"\b\w*\p{Ll}\w*|\b\w\b")
 _HYPHENS = frozenset({"-", "‐", "."})
 _JOINERS = _HYPHENS | {"", " ", "  ", "\xa0", "/", "_", "&", " & ", " ."}
 # "Top up", "log out" and "sign in" are not whole without their particle.
@@ -23,9 +24,20 @@ _PARTICLES = frozenset({"up", "out", "off"})
 _TAKES_IN = regex.compile(r"(?:sign|log|check|opt)(?:s|g?ed|g?ing)?")
 # What follows these would say the opposite on its own: "sin gluten" is not about "gluten".
 _WITHOUT = frozenset({"sans", "sem", "senza", "sin", "ohne", "uden", "utan", "zonder", "без"})
+# With no tagger, a word's neighbours tell a noun from a verb or an adjective.
+_ARTICLES = frozenset(
+    "a an the my our your his her their any el la los las un una mi mis le les une mon ma mes il "
+    "lo um uma meu minha het een mijn".split()
+)
+_PREPOSITIONS = frozenset("of for about with from in on at de del du des di da do con sin".split())
+_BEFORE_OTHERS = frozenset(
+    "to i we you u they he she it is are was were be been being am very so not t can will me "
+    "je j nous se yo eu ik أن لم هل لقد".split()
+)
 _LONGEST_TEXT = 1000
 _LONGEST_WORD = 30
 _MOST_SKIPPED = 2
+_SPELLINGS_READ = 40
 
 
 @dataclass(frozen=True)
@@ -37,9 +49,11 @@ class Tokens:
     """
 
     sources: list[str]
+    language: Language
     text: np.ndarray
     start: np.ndarray
     end: np.ndarray
+    word: np.ndarray
     stem: np.ndarray
     """Equal for inflections of one word."""
     continues: np.ndarray
@@ -52,17 +66,24 @@ class Tokens:
     """Whether a phrase may start here."""
     closes: np.ndarray
     """Whether a phrase may end here."""
+    linked: np.ndarray
+    """Whether a noun phrase may run into this token: "credit card", "proof of insurance"."""
+    noun: np.ndarray
+    """From 0 to 1, how surely its word is a noun."""
+    verb: np.ndarray
+    """From 0 to 1, how surely its word is a verb."""
     vague: np.ndarray
     unspaced: np.ndarray
     proper: np.ndarray
     """Whether its capital marks a proper noun."""
     sentence_case: np.ndarray
     """Whether its capital only marks the start of a sentence."""
+    _spelt: dict[int, str] = field(default_factory=dict, repr=False)
 
     def spelling(self, first: np.ndarray, length: int) -> str:
         """The commonest way of writing the phrases that begin at tokens `first`."""
         written = []
-        for token in first.tolist():
+        for token in first[:_SPELLINGS_READ].tolist():
             source = self.sources[self.text[token]]
             phrase = source[self.start[token] : self.end[token + length - 1]]
             if self.sentence_case[token] and phrase[0] != "İ":
@@ -71,9 +92,28 @@ class Tokens:
         times = Counter(map(str.lower, written))
         commonest = min(times, key=lambda phrase: (-times[phrase], len(phrase)))
         cased = Counter(phrase for phrase in written if phrase.lower() == commonest)
-        # Many people skip capitals, so "Apple Pay" needs little over a third of the votes.
-        best = max(cased, key=lambda phrase: cased[phrase] * (1 if phrase.islower() else 1.9))
+        best = max(cased, key=lambda phrase: cased[phrase] * _case_weight(phrase))
         return " ".join(best.split())
+
+    def respelt(self, row: int, start: int, end: int) -> str:
+        """A part of a text, with the capitals that other texts give its words."""
+        source, parts = self.sources[row], []
+        order, bounds = self._uses
+        # "IT" and "US" are no stop words, unless the whole text shouts.
+        lowered = lower if source.isupper() else partial(_TITLE_CASE.sub, lambda m: lower(m[0]))
+        for token in range(*np.searchsorted(self.text, [row, row + 1])):
+            if start <= self.start[token] < end and not self.unspaced[token]:
+                if (word := self.word[token]) not in self._spelt:
+                    self._spelt[word] = self.spelling(order[bounds[word] : bounds[word + 1]], 1)
+                parts += lowered(source[start : self.start[token]]), self._spelt[word]
+                start = self.end[token]
+        name = " ".join("".join([*parts, lowered(source[start:end])]).split())
+        return regex.sub(r"\bi\b", "I", name) if self.language.code == "en" else name
+
+    @cached_property
+    def _uses(self) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens in the order of their words, and where each word's begin."""
+        return np.argsort(self.word, kind="stable"), np.append(0, np.bincount(self.word).cumsum())
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
@@ -116,11 +156,39 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     kept = np.flatnonzero(opens | closes)
     clause = np.cumsum(~joined_up)[kept]
     skipped = np.diff(kept, prepend=-1) - 1
+
+    def after(listed: frozenset[str]) -> np.ndarray:
+        return joined & np.roll(each_token([word in listed for word in vocabulary]), 1)
+
+    def times(marked: np.ndarray) -> np.ndarray:
+        return np.bincount(words, marked, len(vocabulary))
+
+    # A noun ends a run of content words that an article or a preposition opens.
+    inner = joined & content & np.roll(content, 1)
+    opened = after(_ARTICLES | _PREPOSITIONS)[np.flatnonzero(~inner)][np.cumsum(~inner) - 1]
+    as_noun = opened & ~np.roll(inner, -1)
+    as_noun |= unspaced | each_token([word.startswith("ال") for word in vocabulary])
+    as_verb = np.roll(joined & each_token([word in _ARTICLES for word in vocabulary]), -1)
+    as_verb = (as_verb & ~opened) | after(_BEFORE_OTHERS)
+    if language.code == "de":
+        as_noun, as_verb = capital & joined, ~capital
+    elif language.code not in ("en", "ar"):
+        as_noun |= (start == 0) & ~as_verb
+    n_nouns, n_verbs, n_unclear = map(times, (as_noun, as_verb, ~as_noun & ~as_verb))
+    noun = (n_nouns + 0.3 * n_unclear + 0.5) / (n_nouns + 0.6 * n_unclear + 3 * n_verbs + 1)
+    verb = (n_verbs + 0.5) / (n_verbs + times(opened | as_noun) + 1)
+    of = after(_WITHOUT | {"of", "de", "del", "di", "du", "da", "con"})[kept] & (skipped == 1)
+    mostly_unspaced = 2 * unspaced.sum() > len(words)
     return Tokens(
         sources=sources,
+        language=replace(language, codes=["zh", *language.codes]) if mostly_unspaced else language,
+        linked=(skipped == 0) | of,
+        noun=noun[words[kept]],
+        verb=verb[words[kept]],
         text=text[kept],
         start=start[kept],
         end=end[kept],
+        word=words[kept],
         stem=np.unique(stem[words[kept]], return_inverse=True)[1],
         continues=(np.diff(clause, prepend=-1) == 0) & (skipped <= _MOST_SKIPPED),
         skipped=skipped,
@@ -130,13 +198,18 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         vague=(vague & ~unspaced)[kept],
         unspaced=unspaced[kept],
         proper=((usually | (capital & inside)) & telling)[kept],
-        sentence_case=(capital & ~joined & ~usually & (language.code != "de"))[kept],
+        sentence_case=(capital & ~joined & ~usually & telling)[kept],
     )
 
 
 def lower(text: str) -> str:
     """Lower case of the same length: "İ" alone would become two characters."""
     return text.replace("İ", "i").lower()
+
+
+def _case_weight(phrase: str) -> float:
+    """Many people skip capitals, so "Apple Pay" needs few votes. Some shout, in longer words."""
+    return 1 if phrase.islower() else 0.2 if phrase.isupper() and len(phrase) > 4 else 1.9
 
 
 def _scan(sources: Sequence[str]) -> tuple[list[str], np.ndarray]:
