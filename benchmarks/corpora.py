@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,8 @@ ROOT = Path(__file__).parents[1]
 class Labelled:
     texts: list[str]
     classes: np.ndarray
+    #: Each class's.
+    names: Sequence[str] = ()
 
     @classmethod
     def named(cls, name: str) -> "Labelled":
@@ -33,7 +36,8 @@ class Labelled:
         with tempfile.TemporaryDirectory() as folder:
             fetch(entry.url, entry.sha256, path := Path(folder, entry.file_name))
             table = load_dataset(path, entry).to_pydict()
-        return cls(table["text"], np.unique(table["label"], return_inverse=True)[1])
+        names, classes = np.unique_inverse(table["label"])
+        return cls(table["text"], classes, names.tolist())
 
     @property
     def k(self) -> int:

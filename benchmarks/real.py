@@ -112,7 +112,8 @@ def labelled_sets(sources):
             separator = "\t" if path.suffix == ".tsv" else ","
             table = pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False)
             if {"label", "text"} <= set(table):
-                data = Labelled(table["text"].tolist(), pd.factorize(table["label"])[0])
+                classes, names = pd.factorize(table["label"])
+                data = Labelled(table["text"].tolist(), classes, names.tolist())
                 yield path.resolve().parent.name, path.stem, data
 
 

@@ -1,13 +1,12 @@
 """Cleaning, floods, outliers and the three levels, as the estimator joins them."""
 
-import zlib
-
 import numpy as np
 import pandas as pd
 import pytest
 import tiny
 from command import ceil
 from sklearn.metrics import adjusted_rand_score
+from words import SUBJECT_OF, Words
 from workshop import write_rows
 
 from ceil import CEIL
@@ -17,22 +16,6 @@ WRAPPED = [
     for row, text in enumerate(tiny.TEXTS)
 ]
 ALERTS = [f"ALERT disk usage on node {n} passed {n % 9 + 90} percent" for n in range(200)]
-SUBJECT_OF = {word: name for name, (nouns, _) in tiny.SUBJECTS.items() for word in nouns.split()}
-
-
-class Words:
-    """A sum of random word vectors, in which a subject's nouns are alike. It notes what it gets."""
-
-    def __init__(self):
-        self.got = []
-
-    def encode(self, texts):
-        self.got += texts
-        return [sum(map(self.vector, text.split())) for text in texts]
-
-    def vector(self, word):
-        own = np.random.default_rng(zlib.crc32(word.encode())).normal(size=256)
-        return own + 2 * self.vector(f"<{SUBJECT_OF[word]}>") if word in SUBJECT_OF else own
 
 
 def fit(texts, k=3, **options):
@@ -95,7 +78,7 @@ def test_a_labelled_text_is_no_outlier_and_codes_are_not_non_answers():
 @pytest.mark.parametrize("method", ["GRAPH", "KMEANS"])
 @pytest.mark.parametrize("k", [None, 1, 2, 9])
 def test_the_levels_are_nested_named_and_kept_for_new_texts(method, k, tmp_path):
-    words = [*SUBJECT_OF, *"red green blue late early lost".split()]  # noqa: SIM905
+    words = [*SUBJECT_OF, *"red green blue late early lost".split()]
     rng = np.random.default_rng(0)
     texts = [" ".join(rng.choice(words, 3)) for _ in range(400)]
     fitted = fit(texts[:300], k, method=method)
@@ -133,7 +116,7 @@ def test_the_command_keeps_the_users_text_and_counts_outliers_apart(
     assert rows["text"][:60].tolist() == WRAPPED
     assert rows["outlier"][60:].all()
     assert f"{rows['outlier'].sum()} outliers" in result.stdout
-    assert "removed markup from 30" in result.stderr
+    assert "markup from 30" in result.stderr
     assert list(clusters)[-2:] == ["theme_name", "share"]
     assert clusters["size"].sum() == 100
     shares = rows[~rows["outlier"]]["cluster"].value_counts(normalize=True).sort_index()

@@ -45,11 +45,13 @@ def edit_codebook(
         moves |= _move(members, themes, levels)
 
     theme_of, theme_names = _moved(levels, moves, np.unique(target[live]))
+    labels, second = (np.append(target, -1)[codebook.seen[name]] for name in ("labels", "second"))
     return replace(
         codebook,
         clusters=clusters,
         state=codebook.state | {NUMBERS: target[codebook.state[NUMBERS]]},
-        seen=codebook.seen | {"labels": target[codebook.seen["labels"]]},
+        seen=codebook.seen | {"labels": labels, "second": np.where(second == labels, -1, second)},
+        second=codebook.second | {"numbers": target[codebook.second["numbers"]]},
         levels=Levels(
             theme_of, theme_names, subcluster_names, levels.arrays | {"parents": target[parents]}
         ),

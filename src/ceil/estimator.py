@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -19,12 +20,14 @@ from sklearn.base import (
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from ceil.asking import suggest_texts
 from ceil.editing import edit_codebook
 from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote
 from ceil.fitting import Recipe, fit_codebook
 from ceil.groups import GroupedCodebook, fit_groups
 from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
+from ceil.io.categories import given_categories
 from ceil.io.files import user_path
 from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
 from ceil.model import Codebook
@@ -34,6 +37,7 @@ from ceil.settings import Settings
 from ceil.storage import load_model, save_model
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
+from ceil.updating import update_codebook
 from ceil.validation import check_choice, parse_settings
 
 #: The first texts are a random sample, and enough to tell the languages.
@@ -148,6 +152,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         known_labels: Iterable[Any] | None = None,
         must_link: _Pairs | None = None,
         cannot_link: _Pairs | None = None,
+        categories: Any = None,
         vectors: ArrayLike | None = None,
         groups: Iterable[Any] | None = None,
     ) -> Self:
@@ -165,6 +170,10 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         must_link, cannot_link : iterable of pairs or None
             Texts that belong together, or apart. Each end is a position in `X`, from 0, or the
             text itself. Contradictions, and pairs that cannot be met, come as a CeilWarning.
+        categories : list, dict, DataFrame or None
+            Names to sort the texts into: a list of them, a dict with their descriptions, or a table
+            with `name`, `description` and `example`. Texts that fit none form new clusters, unless
+            `n_clusters` is the number of names.
         vectors : array of shape (len(X), width) or None
             Your own vectors, in place of an encoder's.
         groups : iterable or None
@@ -179,7 +188,14 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         labels = given_labels(known_labels, corpus)
         pairs = given_pairs(must_link, "must_link", corpus)
         pairs += given_pairs(cannot_link, "cannot_link", corpus)
-        recipe = self._recipe(corpus)
+        recipe = replace(self._recipe(corpus), categories=given_categories(categories))
+        if recipe.categories and (
+            recipe.method.clusterer != "graph" or corpus.vectors is not None or groups is not None
+        ):
+            raise CeilError(
+                "Categories need GRAPH or GRAPH_CEIL, an encoder for their names in place of your "
+                "own vectors, and no groups. Leave out the one or the other."
+            )
         corpus.warn_if_blank("cluster -1")
         if groups is None:
             return self._adopt(fit_codebook(corpus, recipe, labels, pairs))
@@ -219,7 +235,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         -------
         DataFrame
             A row for each text: `cluster`, `cluster_name`, `confidence`, `outlier`, `theme`,
-            `theme_name`, `subcluster` and `subcluster_name`. A model of release 0.1.0 has the
+            `theme_name`, `subcluster`, `subcluster_name`, `second_cluster` and
+            `second_cluster_name`. A model of release 0.1.0 has the
             first four.
         """
         check_is_fitted(self)
@@ -236,7 +253,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         else:
             found = codebook.assign(corpus, self._settings())
         index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
-        return pd.DataFrame(self._columns(found), index)
+        return self._table(found, index)
 
     def transform(self, X: _Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
         """The texts' vectors (texts × width), from the tuned encoder if the method tunes it.
@@ -267,9 +284,62 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             The estimator, edited.
         """
         check_is_fitted(self)
-        if isinstance(self.codebook_, GroupedCodebook):
-            raise CeilError("A model of groups cannot be edited whole. Load one group's folder.")
-        return self._adopt(edit_codebook(self.codebook_, names or {}, themes or {}))
+        return self._adopt(edit_codebook(self._ungrouped(), names or {}, themes or {}))
+
+    def update(self, X: _Texts, *, vectors: ArrayLike | None = None) -> Self:
+        """Take in more texts. Old texts, numbers and names stay, and new subjects become clusters.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts that the model was fitted on, in their order, and then the new ones.
+        vectors : array or None
+            As in `fit`, for a model that was fitted with them.
+
+        Returns
+        -------
+        CEIL
+            The estimator, as if it had been fitted on `X`.
+        """
+        check_is_fitted(self)
+        corpus, settings = _corpus(X, vectors), self._settings()
+        corpus.warn_if_blank("cluster -1")
+        return self._adopt(update_codebook(self._ungrouped(), corpus, settings, self._cache()))
+
+    def suggest(
+        self,
+        X: _Texts,
+        n: int = 50,
+        *,
+        known_labels: Iterable[Any] | None = None,
+        vectors: ArrayLike | None = None,
+    ) -> pd.DataFrame:
+        """The texts whose labels would help most. Fit again with them as `known_labels`.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts that the model was fitted on.
+        n : int
+            How many, at most.
+        known_labels, vectors
+            As in `fit`. No labelled text is asked about again.
+
+        Returns
+        -------
+        DataFrame
+            `text` and `cluster_name`, best first, indexed by the text's position in `X`.
+        """
+        check_is_fitted(self)
+        corpus, count = _corpus(X, vectors), _whole("n", n, least=1) or 0
+        labels, settings = given_labels(known_labels, corpus), self._settings()
+        rows, clusters = suggest_texts(
+            self._ungrouped(), corpus, labels, count, settings, self._cache()
+        )
+        names = [self.names_[cluster] for cluster in clusters]
+        return pd.DataFrame(
+            {"text": corpus.texts_at(corpus.rows[rows]), "cluster_name": names}, rows
+        )
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
@@ -325,12 +395,17 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     @property
     def assignments_(self) -> pd.DataFrame:
-        return pd.DataFrame(self._columns(self.codebook_.fitted_rows()))
+        return self._table(self.codebook_.fitted_rows())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+    def _ungrouped(self) -> Codebook:
+        if isinstance(self.codebook_, GroupedCodebook):
+            raise CeilError("This takes one group's model at a time. Load that group's folder.")
+        return self.codebook_
 
     def _recipe(self, corpus: Corpus) -> Recipe:
         (name, method), settings = self._method(), self._settings()
@@ -396,7 +471,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def _cache(self) -> Path | None:
         return None if self.cache_dir is None else user_path(self.cache_dir)
 
-    def _columns(self, found: Arrays) -> Arrays:
+    def _table(self, found: Arrays, index: pd.Index | None = None) -> pd.DataFrame:
         def named(level: str, numbers: np.ndarray, names: list[str]) -> Arrays:
             return {level: numbers, f"{level}_name": np.array([*names, None], object)[numbers]}
 
@@ -406,7 +481,10 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             themes = np.append(levels.themes, -1)[found["labels"]]
             columns |= named("theme", themes, levels.theme_names)
             columns |= named("subcluster", found["subclusters"], levels.subcluster_names)
-        return columns
+            columns |= named("second_cluster", found["second"], self.names_)
+        table = pd.DataFrame(columns, index)
+        # A column with no name in it gets the type of the others.
+        return table.astype({key: table["cluster_name"].dtype for key in table if "_name" in key})
 
     def _adopt(self, codebook: Codebook | GroupedCodebook) -> Self:
         self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters

@@ -1,9 +1,9 @@
 """From a corpus to its codebook. `fit_codebook` is the stages in order."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,14 @@ import numpy as np
 
 from ceil.cluster import Task
 from ceil.cluster.outliers import learn_reach
+from ceil.cluster.second import learn_second
 from ceil.cluster.step import check_enough_texts
 from ceil.cluster.tree import grow_tree
 from ceil.encoder import Encoder
 from ceil.encoding.embed import warn_if_not_covered
 from ceil.errors import CeilWarning
 from ceil.guidance import Guidance, Pair
+from ceil.io.cells import fold
 from ceil.loop import Iteration, run_loop
 from ceil.methods import Method
 from ceil.metrics import contingency, matched
@@ -51,6 +53,8 @@ class Recipe:
     cache: Path | None = None
     #: None takes every text as it is.
     cleaner: Cleaner | None = None
+    #: The texts that describe each category, by its name.
+    categories: Mapping[str, list[str]] = field(default_factory=dict)
     #: Lower K where the texts allow no more, as a small group needs.
     or_fewer: bool = False
     #: The server that writes the names; None takes them from the texts.
@@ -65,7 +69,9 @@ def fit_codebook(
     corpus = cleaned(given, recipe.cleaner)
     if len(corpus.texts) < min(least, len(given.texts)):  # They differ in their wrappers alone.
         corpus, recipe = given, replace(recipe, cleaner=None)
-    guidance = Guidance.of(corpus, labels, pairs)
+    n_rows = len(given.rows)
+    corpus, labels = _with_categories(corpus, labels, recipe.categories)
+    guidance = Guidance.of(corpus, labels, pairs, len(corpus.rows) - n_rows)
     if not recipe.or_fewer:
         check_enough_texts(len(corpus.texts), least)
         if guidance and recipe.n_clusters:
@@ -75,7 +81,8 @@ def fit_codebook(
     flags_non_answers = bool(empty.mean() < _MOST_NON_ANSWERS)
     empty &= flags_non_answers
     stand_ins, sample = _choose_texts(corpus, empty, guidance, recipe)
-    counts = np.bincount(stand_ins, corpus.counts, len(corpus.texts)).astype(np.int64)
+    texts_of_rows = corpus.rows[:n_rows][given.rows >= 0]
+    counts = np.bincount(stand_ins[texts_of_rows], minlength=len(corpus.texts))
     guidance = guidance and guidance.among(sample)
 
     encoder, task, iterations = _encode_and_cluster(corpus, sample, counts, guidance, recipe)
@@ -87,30 +94,51 @@ def fit_codebook(
         themes, clusters, subclusters = describe_levels(
             texts, task.vectors, tree.themes, found.labels, tree.subclusters, known, recipe.namer
         )
+        second = learn_second(task.vectors, found.labels)
         reach, strays = learn_reach(task.vectors, found.labels, task.counts)
     outlier = (strays | empty[sample]) & (guidance.classes < 0 if guidance else True)
 
     rows = corpus.first_rows[sample]
+    typical = [[row for row in rows[each.typical].tolist() if row < n_rows] for each in clusters]
     codebook = Codebook(
         method=recipe.name,
         assigner=recipe.method.assigner,
         encoder=encoder,
-        clusters=[replace(each, typical=rows[each.typical].tolist()) for each in clusters],
+        clusters=[replace(each, typical=own) for each, own in zip(clusters, typical, strict=True)],
         history=list(map(_summary, iterations, [None, *iterations])),
         state=found.state,
         reach=reach,
         seen={"hashes": corpus.hashes[sample], "labels": found.labels.astype(np.int64)}
         | {"subclusters": tree.subclusters, **flagged(found.confidence, outlier)},
         levels=Levels(tree.themes, themes, subclusters, tree.arrays),
+        second=second,
         cleaner=recipe.cleaner,
         flags_non_answers=flags_non_answers,
     )
-    codebook = _with_every_text(codebook, corpus, stand_ins, sample, settings)
+    codebook.seen["second"] = codebook.second_clusters(codebook.seen, task.vectors)
+    corpus = replace(corpus, rows=corpus.rows[:n_rows])
+    codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
+    codebook = codebook.by_size(np.bincount(texts_of_rows, minlength=len(corpus.texts)))
     if guidance:
         guidance.report_unmet(corpus, codebook.fitted_rows()["labels"])
     space = task.vectors if found.vectors is None else unit(found.vectors)
-    shown = _for_the_map(codebook, given, stand_ins[corpus.rows[given.first_rows]], space, recipe)
-    return replace(codebook, sample=shown)
+    return replace(
+        codebook, sample=for_the_map(codebook, given, corpus, stand_ins, space, settings)
+    )
+
+
+def _with_categories(
+    corpus: Corpus, labels: Sequence[str | None], categories: Mapping[str, list[str]]
+) -> tuple[Corpus, Sequence[str | None]]:
+    """What describes a category joins the fit as labelled rows, which count towards no size."""
+    if not categories:
+        return corpus, labels
+    spelling = {fold(name): name for name in categories}
+    own = [
+        label and spelling.get(fold(label), label) for label in labels or [None] * len(corpus.rows)
+    ]
+    names = [name for name, texts in categories.items() for _ in texts]
+    return corpus.extended([text for texts in categories.values() for text in texts]), own + names
 
 
 def sample_size(n_texts: int, n_clusters: int | None, scale: ScaleSettings) -> int:
@@ -191,36 +219,28 @@ def _encode_and_cluster(
     return encoder, replace(task, vectors=vectors, seed=seed, encoder=None), iterations
 
 
-def _with_every_text(
+def for_the_map(
     codebook: Codebook,
+    given: Corpus,
     corpus: Corpus,
     stand_ins: np.ndarray,
-    sample: np.ndarray,
+    space: np.ndarray,
     settings: Settings,
-) -> Codebook:
-    """The codebook with the texts beyond its sample assigned, and numbered by all rows."""
-    distinct, index = np.unique_inverse(stand_ins)
-    found = codebook.assign_texts(corpus, distinct, settings)
-    seen = {name: values[index] for name, values in found.items()}
-    seen["fitted"] = np.isin(np.arange(len(stand_ins)), sample)
-    seen |= {"hashes": corpus.hashes, "rows": corpus.rows}
-    return replace(codebook, seen=seen).by_size(corpus.counts)
-
-
-def _for_the_map(
-    codebook: Codebook, given: Corpus, stand_ins: np.ndarray, space: np.ndarray, recipe: Recipe
 ) -> Sample:
-    """The user's own texts, each at its stand-in's vector in `space`.
+    """The `given` texts, each at the vector in `space` of its stand-in in the cleaned `corpus`.
 
-    Non-answers have none, and go beside their cluster's most typical text.
+    Non-answers have none, and go beside some text of their cluster.
     """
     seen, typical = codebook.seen, [row for each in codebook.clusters for row in each.typical]
-    place = np.cumsum(seen["fitted"]) - 1
-    centres = place[seen["rows"][[each.typical[0] for each in codebook.clusters]]]
-    fitted, most = seen["fitted"][stand_ins], max(recipe.settings.scale.sample, len(space))
+    stand_ins = stand_ins[corpus.rows[given.first_rows]]
+    clusters, firsts = np.unique(seen["labels"][seen["fitted"]], return_index=True)
+    beside = np.zeros(len(codebook.clusters), np.int64)
+    beside[clusters] = firsts
+    fitted, most = seen["fitted"][stand_ins], max(settings.scale.sample, len(space))
     shown = np.flatnonzero(fitted | (len(fitted) <= most))[:most]
     shown = np.union1d(shown, given.rows[typical])
-    index = np.where(fitted, place[stand_ins], centres[seen["labels"][stand_ins]])
+    place = np.cumsum(seen["fitted"]) - 1
+    index = np.where(fitted, place[stand_ins], beside[seen["labels"][stand_ins]])
     return Sample(given.first_rows[shown], given.counts[shown], space[index[shown]])
 
 

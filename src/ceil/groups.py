@@ -142,7 +142,8 @@ class GroupedCodebook:
         for name, group in self.groups.items():
             if name in parts:
                 rows, found = parts[name]
-                found["labels"] = group.numbers[found["labels"]]
+                for level in ("labels", "second"):
+                    found[level] = np.append(group.numbers, -1)[found[level]]
                 found["subclusters"] += n_before
                 for key, values in found.items():
                     joined[key][rows] = values

@@ -1,4 +1,4 @@
-"""What the user knows of the texts: labels and pairs, checked and held in one type.
+"""What the user knows of the texts: labels, pairs and categories, checked and held in one type.
 
 Labels outrank must-links, which outrank cannot-links. Whatever gives way is reported, and the
 order of the rows and of the pairs decides nothing.
@@ -49,14 +49,24 @@ class Guidance:
     names: list[str]
     #: Pairs of groups (pairs × 2) that a cannot-link parts. Known classes are apart anyway.
     apart: np.ndarray
+    #: Whether each text is no sample of its class, but the name, description or example that the
+    #: user gave for it.
+    described: np.ndarray
     #: The user's pairs that stand.
     pairs: Sequence[Pair] = ()
 
     @classmethod
     def of(
-        cls, corpus: Corpus, labels: Sequence[str | None] = (), pairs: Sequence[Pair] = ()
+        cls,
+        corpus: Corpus,
+        labels: Sequence[str | None] = (),
+        pairs: Sequence[Pair] = (),
+        n_descriptions: int = 0,
     ) -> "Guidance | None":
-        """From a class name or None for each row, and pairs of rows. None where nothing stands."""
+        """From a class name or None for each row, and pairs of rows. None where nothing stands.
+
+        The last `n_descriptions` rows describe their classes.
+        """
         if not pairs and not any(labels):
             return None
         label_of = _one_label_a_text(corpus, labels)
@@ -70,7 +80,10 @@ class Guidance:
             return None
         standing = [pair for own in (must | cannot).values() for pair in own]
         found = cls.from_arrays(classes, sorted(must), sorted(cannot))
-        return replace(found, names=names, pairs=standing)
+        found.described[corpus.rows[len(corpus.rows) - n_descriptions :]] = True
+        return replace(
+            found, names=names, described=found.described & (classes >= 0), pairs=standing
+        )
 
     @classmethod
     def from_arrays(
@@ -84,7 +97,9 @@ class Guidance:
         links, size = np.concatenate([ties, together + n_classes]), n_classes + len(classes)
         graph = sparse.coo_array((np.ones(len(links)), tuple(links.T)), (size, size))
         of_text = connected_components(graph, directed=False)[1][n_classes:].astype(np.int64)
-        return cls(of_text, list(map(str, range(n_classes))), of_text[apart])
+        return cls(
+            of_text, list(map(str, range(n_classes))), of_text[apart], np.zeros(len(classes), bool)
+        )
 
     @property
     def n_classes(self) -> int:
@@ -113,7 +128,12 @@ class Guidance:
     def among(self, texts: np.ndarray) -> "Guidance":
         """The same for these sorted texts alone, which include all that are `bound`."""
         groups, of_text = np.unique_inverse(self.of_text[texts])
-        return replace(self, of_text=of_text, apart=np.searchsorted(groups, self.apart))
+        apart = np.searchsorted(groups, self.apart)
+        return replace(self, of_text=of_text, apart=apart, described=self.described[texts])
+
+    def leads(self, n_clusters: int) -> bool:
+        """Whether the classes should shape the clusters, rather than find a place among K."""
+        return bool(self.names) and (n_clusters in {0, self.n_classes} or self.described.any())
 
     def parted(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Whether each pair of texts is known to belong apart."""
@@ -125,7 +145,7 @@ class Guidance:
     def check_count(self, n_clusters: int) -> None:
         if n_clusters < self.n_classes:
             raise CeilError(
-                f"The labels name {self.n_classes:,} classes, and each needs a cluster of its own, "
+                f"You have named {self.n_classes:,} classes, and each needs a cluster of its own, "
                 f"but K is {n_clusters:,}. Ask for {self.n_classes:,} or more, or let ceil choose."
             )
         if n_clusters > self.n_groups:

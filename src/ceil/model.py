@@ -1,5 +1,6 @@
 """The fitted codebook: its named clusters, and how it places texts in them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ceil.cluster.outliers import out_of_reach
+from ceil.cluster.second import second_clusters
 from ceil.cluster.step import NUMBERS, largest_first
 from ceil.cluster.tree import assign_subclusters
 from ceil.encoder import Encoder
@@ -19,7 +21,13 @@ from ceil.text.corpus import Corpus
 from ceil.text.non_answers import non_answers
 
 #: What an assignment holds, and its value for a row with no text.
-BLANK: dict[str, Any] = {"labels": -1, "subclusters": -1, "confidence": np.nan, "outlier": False}
+BLANK: dict[str, Any] = {
+    "labels": -1,
+    "subclusters": -1,
+    "second": -1,
+    "confidence": np.nan,
+    "outlier": False,
+}
 #: An outlier's confidence is scaled by this, which keeps the order among outliers.
 _OUTLIER_CONFIDENCE = 0.1
 
@@ -67,6 +75,8 @@ class Codebook:
     seen: Arrays
     #: A model of format 1 has no levels, cleans nothing, and knows no non-answers.
     levels: Levels | None = None
+    #: What `second_clusters` needs.
+    second: Arrays = field(default_factory=dict)
     cleaner: Cleaner | None = None
     flags_non_answers: bool = False
     #: It is not stored.
@@ -75,7 +85,7 @@ class Codebook:
     @property
     def live(self) -> np.ndarray:
         """The clusters' numbers, but for those that were merged into another."""
-        return np.unique(self.state[NUMBERS])
+        return np.unique(self.levels.arrays["parents"] if self.levels else self.state[NUMBERS])
 
     def fitted_rows(self) -> Arrays:
         """The assignment of each row that the codebook was fitted on."""
@@ -90,15 +100,27 @@ class Codebook:
         found = self.assign_texts(corpus, np.arange(len(corpus.texts)), settings)
         return {name: corpus.by_row(found[name], blank) for name, blank in BLANK.items()}
 
-    def assign_texts(self, corpus: Corpus, indices: np.ndarray, settings: Settings) -> Arrays:
+    def assign_texts(
+        self,
+        corpus: Corpus,
+        indices: np.ndarray,
+        settings: Settings,
+        encoded: tuple[np.ndarray, np.ndarray] | None = None,
+    ) -> Arrays:
         """The assignment of a cleaned corpus's texts at these sorted indices.
 
-        A training text keeps its own, which depended on its neighbours too.
+        A training text keeps its own, which depended on its neighbours too. `encoded` is what
+        `vectors` gave for the texts, where that is at hand.
         """
         place, known = self._find(corpus.hashes[indices])
         found = {name: self.seen[name][place] for name in BLANK}
         assigner = import_module(f"ceil.cluster.{self.assigner}")
-        for shard, vectors, frozen in self.encoder.stream(corpus, indices[~known], settings):
+        shards: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]
+        if encoded and not known.all():
+            shards = [(indices[~known], encoded[0][~known], encoded[1][~known])]
+        else:
+            shards = self.encoder.stream(corpus, indices[~known], settings)
+        for shard, vectors, frozen in shards:
             texts = corpus.texts_at(shard)
             with fixed_threads(settings.compute.threads):
                 labels, confidence = assigner.assign(self.state, texts, vectors)
@@ -107,6 +129,7 @@ class Codebook:
                 if self.levels:
                     new["subclusters"] = assign_subclusters(self.levels.arrays, labels, frozen)
                     new |= flagged(confidence, outlier | self.non_answers(texts))
+                    new["second"] = self.second_clusters(new, frozen)
             for name, values in new.items():
                 found[name][np.searchsorted(indices, shard)] = values
         return found
@@ -114,16 +137,39 @@ class Codebook:
     def non_answers(self, texts: list[str]) -> np.ndarray:
         return non_answers(texts) if self.flags_non_answers else np.zeros(len(texts), bool)
 
+    def second_clusters(self, found: Arrays, frozen: np.ndarray) -> np.ndarray:
+        return np.where(found["outlier"], -1, second_clusters(self.second, found["labels"], frozen))
+
     def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
         """The final vector of each row's text, as cleaned; zeros where it has none."""
         corpus = cleaned(corpus, self.cleaner)
-        vectors = np.empty((len(corpus.texts), self.encoder.width), np.float32)
+        indices = np.arange(len(corpus.texts))
+        return corpus.by_row(self.vectors(corpus, indices, settings, cache)[0], 0)
+
+    def vectors(
+        self, corpus: Corpus, indices: np.ndarray, settings: Settings, cache: Path | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The final vectors and the frozen unit ones of a cleaned corpus's texts at `indices`."""
+        final, frozen = np.empty((2, len(indices), self.encoder.width), np.float32)
+        fitted = self.was_fitted(corpus)[indices]  # These make up the fit's entry in the cache.
+        for own in (indices[fitted], indices[~fitted]):
+            for shard, *found in self.encoder.stream(corpus, own, settings, cache):
+                final[place := np.searchsorted(indices, shard)], frozen[place] = found
+        return final, frozen
+
+    def was_fitted(self, corpus: Corpus) -> np.ndarray:
         place, known = self._find(corpus.hashes)
-        fitted = known & self.seen["fitted"][place]  # These make up the fit's entry in the cache.
-        for indices in map(np.flatnonzero, (fitted, ~fitted)):
-            for shard, found, _ in self.encoder.stream(corpus, indices, settings, cache):
-                vectors[shard] = found
-        return corpus.by_row(vectors, 0)
+        return known & self.seen["fitted"][place]
+
+    def with_every_text(
+        self, corpus: Corpus, stand_ins: np.ndarray, sample: np.ndarray, settings: Settings
+    ) -> "Codebook":
+        """The same, having seen the whole corpus. Each text goes where its stand-in does."""
+        distinct, index = np.unique_inverse(stand_ins)
+        found = self.assign_texts(corpus, distinct, settings)
+        seen = {name: values[index] for name, values in found.items()}
+        seen["fitted"] = np.isin(np.arange(len(stand_ins)), sample)
+        return replace(self, seen=seen | {"hashes": corpus.hashes, "rows": corpus.rows})
 
     def by_size(self, counts: np.ndarray) -> "Codebook":
         """The same, with each level numbered by its rows (`counts` a seen text), largest first.
@@ -145,8 +191,10 @@ class Codebook:
             seen=seen
             | {
                 "labels": clusters[seen["labels"]],
+                "second": np.append(clusters, -1)[seen["second"]],
                 "subclusters": np.argsort(below)[seen["subclusters"]],
             },
+            second=self.second | {"numbers": clusters[self.second["numbers"]]},
             levels=Levels(
                 themes[levels.themes[order]],
                 [levels.theme_names[i] for i in np.argsort(themes)],

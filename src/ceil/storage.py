@@ -95,6 +95,7 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
             arrays["reach"],
             arrays["seen"],
             _levels(model, arrays["tree"]) if "tree" in arrays else None,
+            arrays.get("second", {}),
             model["cleaner"] and Cleaner.from_dict(model["cleaner"]),
             model["flags_non_answers"],
         )
@@ -109,7 +110,11 @@ def _upgrade_first_format(model: dict[str, Any], arrays: dict[str, Arrays]) -> N
     model["spec"]["plain_mean"] = True
     model |= {"cleaner": None, "flags_non_answers": False}
     seen = np.ones(len(arrays["seen"]["hashes"]), bool)
-    arrays["seen"] |= {"outlier": ~seen, "fitted": seen, "subclusters": np.full(len(seen), -1)}
+    arrays["seen"] |= {
+        "outlier": ~seen,
+        "fitted": seen,
+        **dict.fromkeys(("subclusters", "second"), np.full(len(seen), -1)),
+    }
 
 
 def _levels(model: dict[str, Any], tree: Arrays) -> Levels:
@@ -137,7 +142,7 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
     if (folder / MODEL).exists():
         with _reading(folder / MODEL) as about:
             earlier = folder / Path(about["arrays"]).name
-    parts = {name: getattr(codebook, name) for name in ("state", "reach", "seen")}
+    parts = {name: getattr(codebook, name) for name in ("state", "reach", "seen", "second")}
     if levels := codebook.levels:
         parts["tree"] = levels.arrays | {"themes": levels.themes}
     if encoder.bridge:

@@ -46,6 +46,7 @@ def test_cluster_writes_every_file_and_says_what_it_did(cluster, tmp_path):
     assert list(rows) == [
         *("text", "label", "cluster", "cluster_name", "confidence", "outlier"),
         *("theme", "theme_name", "subcluster", "subcluster_name"),
+        *("second_cluster", "second_cluster_name"),
     ]
     assert rows["text"][1:61].tolist() == tiny.TEXTS
     assert rows.groupby("label")["cluster"].unique()[["none", "delivery"]].map(list).tolist() == [

@@ -142,4 +142,4 @@ def test_a_k_below_one_groups_classes_fails_before_any_fit(ceil, monkeypatch):
         for row, text in enumerate(tiny.TEXTS)
     ]
     write_rows("in.csv", rows, ["text", "shop", "known"])
-    assert "group 'z': The labels name 3 classes" in grouped(ceil, "--labels", "known", status=1)
+    assert "group 'z': You have named 3 classes" in grouped(ceil, "--labels", "known", status=1)

@@ -98,6 +98,14 @@ def cluster(
             "May be repeated.",
         ),
     ] = None,
+    answers: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="The filled-in file of `suggest --texts`. May be repeated."),
+    ] = None,
+    categories: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Names to sort the texts into: name, description, example."),
+    ] = None,
     group_by: Annotated[
         str | None,
         Option(metavar="COL", help="Cluster each value's rows on their own, into -k each."),
@@ -167,7 +175,17 @@ def cluster(
             cache_dir=cache_folder() if cache else None,
             random_state=seed,
         )
-        request = Request(file, text or [], encoding, vectors, group_by, labels, pairs or [])
+        request = Request(
+            file,
+            text or [],
+            encoding,
+            vectors,
+            group_by,
+            labels,
+            pairs or [],
+            answers or [],
+            categories,
+        )
         cluster_file(estimator, request, out, sheet.value)
 
 
@@ -211,6 +229,31 @@ def apply(folder: Folder, encoding: Encoding = None) -> None:
 
 
 @app.command()
+def update(
+    folder: Folder,
+    file: File,
+    out: Out,
+    text: Text = None,
+    model: Moved = None,
+    sheet: Sheet = Format.CSV,
+    device: RunDevice = None,
+    threads: Threads = None,
+    encoding: Encoding = None,
+    vectors: Vectors = None,
+    trust: Trust = False,
+) -> None:
+    """Add a new file's rows to an earlier run. Its clusters stay, and new subjects get new ones."""
+    with talking():
+        from ceil.cli.inputs import Request, thread_count
+        from ceil.cli.results import Results
+        from ceil.cli.update import update_file
+
+        results = Results.read(folder, model, device, trust)
+        results.model.set_params(threads=thread_count(threads))
+        update_file(results, Request(file, text or [], encoding, vectors), out, sheet.value)
+
+
+@app.command()
 def review(
     folder: Folder,
     pieces: Annotated[
@@ -242,10 +285,13 @@ def review(
 @app.command()
 def suggest(
     folder: Folder,
-    count: Annotated[int, Option("-n", min=1, metavar="N", help="How many pairs.")] = 100,
+    count: Annotated[int, Option("-n", min=1, metavar="N", help="How many questions.")] = 100,
+    texts: Annotated[
+        bool, Option("--texts", help="Ask for texts' labels, rather than about pairs.")
+    ] = False,
     out: Annotated[
         Path | None,
-        _path_option(metavar="FILE", help="A .csv or .xlsx file; by default DIR/pairs.csv."),
+        _path_option(metavar="FILE", help="A .csv or .xlsx file; by default in DIR."),
     ] = None,
     seed: Annotated[
         int, Option(min=0, metavar="N", help="The same seed gives the same pairs.")
@@ -254,12 +300,16 @@ def suggest(
     device: RunDevice = None,
     trust: Trust = False,
 ) -> None:
-    """Write the pairs whose answers would help most, for `ceil cluster --pairs`."""
+    """Write the questions that would help most, for `ceil cluster --answers` or `--pairs`."""
     with talking():
         from ceil.cli.results import Results
-        from ceil.cli.suggest import suggest_file
+        from ceil.cli.suggest import suggest_pairs_file, suggest_texts_file
 
-        suggest_file(Results.read(folder, model, device, trust), count, out, seed)
+        results = Results.read(folder, model, device, trust)
+        if texts:
+            suggest_texts_file(results, count, out)
+        else:
+            suggest_pairs_file(results, count, out, seed)
 
 
 @app.command()

@@ -5,39 +5,49 @@ from pathlib import Path
 
 import pandas as pd
 
-from ceil.cli.inputs import Request, read_input, read_known_labels, read_known_pairs
+from ceil.cli.inputs import (
+    Request,
+    read_aloud,
+    read_input,
+    read_known_answers,
+    read_known_labels,
+    read_known_pairs,
+    with_answers,
+)
 from ceil.cli.outputs import (
     CLUSTERS,
-    MAP,
     REPORT,
     assignment_files,
     print_summary,
+    result_files,
     write_assignments,
     write_results,
 )
-from ceil.cli.results import RUN, VECTORS, Run
+from ceil.cli.results import RUN, Run
 from ceil.cli.terminal import say
 from ceil.errors import CeilError
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable, column_texts
+from ceil.io.categories import read_categories
 from ceil.io.folder import results_folder
 from ceil.io.writers import check_fits_excel
-from ceil.storage import GROUPS, MODEL
 
 
 def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
-    saved = f"model/{MODEL if request.group_by is None else GROUPS}"
-    expected = [*assignment_files(sheet), CLUSTERS, REPORT, MAP, saved, RUN]
-    expected += [VECTORS] * bool(request.vectors)
-    with results_folder(out, inputs=request.files, expected=expected) as draft:
+    with results_folder(out, inputs=request.files, expected=result_files(request, sheet)) as draft:
         request, source, corpus = read_input(request)
         _check_fits(source, sheet)
-        labels = None if request.labels is None else read_known_labels(source, request.labels)
+        labels = [] if request.labels is None else read_known_labels(source, request.labels)
         pairs = read_known_pairs(request.pairs, corpus)
+        answers = read_known_answers(request.answers, corpus)
+        categories = read_categories(read_aloud(request.categories)) if request.categories else None
         model.fit(
             corpus,
-            known_labels=labels,
+            known_labels=with_answers(labels, answers, len(corpus.rows))
+            if labels or answers
+            else None,
+            categories=categories,
             must_link=[pair for pair in pairs if pair.must],
             cannot_link=[pair for pair in pairs if not pair.must],
             groups=_groups(source, request),
@@ -45,14 +55,16 @@ def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
 
         if model.cleaning_:
             say(f"{model.cleaning_} Your rows keep their text; --raw turns this off.")
-        answers = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
+        links = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
         run = Run.of(
             title=Path(source.name).name,
             columns=source.table.column_names,
             text=request.text,
             labels=request.labels,
             group_by=request.group_by,
-            pairs=list(dict.fromkeys(answers)),
+            pairs=list(dict.fromkeys(links)),
+            answers=[(row + 1, label) for row, label in answers.items()],
+            categories=categories,
             device=model.device,
             cache=model.cache_dir is not None,
         )

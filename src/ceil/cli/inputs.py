@@ -2,10 +2,11 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from joblib import cpu_count
 from platformdirs import user_cache_path
@@ -15,6 +16,8 @@ from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Pair
 from ceil.io import UserTable, column_texts, find_column, read_table, text_column
 from ceil.io.arguments import as_matrix, class_names
+from ceil.io.categories import read_answers
+from ceil.io.cells import fold
 from ceil.io.files import user_path
 from ceil.io.pairs import read_pairs
 from ceil.io.vectors import column_vectors, read_vectors
@@ -26,16 +29,18 @@ _MOST_THREADS = 8
 
 @dataclass(frozen=True)
 class Request:
-    """The flags that say what to read. All but `file`, `encoding` and `pairs` name columns."""
+    """The flags that say what to read. `text`, `group_by` and `labels` name columns."""
 
     file: str
     text: Sequence[str]
     encoding: str | None
-    #: Or a .npy file.
+    #: A column, or a .npy file.
     vectors: str | None
-    group_by: str | None
+    group_by: str | None = None
     labels: str | None = None
     pairs: Sequence[str] = ()
+    answers: Sequence[str] = ()
+    categories: str | None = None
 
     @property
     def vector_file(self) -> str | None:
@@ -43,12 +48,22 @@ class Request:
 
     @property
     def files(self) -> list[str]:
-        return [self.file, *self.pairs, *filter(None, [self.vector_file])]
+        return [
+            self.file,
+            *self.pairs,
+            *self.answers,
+            *filter(None, [self.categories, self.vector_file]),
+        ]
 
 
-def read_input(request: Request) -> tuple[Request, UserTable, Corpus]:
-    """The request with its columns as the file spells them, the user's table, and its texts."""
+def read_input(request: Request, usual: Sequence[str] = ()) -> tuple[Request, UserTable, Corpus]:
+    """The request with its columns as the file spells them, the user's table, and its texts.
+
+    The `usual` columns of texts serve where none is named and the file has them.
+    """
     source = read_aloud(request.file, request.encoding)
+    if not request.text and set(map(fold, usual)) <= set(map(fold, source.table.column_names)):
+        request = replace(request, text=usual)
     named = {"labels": request.labels, "group_by": request.group_by}
     named["vectors"] = None if request.vector_file else request.vectors
     found = {role: find_column(source, name) for role, name in named.items() if name is not None}
@@ -92,6 +107,20 @@ def read_known_labels(source: UserTable, column: str) -> list[object]:
     else:
         say(f"Warning: the column {column!r} holds no labels.")
     return cells
+
+
+def read_known_answers(files: Sequence[str], corpus: Corpus) -> dict[int, str]:
+    """Each answered row's label. A later file overrules an earlier one."""
+    answers = {}
+    for table in map(read_aloud, files):
+        answers |= (own := read_answers(table, corpus))
+        say(f"Answers in {table.name}: {len(own):,}, in {len(set(own.values())):,} classes.")
+    return answers
+
+
+def with_answers(labels: Sequence[Any], answers: Mapping[int, str], n_rows: int) -> list[Any]:
+    """An answer overrules its row's own label."""
+    return [answers.get(row, label) for row, label in enumerate(labels or [None] * n_rows)]
 
 
 def read_known_pairs(files: Sequence[str], corpus: Corpus) -> list[Pair]:

@@ -10,7 +10,8 @@ import pyarrow as pa
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ceil.cli.results import VECTORS, Run
+from ceil.cli.inputs import Request
+from ceil.cli.results import RUN, VECTORS, Run
 from ceil.cli.terminal import printable, say
 from ceil.errors import CeilError, check_format
 from ceil.estimator import CEIL
@@ -20,6 +21,7 @@ from ceil.io.writers import WRITERS, add_columns, write_csv
 from ceil.model import Sample
 from ceil.report.page import write_report
 from ceil.runtime import fixed_threads
+from ceil.storage import GROUPS, MODEL
 from ceil.text.corpus import Corpus
 
 CLUSTERS, REPORT = "clusters.csv", "report.html"
@@ -28,6 +30,12 @@ MAP = "map.safetensors"
 _MAP_FORMAT = 1
 _TYPICAL = 3
 _LARGEST = 15
+
+
+def result_files(request: Request, sheet: str) -> list[str]:
+    saved = f"model/{MODEL if request.group_by is None else GROUPS}"
+    vectors = [VECTORS] * bool(request.vectors)
+    return [*assignment_files(sheet), CLUSTERS, REPORT, MAP, saved, RUN, *vectors]
 
 
 def write_results(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, PositiveInt, ValidationError
 
 from ceil import __version__
-from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus
+from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus, with_answers
 from ceil.errors import CeilError, check_format
 from ceil.guidance import Pair
 from ceil.io import UserTable, read_table
@@ -39,6 +39,8 @@ class Run(BaseModel):
     labels: str | None
     group_by: str | None
     pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
+    answers: list[tuple[PositiveInt, str]] = []
+    categories: list[dict[str, str | None]] | None = None
     device: str
     cache: bool
 
@@ -105,7 +107,8 @@ class Results:
                 f"{path} has been changed, or is from another run than {folder / 'model'}. "
                 "Put it back, or run `ceil cluster` again."
             )
-        if any(max(a, b) > len(table) for a, b, _ in run.pairs):
+        named = [*(max(a, b) for a, b, _ in run.pairs), *(row for row, _ in run.answers)]
+        if max(named, default=0) > len(table):
             raise _damaged(folder / RUN)
         source = UserTable(table.select(range(n_own)).rename_columns(run.columns), str(folder))
         corpus = read_corpus(source, run.text)
@@ -124,7 +127,10 @@ class Results:
         return [Pair((a - 1, b - 1), link == "must", RUN) for a, b, link in self.run.pairs]
 
     def labels(self, column: str | None) -> list[str | None]:
-        return quiet_class_names(label_cells(self.source, column)) if column else []
+        """Each row's: the answer that the run was given, or else its cell in `column`."""
+        cells = label_cells(self.source, column) if column else []
+        answers = {row - 1: label for row, label in self.run.answers}
+        return quiet_class_names(with_answers(cells, answers, len(self.corpus.rows)))
 
 
 def _damaged(path: Path) -> CeilError:

@@ -83,4 +83,4 @@ def _rows(results: Results) -> Rows:
     table, texts = results.source.table, results.texts
     # An earlier review's labels carry on, even where the run was not told of them.
     column = results.run.labels or (COLUMN if COLUMN in table.column_names else None)
-    return Rows(table, texts, results.labels(column) or [None] * len(texts))
+    return Rows(table, texts, results.labels(column))

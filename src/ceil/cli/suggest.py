@@ -16,6 +16,7 @@ from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Guidance, Pair
 from ceil.io import column_texts, read_table
+from ceil.io.categories import QUESTION_COLUMNS
 from ceil.io.pairs import COLUMNS, read_pairs
 from ceil.io.writers import WRITERS
 from ceil.neighbours import unit
@@ -23,9 +24,27 @@ from ceil.runtime import fixed_threads
 from ceil.text.corpus import Corpus
 
 
-def suggest_file(results: Results, count: int, out: Path | None, seed: int) -> None:
+def suggest_texts_file(results: Results, count: int, out: Path | None) -> None:
+    path = _destination(results.folder, out, "answers", QUESTION_COLUMNS)
+    model, texts, labels = results.model, results.texts, results.labels(results.run.labels)
+    with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
+        new = model.suggest(results.corpus, count, known_labels=labels).index.tolist()
+    if not new:
+        print("Every text has a label, so nothing was written.")
+        return
+    lines = [*((row + 1, None) for row in new), *results.run.answers]
+    cells = [(n, texts[n - 1], model.names_[model.labels_[n - 1]], label) for n, label in lines]
+    table = pa.table(list(zip(*cells, strict=True)), names=QUESTION_COLUMNS)
+    WRITERS[path.suffix.lower()](table, path)
+    print(f"Texts to label in {path}: {len(new):,}. Write each one's class in the column `label`.")
+    if earlier := results.run.answers:
+        print(f"Below them are the run's own answers ({len(earlier):,}), so that they carry on.")
+    print(f"Then repeat `ceil cluster` with --answers {path}.")
+
+
+def suggest_pairs_file(results: Results, count: int, out: Path | None, seed: int) -> None:
     folder, corpus, model, texts = results.folder, results.corpus, results.model, results.texts
-    _destination(folder, out)  # Before the work, as well as after it.
+    _destination(folder, out, "pairs", COLUMNS)  # Before the work, as well as after it.
     with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
         guidance = Guidance.of(corpus, results.labels(results.run.labels), results.pairs)
 
@@ -42,7 +61,7 @@ def suggest_file(results: Results, count: int, out: Path | None, seed: int) -> N
         print("The labels and answers leave no pair to ask about, so nothing was written.")
         return
 
-    earlier, path = results.run.pairs, _destination(folder, out)
+    earlier, path = results.run.pairs, _destination(folder, out, "pairs", COLUMNS)
     lines = [*((a, b, None) for a, b in new), *earlier]
     cells = [(a, b, link, texts[a - 1], texts[b - 1]) for a, b, link in lines]
     WRITERS[path.suffix.lower()](pa.table(list(zip(*cells, strict=True)), names=COLUMNS), path)
@@ -69,20 +88,22 @@ def _warn_of_unused(results: Results) -> None:
                 )
 
 
-def _destination(folder: Path, out: Path | None) -> Path:
+def _destination(folder: Path, out: Path | None, stem: str, columns: tuple[str, ...]) -> Path:
     if out is None:
-        names = (f"pairs_{number}.csv" if number > 1 else "pairs.csv" for number in count_from(1))
-        return next(folder / name for name in names if _is_free(folder / name))
+        names = (
+            f"{stem}_{number}.csv" if number > 1 else f"{stem}.csv" for number in count_from(1)
+        )
+        return next(folder / name for name in names if _is_free(folder / name, columns))
     if out.suffix.lower() not in {".csv", ".xlsx"}:
-        raise CeilError(f"Pairs are written as CSV or xlsx. End --out {out} in .csv or .xlsx.")
-    if not _is_free(out):
+        raise CeilError(f"Questions are written as CSV or xlsx. End --out {out} in .csv or .xlsx.")
+    if not _is_free(out, columns):
         raise CeilError(
             f"{out} holds answers, or something other than suggestions. Choose another --out."
         )
     return out
 
 
-def _is_free(path: Path) -> bool:
+def _is_free(path: Path, columns: tuple[str, ...]) -> bool:
     """Whether nothing is there, or only questions of ours that nobody has answered."""
     if not os.path.lexists(path):
         return True
@@ -90,4 +111,5 @@ def _is_free(path: Path) -> bool:
         source = read_table(path)
     except CeilError:
         return False
-    return tuple(source.table.column_names) == COLUMNS and not any(column_texts(source, "link"))
+    answer = "link" if "link" in columns else "label"
+    return tuple(source.table.column_names) == columns and not any(column_texts(source, answer))

@@ -18,7 +18,7 @@ _PROFILED_ROWS = 20_000
 _SAMPLE = 300
 _LISTED = 40
 # The names of clusters, where the input is an earlier run's assignments.
-_OUR_NAMES = re.compile(r"(cluster|theme|subcluster)_name(_input(_[0-9]+)?)?")
+_OUR_NAMES = re.compile(r"((second_|sub)?cluster|theme)_name(_input(_[0-9]+)?)?")
 # Links, addresses, codes and slugs: many letters, but nothing that a person would call a word.
 _CODE = re.compile(r"(?<!\S)(?=\S*[\d@_/])[!-~]+(?!\S)")
 _VECTOR = re.compile(r"\s*[\[({]+\s*((np\.float\d+\()?[-+.\de]+[,)\s]+){2}")

@@ -57,6 +57,11 @@ def results_folder(
             )
 
 
+def is_edited(out: Path, name: str) -> bool:
+    """Whether a file that we wrote has been changed since."""
+    return (out / name).is_file() and _digest(out / name) not in _read_manifest(out).get(name, [])
+
+
 def _work_folder(out: Path, stack: ExitStack) -> Path:
     """A hidden folder inside `out`: on its file system, so that moving a file is a rename."""
     if os.path.isfile(out):  # noqa: PTH113 - Path.is_file raises where a parent is unreadable

@@ -87,6 +87,15 @@ class Corpus:
         new = Corpus.of(texts)
         return replace(self, texts=new.texts, hashes=new.hashes, rows=self.by_row(new.rows, -1))
 
+    def extended(self, texts: list[str]) -> "Corpus":
+        """With a row for each of `texts` after its own."""
+        if not texts:
+            return self
+        new, n_texts = Corpus.of(self.texts + texts), len(self.texts)
+        rows = np.append(self.by_row(new.rows[:n_texts], -1), new.rows[n_texts:])
+        numbers = np.append(self.numbers, self.numbers.max(initial=0) + 1 + np.arange(len(texts)))
+        return Corpus(new.texts, new.hashes, rows, numbers)
+
     def texts_at(self, indices: np.ndarray) -> list[str]:
         return [self.texts[index] for index in indices.tolist()]
 

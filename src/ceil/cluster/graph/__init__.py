@@ -5,6 +5,7 @@ refines the result and assigns new texts. No step draws a random number.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,7 @@ from scipy import sparse
 from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.classifier import balance, classify, fit_classifier, refine, text_weights
 from ceil.cluster.graph.constraints import learn_metric
+from ceil.cluster.graph.learning import learn_classes
 from ceil.cluster.graph.linkage import choose_count, read_out, vote
 from ceil.cluster.graph.network import Network, build_network, count_words, join_views, learn_words
 from ceil.cluster.graph.partition import (
@@ -80,6 +82,10 @@ def fit_graph(
     words = word_counts.sign()
     if len(texts) == 1:
         labels, support, smoothed = np.zeros(1, np.int64), np.ones(1), vectors
+    elif guidance and guidance.leads(n_clusters):
+        network = build_network(vectors, word_counts, 0, settings, guidance)
+        labels, support = _sort_into_classes(network, words, vectors, n_clusters, settings)
+        smoothed = network.smoothed
     else:
         network = build_network(vectors, word_counts, n_clusters, settings, guidance)
         k = n_clusters or choose_count(network)
@@ -94,11 +100,49 @@ def fit_graph(
         support = agreement(labels, voters) * staying_chance(labels, network.walk)
         support[floods] = 1
         smoothed = network.smoothed
-    state = fit_classifier(vectors, words, labels, text_weights(len(texts), guidance))
+    weights = text_weights(len(texts), guidance)
+    state, confidence = _state(vocabulary, words, vectors, labels, support, weights)
+    return Clustering(labels, confidence, state, smoothed)
+
+
+def learn_state(
+    texts: Sequence[str], vectors: np.ndarray, labels: np.ndarray, support: np.ndarray
+) -> tuple[Arrays, np.ndarray]:
+    """What `assign` needs for clusters that were found otherwise, and the texts' confidence."""
+    vocabulary, counts = learn_words(texts)
+    weights = text_weights(len(texts), None)
+    return _state(vocabulary, counts.sign(), unit(vectors), labels, support, weights)
+
+
+def _state(
+    vocabulary: np.ndarray,
+    words: sparse.csr_array,
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    support: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[Arrays, np.ndarray]:
+    state = fit_classifier(vectors, words, labels, weights)
     state["vocabulary"] = vocabulary
     state["support"] = (np.bincount(labels, support) / np.bincount(labels)).astype(np.float32)
-    confidence = support * classify(state, vectors, words, labels)[1]
-    return Clustering(labels, confidence.astype(np.float32), state, smoothed)
+    return state, (support * classify(state, vectors, words, labels)[1]).astype(np.float32)
+
+
+def _sort_into_classes(
+    network: Network,
+    words: sparse.csr_array,
+    vectors: np.ndarray,
+    n_clusters: int,
+    settings: GraphSettings,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The known classes, and beside them the texts' own clusters where no class fits."""
+    assert network.guidance
+    n_new = n_clusters - network.guidance.n_classes if n_clusters else None
+    unguided, clusters = replace(network, guidance=None), np.zeros(len(vectors), np.int64)
+    if n_new != 0:
+        k = max(choose_count(unguided), n_clusters)
+        clusters = _partition(unguided, words, k, replace(settings, balance=False, skew=0))[0]
+    return learn_classes(network, words, vectors, clusters, n_new)
 
 
 def _floods(network: Network, counts: np.ndarray, n_clusters: int) -> np.ndarray:

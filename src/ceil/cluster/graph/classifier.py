@@ -33,10 +33,14 @@ _LEAD_SCALE = 8.0
 
 
 def refine(
-    network: Network, words: sparse.csr_array, labels: np.ndarray, rounds: int
+    network: Network,
+    words: sparse.csr_array,
+    labels: np.ndarray,
+    rounds: int,
+    prior: np.ndarray | float = 0,
 ) -> np.ndarray:
-    """The labels after `rounds` of EM."""
-    return _harden(_em(network, words, membership(labels).toarray(), rounds))
+    """The labels after `rounds` of EM, in which `prior` (texts × clusters) adds to the log odds."""
+    return _harden(_em(network, words, membership(labels).toarray(), rounds, prior=prior))
 
 
 def balance(
@@ -65,6 +69,7 @@ def _em(
     shares: np.ndarray,
     rounds: int,
     equal_sizes: bool = False,
+    prior: np.ndarray | float = 0,
 ) -> np.ndarray:
     """Memberships (texts × clusters) after `rounds` of EM from `shares`."""
     weights = text_weights(len(shares), network.guidance)[:, None]
@@ -72,7 +77,7 @@ def _em(
         weighed = shares * weights
         odds = vector_evidence(network.vectors, weighed)
         odds += word_trust(len(shares)) * word_evidence(words, weighed)
-        odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares)
+        odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares) + prior
         if equal_sizes:
             shares = equalise(softmax(odds / _HELD_TEMPERATURE, axis=1))
         else:

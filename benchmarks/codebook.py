@@ -1,0 +1,132 @@
+"""What a user's knowledge buys, on labelled files or catalog datasets, as real.py takes them.
+
+answers     A simulated user labels what `suggest` asks, in two rounds; or as many random texts.
+categories  Class names alone: with K given, with no K, and with a quarter of the names withheld.
+update      Two classes are held back, and arrive with 30% of the other texts.
+second      Two texts of different classes and clusters are joined into one.
+
+The simulated user reveals the true label of the texts that it is asked about, and nothing else.
+"""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from corpora import ROOT
+from real import CachedEncoder, labelled_sets
+
+from ceil import CEIL
+from ceil.io.categories import given_categories
+
+
+def answered(data, make, total):
+    """The labels of two rounds, and the model that they give."""
+    model, known = make(), np.full(len(data.texts), -1)
+    model.fit(data.texts)
+    for _ in range(2):
+        rows = model.suggest(data.texts, total // 2, known_labels=known).index
+        known[rows] = data.classes[rows]
+        model.fit(data.texts, known_labels=known)
+    return known, model
+
+
+def answers(data, make, rng, arguments):
+    found = {}
+    for total in arguments.answers:
+        found[f"{total} suggested"] = data.accuracy(answered(data, make, total)[1].labels_)
+        if arguments.random:
+            drawn = np.where(rng.permutation(len(data.texts)) < total, data.classes, -1)
+            labels = make().fit_predict(data.texts, known_labels=drawn)
+            found[f"{total} random"] = data.accuracy(labels)
+    return found
+
+
+def categories(data, make, rng, arguments):
+    truth, encoder = np.array(data.names)[data.classes], make().model
+    names = encoder.encode([texts[0] for texts in given_categories(data.names).values()])
+    nearest = (encoder.encode(data.texts) @ names.T).argmax(axis=1)
+
+    def sort(given, k=None):
+        return make(k).fit(data.texts, categories=given).assignments_["cluster_name"]
+
+    withheld = rng.permutation(data.names)[: len(data.names) // 4]
+    kept = [name for name in data.names if name not in withheld]
+    partly, absent = sort(kept), np.isin(truth, withheld)
+    return {
+        "nearest name": 100 * (nearest == data.classes).mean(),
+        "K given": 100 * (sort(data.names, len(data.names)) == truth).mean(),
+        "no K": 100 * (sort(data.names) == truth).mean(),
+        "withheld: in new clusters": 100 * (~partly[absent].isin(kept)).mean(),
+        "the others: right": 100 * (partly == truth)[~absent].mean(),
+    }
+
+
+def update(data, make, rng, arguments):
+    texts = np.array(data.texts, object)
+    held = np.isin(data.classes, rng.choice(data.k, 2, replace=False))
+    later = held | (rng.random(len(texts)) < 0.3)
+
+    def in_new_clusters(rows):
+        model = make().fit(texts[~later])
+        n_before = model.n_clusters_
+        return model.update([*texts[~later], *texts[rows]]).labels_[(~later).sum() :] >= n_before
+
+    found = in_new_clusters(later)
+    return {
+        "held back": 100 * found[held[later]].mean(),
+        "others": 100 * found[~held[later]].mean(),
+        "with none held back": 100 * in_new_clusters(later & ~held).mean(),
+    }
+
+
+def second(data, make, rng, arguments):
+    model = make().fit(data.texts)
+    pairs = rng.integers(len(data.texts), size=(2000, 2))
+    differ = np.ptp(data.classes[pairs], axis=1) * np.ptp(model.labels_[pairs], axis=1)
+    pairs = pairs[differ > 0][: arguments.pairs]
+    found = model.assign([f"{data.texts[a]} {data.texts[b]}" for a, b in pairs])
+    both = np.sort(found[["cluster", "second_cluster"]]) == np.sort(model.labels_[pairs])
+    return {
+        "both found": 100 * both.all(axis=1).mean(),
+        "single texts given one": 100 * (model.assignments_["second_cluster"] >= 0).mean(),
+    }
+
+
+PARTS = {part.__name__: part for part in (answers, categories, update, second)}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("sources", nargs="+")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--answers", nargs="+", type=int, default=[50, 100])
+    parser.add_argument("--random", action="store_true", help="also label random texts")
+    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--cache", type=Path, default=ROOT / "results/real-vectors")
+    parser.add_argument("--out", type=Path, help="a CSV file for each set and seed")
+    arguments, rows = parser.parse_args(), []
+    warnings.simplefilter("ignore")
+    for _, name, data in labelled_sets(arguments.sources):
+        encoder = CachedEncoder(name, data.texts, arguments.cache, arguments.threads)
+        for seed in arguments.seeds:
+
+            def make(k=None, encoder=encoder, seed=seed):
+                return CEIL(k, model=encoder, random_state=seed, threads=arguments.threads)
+
+            found = PARTS[arguments.part](data, make, np.random.default_rng(seed), arguments)
+            rows.append({"dataset": name, "seed": seed} | found)
+    table = pd.DataFrame(rows).round(2)
+    if arguments.out:
+        table.to_csv(arguments.out, index=False)
+    table = table.drop(columns="seed").groupby("dataset").mean()
+    print(pd.concat([table, table.mean().to_frame("mean").T]).round(1).to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""The user's list of categories, and their answers to `ceil suggest --texts`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ceil.errors import CeilError, quote, warn_of
+from ceil.io.cells import as_text, fold
+from ceil.io.columns import column_texts, find_column
+from ceil.io.tables import UserTable
+from ceil.io.writers import unescaped
+from ceil.text.corpus import Corpus, is_missing, tidy
+
+#: As `ceil suggest --texts` writes them.
+QUESTION_COLUMNS = ("row", "text", "cluster_name", "label")
+_FIELDS = ("name", "description", "example")
+_MOST_CATEGORIES = 1000
+# Names are often written as identifiers: card_arrival, GetQuote.
+_WORD_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+_ROW = re.compile(r"([0-9]{1,3}([.,\s][0-9]{3})+|[0-9]{1,9})([.,]00?)?")
+
+
+def given_categories(given: Any) -> dict[str, list[str]]:
+    """Each category's name, and the texts that describe it.
+
+    From names, a mapping of names to descriptions, or records or a table with `_FIELDS`.
+    """
+    if given is None:
+        return {}
+    if hasattr(given, "columns"):
+        given = given.to_dict("records")
+    elif isinstance(given, Mapping):
+        given = [{"name": name, "description": about} for name, about in given.items()]
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise CeilError(f"categories must be a list of names; not {quote(given)}.")
+    names: dict[str, str] = {}
+    texts: dict[str, list[str]] = {}
+    for number, entry in enumerate(given, start=1):
+        fields = entry if isinstance(entry, Mapping) else {"name": entry}
+        fields = {fold(str(key)): value for key, value in fields.items() if not is_missing(value)}
+        name, *more = (tidy(as_text(fields.get(key))) for key in _FIELDS)
+        if not name:
+            raise CeilError(f"Category {number} has no name. Give it one, or leave it out.")
+        name = names.setdefault(fold(name), name)  # A name may repeat, with another example.
+        texts.setdefault(name, [_WORD_BREAK.sub(" ", name).strip() or name]).extend(
+            filter(None, more)
+        )
+    if not 0 < len(texts) <= _MOST_CATEGORIES:
+        raise CeilError(
+            f"There are {len(texts):,} categories. Give from 1 to {_MOST_CATEGORIES:,}."
+        )
+    return texts
+
+
+def read_categories(source: UserTable) -> list[dict[str, str | None]]:
+    """A table with `name`, and perhaps `description` and `example`; or one name a line."""
+    columns = source.table.column_names
+    if len(columns) == 1:
+        found = {"name": columns[0]}
+    else:
+        present = [key for key in _FIELDS[1:] if key in map(fold, columns)]
+        found = {key: find_column(source, key) for key in ("name", *present)}
+    cells = zip(*(column_texts(source, column) for column in found.values()), strict=True)
+    return [
+        {key: cell and str(unescaped(cell)) for key, cell in zip(found, row, strict=True)}
+        for row in cells
+        if any(row)
+    ]
+
+
+def read_answers(source: UserTable, corpus: Corpus) -> dict[int, str]:
+    """The label of each row, from 0, that has one. The text decides where rows have moved."""
+    present = set(map(fold, source.table.column_names))
+    labels, absent = column_texts(source, "label"), [None] * source.table.num_rows
+    texts = column_texts(source, "text") if "text" in present or "row" not in present else absent
+    numbers = column_texts(source, "row") if "row" in present else absent
+    answers, unknown = {}, []
+    for line, (number, text, label) in enumerate(zip(numbers, texts, labels, strict=True), start=2):
+        if not label:
+            continue
+        match = _ROW.fullmatch(number or "")
+        row: int | None = int(re.sub(r"\D", "", match[1])) - 1 if match else -1
+        if text and not corpus.holds(row or 0, text):
+            row = corpus.find(text)
+        if row is None or not 0 <= row < len(corpus.rows):
+            unknown.append(f"{quote(text or number or '')} ({source.name}, row {line})")
+        else:
+            answers[row] = str(unescaped(label))
+    if unknown and not answers:
+        raise CeilError(
+            f"No answer in {source.name} fits the input, which lacks {unknown[0]}. "
+            "Keep the columns `row` and `text` as `ceil suggest` wrote them."
+        )
+    warn_of("Answers about a text which is not in the input are left out", unknown)
+    return answers

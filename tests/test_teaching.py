@@ -1,0 +1,190 @@
+"""Categories, a few answers, next week's texts and second subjects."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import tiny
+from command import ceil
+from sklearn.metrics import adjusted_rand_score
+from words import Words
+from workshop import ROOT, write_rows
+
+from ceil import CEIL, CeilError
+from ceil.cluster.graph import learning
+from ceil.cluster.graph.network import build_network, learn_words
+from ceil.io.categories import given_categories
+from ceil.neighbours import unit
+from ceil.settings import GraphSettings
+
+pytestmark = pytest.mark.filterwarnings("ignore:ceil saw no sign")
+NAMES = list(tiny.SUBJECTS)
+OLD, NEW = tiny.TEXTS[:40:2], tiny.TEXTS[1:40:4] + tiny.TEXTS[40:]
+
+
+def make(k=None):
+    return CEIL(k, model=Words())
+
+
+@pytest.mark.parametrize("k", [None, 3])
+def test_names_alone_sort_the_texts_and_count_for_no_row(k):
+    model = make(k).fit(tiny.TEXTS, categories=NAMES)
+    assert model.assignments_["cluster_name"].tolist() == tiny.LABELS
+    assert all(0 <= row < 60 for rows in model.typical_ for row in rows)
+    assert model.assign(["my parcel courier is here"])["cluster_name"][0] == "delivery"
+
+
+def test_what_fits_no_name_is_a_new_cluster_unless_k_leaves_no_room():
+    names = make().fit(tiny.TEXTS, categories=NAMES[:2]).assignments_["cluster_name"]
+    assert names[:40].tolist() == tiny.LABELS[:40]
+    assert not names[40:].isin(NAMES[:2]).any()
+    assert set(make(2).fit(tiny.TEXTS, categories=NAMES[:2]).names_) == set(NAMES[:2])
+
+
+def test_a_description_serves_a_name_that_says_nothing_and_a_label_overrules_it():
+    described = {"Q1": "invoice refund", "Q2": "parcel courier", "Q3": "password account"}
+    names = make(3).fit(tiny.TEXTS, categories=described).assignments_["cluster_name"]
+    assert names.tolist() == np.repeat(list(described), 20).tolist()
+    model = make(3).fit(tiny.TEXTS, categories=described, known_labels=["q3"] + [None] * 59)
+    assert model.assignments_["cluster_name"][[0, 20, 40]].tolist() == ["Q3", "Q2", "Q3"]
+
+
+def test_every_form_of_categories_gives_the_same_texts():
+    table = pd.DataFrame(
+        {"Name": ["card_fee", "GetQuote", "Card fee"], "example": [None, "a", "b"]}
+    )
+    assert given_categories(table) == {
+        "card_fee": ["card fee", "b"],
+        "GetQuote": ["Get Quote", "a"],
+    }
+    for bad in ("names", [], ["a", " "], range(1001)):
+        with pytest.raises(CeilError, match=r"[cC]ategor"):
+            given_categories(bad)
+    with pytest.raises(CeilError, match="Categories need GRAPH"):
+        CEIL(method="KMEANS", model=Words()).fit(tiny.TEXTS, categories=NAMES)
+
+
+def test_three_suggested_texts_cover_three_subjects_and_their_answers_label_all():
+    model = make().fit([*tiny.TEXTS, "n/a"])
+    asked = model.suggest([*tiny.TEXTS, "n/a"], 3)
+    assert sorted(asked.index // 20) == [0, 1, 2]
+    known = [label if row in asked.index else None for row, label in enumerate(tiny.LABELS)]
+    model.fit(tiny.TEXTS, known_labels=known)
+    assert model.assignments_["cluster_name"].tolist() == tiny.LABELS
+    rest = model.suggest(tiny.TEXTS, 100, known_labels=known).index
+    assert sorted([*asked.index, *rest]) == list(range(60))
+
+
+def test_one_answer_leaves_the_other_subjects_their_own_clusters():
+    names = make().fit(tiny.TEXTS, known_labels=["mine"] + [None] * 59).assignments_["cluster_name"]
+    assert (names[0], (names[20:] == "mine").sum()) == ("mine", 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_question_takes_most_off_the_variance(seed):
+    rng = np.random.default_rng(seed)
+    vectors, confidence = unit(rng.normal(size=(30, 6))), rng.random(30)
+    network = build_network(vectors, learn_words([""] * 30)[1], 0, GraphSettings())
+    found = learning.choose_questions(network, vectors, confidence, np.arange(30) < 2, 4)
+    features = learning._features(network, unit(vectors - vectors.mean(axis=0))).astype(float)
+    kernel, known = np.exp(features @ features.T - 1), [0, 1]
+
+    def variance(rows):
+        inner = kernel[np.ix_(rows, rows)] + learning._RIDGE * np.eye(len(rows))
+        left = np.diag(kernel - kernel[:, rows] @ np.linalg.solve(inner, kernel[rows]))
+        return (np.exp(-learning._DOUBT * confidence) * left)[2:].sum()
+
+    for _ in range(4):
+        known.append(min(set(range(30)) - set(known), key=lambda row: variance([*known, row])))
+    assert found.tolist() == known[2:]
+
+
+def test_an_update_keeps_all_that_was_and_numbers_a_new_subject_after_it(tmp_path):
+    model = make(2).fit(OLD).edit({0: "Mine"})
+    before = model.assignments_
+    model.update(OLD + NEW).save(tmp_path)
+    model = CEIL.load(tmp_path, model=Words())
+    pd.testing.assert_frame_equal(model.assignments_[:20], before)
+    assert adjusted_rand_score([0] * 5 + [1] * 5 + [2] * 20, model.labels_[20:]) == 1
+    assert (set(model.labels_[30:]), model.outliers_[30:].any()) == ({2}, False)
+    later = model.assign(["my password account is odd", "my parcel courier is odd"])
+    assert later["cluster"].tolist() == [2, before["cluster"][10]]
+    assert later["theme_name"][0] == later["subcluster_name"][0] == model.names_[2]
+
+
+def test_more_of_the_same_makes_no_new_cluster_and_other_old_texts_are_refused():
+    model = make(3).fit(tiny.TEXTS[::2])
+    with pytest.raises(CeilError, match="first 30 texts are not"):
+        model.update(tiny.TEXTS)
+    assert model.update(tiny.TEXTS[::2] + tiny.TEXTS[1::2]).n_clusters_ == 3
+
+
+def test_two_subjects_give_a_second_cluster_until_they_are_merged():
+    model, joined = make(3).fit(tiny.TEXTS), [f"{tiny.TEXTS[0]} {tiny.TEXTS[40]}"]
+    found = model.assign(joined).iloc[0]
+    assert {found["cluster"], found["second_cluster"]} == set(model.labels_[[0, 40]])
+    assert (model.assignments_["second_cluster"] >= 0).mean() < 0.1
+    model.edit(dict.fromkeys(model.labels_[[0, 40]], "One"))
+    assert model.assign(joined)["second_cluster"][0] == -1
+
+
+@pytest.fixture
+def cluster(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_rows("in.csv", [[text] for text in tiny.TEXTS], ["text"])
+    return lambda *more: ceil("cluster", "in.csv", "--out", "out", "--model", tiny_model, *more)
+
+
+def test_answers_go_round_after_round_and_follow_their_texts(cluster):
+    cluster()
+    for number in (1, 2):
+        ceil("suggest", "out", "--texts", "-n", 3, "--out", f"{number}.csv")
+        sheet = pd.read_csv(f"{number}.csv")
+        assert list(sheet) == ["row", "text", "cluster_name", "label"]
+        assert sheet["text"].tolist() == [tiny.TEXTS[row - 1] for row in sheet["row"]]
+        assert (sheet["row"].nunique(), sheet["label"].isna().sum()) == (3 * number, 3)
+        sheet["label"] = [f"={tiny.LABELS[row - 1]}" for row in sheet["row"]]
+        sheet.to_csv(f"{number}.csv", sep=";", index=False)
+        cluster("--answers", f"{number}.csv")
+    assert "holds answers" in ceil("suggest", "out", "--texts", "--out", "1.csv", status=1).stderr
+    write_rows("in.csv", [[text] for text in tiny.TEXTS[::-1]], ["text"])
+    cluster("--answers", "2.csv")
+    names = pd.read_parquet("out/assignments.parquet").set_index("text")["cluster_name"]
+    assert names[sheet["text"]].tolist() == sheet["label"].tolist()
+
+
+def test_a_category_with_no_text_stays_in_every_result(cluster):
+    write_rows(
+        "c.csv", [(n, tiny.SUBJECTS[n][0]) for n in NAMES] + [("zzz", "")], ["Name", "Example"]
+    )
+    cluster("--categories", "c.csv", "-k", 4)
+    table = pd.read_csv("out/clusters.csv")
+    assert dict(zip(table["name"], table["size"], strict=True)) == dict.fromkeys(NAMES, 20) | {
+        "zzz": 0
+    }
+    ceil("apply", "out")
+    ceil("suggest", "out", "--texts")
+
+
+def test_the_update_command_stacks_the_rows_under_their_columns(cluster):
+    write_rows("in.csv", [(text, "007") for text in OLD], ["text", "id"])
+    cluster("-k", 2)
+    pd.DataFrame({"ID": 8, "Text": [*NEW, None], "extra": True}).to_parquet("new.parquet")
+    assert "New: cluster 2" in ceil("update", "out", "new.parquet", "--out", "next").stdout
+    old, rows = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("out", "next"))
+    pd.testing.assert_frame_equal(rows[:20].drop(columns="extra"), old)
+    assert rows["text"][:50].tolist() == OLD + NEW
+    assert (rows["id"][50], rows["cluster"][50]) == ("8", -1)
+    assert Path("next/report.html").is_file()
+    assert "No subject is new" in ceil("update", "next", "new.parquet", "--out", "third").stdout
+
+
+def test_results_of_the_first_release_take_questions_and_say_what_an_update_lacks(tmp_path):
+    stored = shutil.copytree(ROOT / "tests/released/1", tmp_path / "1")
+    graph, model = stored / "graph", ["--model", stored / "encoder"]
+    ceil("suggest", graph, "--texts", "-n", 2, *model)
+    assert len(pd.read_csv(graph / "answers.csv")) == 2
+    said = ceil("update", graph, stored / "new.csv", "--out", tmp_path / "next", *model, status=1)
+    assert "lacks themes" in said.stderr
