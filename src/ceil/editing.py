@@ -32,7 +32,8 @@ def edit_codebook(
     for number in live:
         alike[_key(names.get(number, codebook.clusters[number].name))].append(number)
 
-    clusters, target, moves = list(codebook.clusters), np.arange(len(codebook.clusters)), {}
+    clusters, target = list(codebook.clusters), np.arange(len(codebook.clusters))
+    moves: dict[int, str] = {}
     subcluster_names, parents = list(levels.subcluster_names), levels.arrays["parents"]
     for members in alike.values():
         first, name = members[0], names.get(members[0], clusters[members[0]].name)

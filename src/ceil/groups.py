@@ -87,7 +87,8 @@ class GroupedCodebook:
     @cached_property
     def levels(self) -> Levels | None:
         """Themes and subclusters are numbered group by group."""
-        themes, theme_names, subcluster_names = np.empty(len(self.owners), np.int64), [], []
+        themes = np.empty(len(self.owners), np.int64)
+        theme_names, subcluster_names = list[str](), list[str]()
         for group in self.groups.values():
             if not (own := group.codebook.levels):
                 return None

@@ -133,7 +133,7 @@ class Guidance:
 
     def leads(self, n_clusters: int) -> bool:
         """Whether the classes should shape the clusters, rather than find a place among K."""
-        return bool(self.names) and (n_clusters in {0, self.n_classes} or self.described.any())
+        return bool(self.names and (n_clusters in {0, self.n_classes} or self.described.any()))
 
     def parted(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Whether each pair of texts is known to belong apart."""

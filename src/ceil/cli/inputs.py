@@ -47,7 +47,7 @@ class Request:
         return self.vectors if self.vectors and self.vectors.lower().endswith(".npy") else None
 
     @property
-    def files(self) -> list[str]:
+    def files(self) -> list[str | Path]:
         return [
             self.file,
             *self.pairs,
@@ -67,7 +67,8 @@ def read_input(request: Request, usual: Sequence[str] = ()) -> tuple[Request, Us
     named = {"labels": request.labels, "group_by": request.group_by}
     named["vectors"] = None if request.vector_file else request.vectors
     found = {role: find_column(source, name) for role, name in named.items() if name is not None}
-    text = [text_column(source, name, besides=found.values()) for name in request.text or [None]]
+    wanted: Sequence[str | None] = request.text or (None,)
+    text = [text_column(source, name, besides=found.values()) for name in wanted]
     text = list(dict.fromkeys(text))
     if role := next((role for role, name in found.items() if name in text), None):
         raise CeilError(
@@ -111,7 +112,7 @@ def read_known_labels(source: UserTable, column: str) -> list[object]:
 
 def read_known_answers(files: Sequence[str], corpus: Corpus) -> dict[int, str]:
     """Each answered row's label. A later file overrules an earlier one."""
-    answers = {}
+    answers: dict[int, str] = {}
     for table in map(read_aloud, files):
         answers |= (own := read_answers(table, corpus))
         say(f"Answers in {table.name}: {len(own):,}, in {len(set(own.values())):,} classes.")
