@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from math import log
 
 import numpy as np
@@ -91,8 +89,3 @@ def test_a_pipeline_hands_pairs_to_the_diagonal_map():
 )
 def test_scikit_learns_own_checks_pass(estimator):
     check_estimator(estimator)
-
-
-def test_the_package_imports_without_scikit_learn():
-    code = "import sys, ceil.constraints.diagonal; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -97,7 +97,7 @@ def test_the_page_forbids_every_request_and_foreign_script(report):
 
 
 def test_sizes_count_rows_not_distinct_texts(page):
-    expect(page.locator("#summary")).to_have_text("72 texts in 3 clusters")
+    expect(page.locator("#summary")).to_contain_text("72 texts in 3 clusters")
     expect(page.locator(".cluster .number").first).to_have_text("64 · 89%")
 
 

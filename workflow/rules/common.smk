@@ -8,7 +8,6 @@ from ceil.experiments.code import code_hash, own_code_hash
 from ceil.experiments.config import NAME
 from ceil.experiments.hardware import SHARED, local_gpus
 from ceil.experiments.plan import RUN, STAGES, Run
-from ceil.methods import CHOOSES_K
 
 RESULTS = plan.results
 RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"
@@ -123,8 +122,7 @@ def method_code(script):
         if method.estimator is not None:
             own = own_code_hash(method.estimator["class"])
             return code_of(script, method.module) + own
-        chooser = [CHOOSES_K] if CATALOG[wildcards.dataset].k is None else []
-        return code_of(script, method.module, *chooser)
+        return code_of(script, method.module)
 
     return code
 

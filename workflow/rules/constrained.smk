@@ -228,7 +228,7 @@ rule discover:
             "sections": estimator_settings(plan, w.dataset),
         },
         cache=f"{RESULTS}/cache",
-        code=lambda w: code_of("discover", METHODS[DEFAULT_METHOD].module, CHOOSES_K),
+        code=lambda w: code_of("discover", METHODS[DEFAULT_METHOD].module),
     script:
         "../scripts/discover.py"
 
