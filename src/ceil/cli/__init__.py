@@ -1,5 +1,6 @@
 """The `ceil` command. Each command imports its work late, so that `--help` is quick."""
 
+import gc
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -348,4 +349,10 @@ def run(context: typer.Context) -> None:
 
 
 def main() -> None:
-    app(prog_name="ceil")
+    # The libraries make a million objects that last as long as the process. Searching them for
+    # garbage, as they load and again at exit, would take a tenth of a small file's time.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="ceil")
+    finally:
+        gc.freeze()
