@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 #: Arrays by name, as a safetensors file holds them.
 Arrays = dict[str, np.ndarray]
@@ -64,8 +65,14 @@ def eigh_alone(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     Its threads meet thousands of times in a call, and wait whenever another program has a core.
     """
-    with threadpool_limits(1, "blas"):
+    with _numpy_pools().limit(limits=1, user_api="blas"):
         return np.linalg.eigh(symmetric)
+
+
+@cache
+def _numpy_pools() -> ThreadpoolController:
+    # Finding the loaded libraries takes longer than a small `eigh`, and NumPy's is among the first.
+    return ThreadpoolController()
 
 
 def side_by_side(work: Callable[[Item], None], items: Sequence[Item], description: str) -> None:

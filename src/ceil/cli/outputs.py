@@ -152,7 +152,8 @@ def print_summary(model: CEIL, found: pd.DataFrame) -> None:
             print(f"    theme {size:8,}  {printable(levels.theme_names[theme])}")
         for cluster, size in shown[themes == theme].items():
             print(f"  {cluster:7} {size:8,}  {'  ' * bool(levels)}{printable(names[cluster])}")
-    print(f"  and {len(sizes) - _LARGEST:,} more clusters\n" if len(sizes) > _LARGEST else "")
+    more = len(sizes) - len(shown)
+    print(f"  and {_plural(more, 'more cluster')}\n" if more else "")
     if outliers := int(found["outlier"].sum()):
         print(
             f"Not counted above: {_plural(outliers, 'outlier')}, with no answer or no fitting "

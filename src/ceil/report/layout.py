@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 from scipy.spatial import KDTree
-from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 
 _LANDMARKS = 300
@@ -72,6 +71,8 @@ def _place_centres(means: np.ndarray, random: np.random.Generator) -> np.ndarray
     placed = _components(landmarks - landmarks.mean(axis=0))
     placed = placed / max(placed.std(), 1e-12) + random.normal(0, 0.01, placed.shape)
     if len(landmarks) > 12:
+        from sklearn.manifold import TSNE
+
         perplexity = min(12, len(landmarks) / 4)
         tsne = TSNE(perplexity=perplexity, init=placed * 1e-4, max_iter=400, method="exact")
         placed = tsne.fit_transform(landmarks).astype(float)

@@ -75,7 +75,7 @@ def join_views(vectors: np.ndarray, counts: sparse.csr_array, lexical_weight: fl
 
 
 # scikit-learn has this and `latent_semantics`, but importing it takes four times as long as
-# running both on 11,000 texts, and the default path needs it for nothing else.
+# running both on 11,000 texts, and GRAPH's jobs in the workflow need it for nothing else.
 def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
     """Unit rows of (1 + log count) × (1 + log((1 + texts) / (1 + texts with the word)))."""
     n_texts, n_words = counts.shape
