@@ -84,7 +84,7 @@ def test_the_example_is_clustered_better_than_by_chance(row):
 def test_processes_agree_whatever_their_hash_seed():
     script = f"""
 import tiny
-from baselines.test_rows import run
+from experiments.baselines.test_rows import run
 for row in {ROWS}:
     found = run(row, tiny.TEXTS, 7, **{QUICK})
     print(found.labels.tolist(), found.confidence.tolist())
