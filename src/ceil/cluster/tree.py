@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ceil.cluster import Clustering, Task
-from ceil.cluster.graph.linkage import LINKAGES, apply_merges, merge_order
+from ceil.cluster.graph.linkage import apply_merges, merge_order
 from ceil.cluster.graph.network import build_network, learn_words
 from ceil.cluster.graph.partition import membership
 from ceil.neighbours import row_blocks, unit
@@ -41,8 +41,9 @@ def grow_tree(task: Task, clustering: Clustering, settings: GraphSettings) -> Tr
     space = vectors if space is None else unit(space)
     space = space - space.mean(axis=0)
 
+    # Ward's linkage evens the sizes out, so that no theme collects all the small clusters.
     n_themes = int(np.ceil(len(sizes) ** 0.5))
-    merges = merge_order(unit(membership(labels).T @ space), sizes, LINKAGES[1][1], n_themes)
+    merges = merge_order(unit(membership(labels).T @ space), sizes, 1.0, n_themes)
     subclusters, parents = _split_clusters(space, labels)
     centre = vectors.mean(axis=0)
     centroids = unit(membership(subclusters).T @ unit(vectors - centre))
