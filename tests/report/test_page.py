@@ -98,7 +98,8 @@ def test_the_page_forbids_every_request_and_foreign_script(report):
 
 def test_sizes_count_rows_not_distinct_texts(page):
     expect(page.locator("#summary")).to_contain_text("72 texts in 3 clusters")
-    expect(page.locator(".cluster .number").first).to_have_text("64 · 89%")
+    # One row of another cluster is an outlier, so the share is 64 of 71.
+    expect(page.locator(".cluster .number").first).to_have_text("64 · 90%")
 
 
 def test_search_needs_every_word_and_ignores_case_and_accents(page):
