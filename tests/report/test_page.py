@@ -100,6 +100,7 @@ def test_sizes_count_rows_not_distinct_texts(page):
     expect(page.locator("#summary")).to_contain_text("72 texts in 3 clusters")
     # One row of another cluster is an outlier, so the share is 64 of 71.
     expect(page.locator(".cluster .number").first).to_have_text("64 · 90%")
+    expect(page.locator(".cluster .number", has_text="+ 1 outlier ·")).to_have_count(1)
 
 
 def test_search_needs_every_word_and_ignores_case_and_accents(page):

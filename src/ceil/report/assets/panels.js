@@ -39,9 +39,10 @@ function paged(selector, items, render, page, actions) {
 /** `rows` has each cluster's size, or while searching its number of matches. */
 function clusterList(listed, rows, { terms, page }, actions) {
   const render = (cluster) => {
+    const apart = cluster.outliers ? ` + ${plural(cluster.outliers, "outlier")}` : "";
     const figures = terms.length
       ? `${whole(rows[cluster.id])} of ${whole(rowsHeld[cluster.id])}`
-      : `${whole(cluster.size)} · ${percent(shareOf(cluster))}`;
+      : `${whole(cluster.size - cluster.outliers)}${apart} · ${percent(shareOf(cluster))}`;
     const button = element(
       "button.cluster",
       { id: `cluster-${cluster.id}`, onclick: () => actions.pick(cluster.id) },
