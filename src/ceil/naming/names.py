@@ -182,7 +182,7 @@ class Proposer:
             held = np.unique(held[inside[held]])
             if len(held) >= 1 + (len(rows) > 4) and phrase.fitness > 0:
                 everywhere = max(phrase.everywhere, len(held))
-                lift = min(2.5, _lift(len(held), len(rows), everywhere, len(inside)))
+                lift = min(2.5, float(_lift(len(held), len(rows), everywhere, len(inside))))
                 weight = phrase.fitness * lift * (len(held) / everywhere) ** 0.2
                 nouns.append(_Noun(phrase, held, weight))
         return sorted(nouns, key=lambda noun: -noun.weight * len(noun.rows))[:_NOUNS_TRIED]

@@ -127,7 +127,7 @@ class Namer:
 class _NoRedirects(request.HTTPRedirectHandler):
     """The key and the texts go to the URL that the user gave, and to no other."""
 
-    def redirect_request(self, *arguments: object) -> None:  # type: ignore[override]
+    def redirect_request(self, *arguments: object) -> None:
         return None
 
 

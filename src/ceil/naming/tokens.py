@@ -97,7 +97,8 @@ class Tokens:
 
     def respelt(self, row: int, start: int, end: int) -> str:
         """A part of a text, with the capitals that other texts give its words."""
-        source, parts = self.sources[row], []
+        source = self.sources[row]
+        parts: list[str] = []
         order, bounds = self._uses
         # "IT" and "US" are no stop words, unless the whole text shouts.
         lowered = lower if source.isupper() else partial(_TITLE_CASE.sub, lambda m: lower(m[0]))
