@@ -149,7 +149,8 @@ def test_a_full_disk_is_a_clear_error_and_spares_earlier_results(cluster, folder
             assert "Traceback" not in said
             assert any(cause in said for cause in ("No space left", "Make room"))
             assert results(folder / "out") == before
-        assert len(outcomes) > 2
+        # Vectors that the cache cannot take only cost the next run time.
+        assert outcomes == [0] if full == "cache" else len(outcomes) > 2
         assert results(folder / "out") == results(folder / "calm")
     finally:
         subprocess.run(["umount", full], check=True)
