@@ -219,7 +219,7 @@ def test_search_ignores_case_in_greek_and_turkish(page):
 
 def test_outliers_are_marked_and_left_out_of_the_shares(page):
     expect(page.locator("#summary")).to_contain_text("with 1 outlier left out")
-    expect(page.locator("#cluster-2 .number")).to_have_text("3 · 2.8%")  # 2 of 71 rows.
+    expect(page.locator("#cluster-2 .number")).to_have_text("2 + 1 outlier · 2.8%")  # 2 of 71 rows.
     page.click("#cluster-2")
     expect(page.locator(".detail")).to_contain_text(f"Theme: {HOSTILE[2]} · 1 outlier")
     expect(page.locator(".rows li", has_text="outlier")).to_contain_text("Payment failed")
