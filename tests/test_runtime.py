@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_info
 
-from ceil.runtime import derive_seed, eigh_alone, fixed_threads
+from ceil.runtime import _numpy_pools, derive_seed, eigh_alone, fixed_threads
 
 
 def test_every_coordinate_changes_the_seed():
@@ -24,6 +24,8 @@ def test_an_eigendecomposition_takes_one_thread_and_gives_the_others_back(monkey
     def blas_threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
+    # An earlier test may have listed the pools before another library brought its own BLAS.
+    _numpy_pools.cache_clear()
     seen, eigh = [], np.linalg.eigh
     monkeypatch.setattr(np.linalg, "eigh", lambda m: seen.append(blas_threads()) or eigh(m))
     with fixed_threads(3):
