@@ -21,6 +21,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ceil.asking import suggest_texts
+from ceil.counting import Tally, given_periods, given_segments
 from ceil.editing import edit_codebook
 from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote
@@ -340,6 +341,46 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         return pd.DataFrame(
             {"text": corpus.texts_at(corpus.rows[rows]), "cluster_name": names}, rows
         )
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each cluster: its names, its `count` and `share`, and its `outliers` apart."""
+        check_is_fitted(self)
+        return Tally.fitted(self.codebook_).summary()
+
+    def breakdown(self, by: Any) -> pd.DataFrame:
+        """Count the clusters in each segment, and test where their shares are high or low.
+
+        Parameters
+        ----------
+        by : iterable, DataFrame or dict
+            One value for each text that the model was fitted on, or several such columns.
+
+        Returns
+        -------
+        DataFrame
+            A row for each value and cluster, as in `breakdown.csv`.
+        """
+        check_is_fitted(self)
+        return Tally.fitted(self.codebook_).breakdown(given_segments(by, len(self.labels_)))
+
+    def trends(self, dates: Iterable[Any], date_format: str | None = None) -> pd.DataFrame:
+        """Test which clusters' shares are rising or falling.
+
+        Parameters
+        ----------
+        dates : iterable
+            One for each text that the model was fitted on: a date, its text or number, or None.
+        date_format : str or None
+            "dmy", "mdy", "ymd" or a `strptime` pattern, where the dates leave a doubt.
+
+        Returns
+        -------
+        DataFrame
+            A row for each cluster, as in `trends.csv`.
+        """
+        check_is_fitted(self)
+        periods = given_periods(dates, date_format, len(self.labels_))
+        return Tally.fitted(self.codebook_).trends(periods)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""

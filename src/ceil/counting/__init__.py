@@ -1,32 +1,17 @@
 """One set of clusters, counted by segment and over time."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from ceil.counting.columns import Periods, Segments
+from ceil.counting.tables import Tally
+from ceil.errors import CeilError
+from ceil.io.arguments import one_a_row
 
-@dataclass(frozen=True)
-class Segments:
-    column: str
-    #: Each row's index into `values`. Every row has one: empty cells are the value "(blank)".
-    codes: np.ndarray
-    values: list[str]
-
-
-@dataclass(frozen=True)
-class Periods:
-    column: str
-    #: Each row's index into `labels`, or −1 where it has no date.
-    codes: np.ndarray
-    #: Without gaps: 2024-03-04 for a day and for the week from that Monday, 2024-03 for a month.
-    labels: list[str]
-    unit: Literal["day", "week", "month"]
-    #: Each row's day, or NaT.
-    days: np.ndarray
-    #: Whether the dates end before the last period does.
-    partial: bool
+__all__ = ["Counts", "Periods", "Segments", "Tally", "given_periods", "given_segments"]
 
 
 @dataclass(frozen=True)
@@ -37,3 +22,22 @@ class Counts:
     periods: Periods | None = None
     breakdown: pd.DataFrame | None = None
     trends: pd.DataFrame | None = None
+
+    @classmethod
+    def of(cls, tally: Tally, segments: Sequence[Segments], periods: Periods | None) -> "Counts":
+        breakdown = tally.breakdown(segments) if segments else None
+        return cls(tuple(segments), periods, breakdown, tally.trends(periods) if periods else None)
+
+
+def given_segments(by: Any, n_rows: int) -> list[Segments]:
+    """From one column, or a table or dict of several."""
+    if not isinstance(by, pd.DataFrame | Mapping):
+        by = {getattr(by, "name", None) or "segment": by}
+    if columns := [Segments.of(one_a_row(own, "by", n_rows), str(key)) for key, own in by.items()]:
+        return columns
+    raise CeilError("by has no column. Give one value for each text.")
+
+
+def given_periods(dates: Any, date_format: str | None, n_rows: int) -> Periods:
+    column = str(getattr(dates, "name", None) or "dates")
+    return Periods.of(one_a_row(dates, "dates", n_rows), column, date_format)

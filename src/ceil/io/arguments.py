@@ -22,12 +22,12 @@ _WIDEST = 8192
 
 
 def given_labels(given: Any, corpus: Corpus) -> list[str | None]:
-    return [] if given is None else class_names(_one_a_row(given, "known_labels", corpus))
+    return [] if given is None else class_names(one_a_row(given, "known_labels", len(corpus.rows)))
 
 
 def given_groups(given: Any, corpus: Corpus) -> list[str]:
     """Each row's group. Rows with none are the group ""."""
-    values = _one_a_row(given, "groups", corpus)
+    values = one_a_row(given, "groups", len(corpus.rows))
     return [_spelling(value, row) for row, value in enumerate(values)]
 
 
@@ -99,13 +99,13 @@ def class_names(values: Iterable[Any]) -> list[str | None]:
     return [usual.get(name) for name in names]
 
 
-def _one_a_row(given: Any, name: str, corpus: Corpus) -> list[Any]:
+def one_a_row(given: Any, name: str, n_rows: int) -> list[Any]:
     if not _is_collection(given):
         raise CeilError(f"{name} must be a list with one entry for each text; not {quote(given)}.")
     values = list(one_column(given, name))
-    if len(values) != len(corpus.rows):
+    if len(values) != n_rows:
         raise CeilError(
-            f"{name} has {len(values):,} entries for {len(corpus.rows):,} texts. "
+            f"{name} has {len(values):,} entries for {n_rows:,} texts. "
             "Give one for each text, with None where it is unknown."
         )
     return values

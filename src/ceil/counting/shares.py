@@ -1,0 +1,62 @@
+"""Whether a cluster's share differs between two sets of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+#: The chance of any false finding: in all segments together, and again in all trends.
+LEVEL = 0.05
+#: With enough rows, any difference is significant. A finding has at least this odds ratio.
+_LEAST_ODDS_RATIO = 1.25
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """2 × 2 tables, in arrays of one shape: `count` of `total` rows, against `other` of `rest`."""
+
+    count: np.ndarray
+    total: np.ndarray
+    other: np.ndarray
+    rest: np.ndarray
+
+    @property
+    def sign(self) -> np.ndarray:
+        return np.sign(self.count * self.rest - self.other * self.total)
+
+    @property
+    def is_large(self) -> np.ndarray:
+        odds = self.count * (self.rest - self.other), self.other * (self.total - self.count)
+        return np.maximum(*odds) >= _LEAST_ODDS_RATIO * np.minimum(*odds)
+
+    def p_values(self) -> np.ndarray:
+        """Fisher's exact test, two-sided: twice the smaller tail."""
+        from scipy.stats import hypergeom
+
+        rows, in_cluster = self.total + self.rest, self.count + self.other
+        # A lower tail is the upper tail of the other rows' count.
+        count = np.where(self.sign > 0, self.count, self.other)
+        total = np.where(self.sign > 0, self.total, self.rest)
+        tail = hypergeom.sf(count - 1, rows, in_cluster, total)
+        return np.where(self.sign == 0, 1.0, np.minimum(2 * tail, 1))
+
+    def interval(self, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Newcombe's, for the first share less the second. It misses with a chance of `level`."""
+        from scipy.special import ndtri
+
+        z = ndtri(1 - level / 2)
+        below, above = _wilson_margins(self.count, self.total, z)
+        other_below, other_above = _wilson_margins(self.other, self.rest, z)
+        change = share(self.count, self.total) - share(self.other, self.rest)
+        return change - np.hypot(below, other_above), change + np.hypot(above, other_below)
+
+
+def share(count: np.ndarray, total: np.ndarray) -> np.ndarray:
+    return count / np.where(total > 0, total, np.nan)
+
+
+def _wilson_margins(
+    count: np.ndarray, total: np.ndarray, z: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    seen, centre = share(count, total), (count + z**2 / 2) / (total + z**2)
+    half = z * np.sqrt(count * (1 - seen) + z**2 / 4) / (total + z**2)
+    return seen - centre + half, centre + half - seen

@@ -1,0 +1,206 @@
+"""The summary, the breakdown and the trends. docs/counting.md gives their columns and tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ceil.counting.columns import Periods, Segments
+from ceil.counting.shares import LEVEL, Comparison, share
+from ceil.groups import GroupedCodebook
+from ceil.model import Codebook
+
+#: Where the rows are cut into before and after, as a share of them by date, and each cut's part of
+#: `LEVEL`. The middle is the best guess at a change; the late cuts find what is new.
+_CUTS = {0.25: 0.1, 0.5: 0.55, 0.65: 0.1, 0.8: 0.15, 0.95: 0.1}
+#: A change that does not show after this cut is over.
+_RECENT = 0.8
+#: A text's copies are a flood if this share of them has one value, or falls within `_BURST` of
+#: the rows by date. People who give the same answer on their own are spread more widely.
+_FLOOD, _BURST = 0.9, 0.2
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Assigned rows, ready to be counted."""
+
+    codebook: Codebook | GroupedCodebook
+    #: Each row's cluster, whether it is an outlier, and a number that its copies share.
+    labels: np.ndarray
+    outliers: np.ndarray
+    texts: np.ndarray
+
+    @classmethod
+    def fitted(cls, codebook: Codebook | GroupedCodebook) -> "Tally":
+        rows = codebook.fitted_rows()
+        if isinstance(codebook, Codebook):
+            return cls(codebook, rows["labels"], rows["outlier"], codebook.seen["rows"])
+        texts = np.full(codebook.n_rows, -1)
+        for group in codebook.groups.values():
+            texts[group.rows] = group.codebook.seen["rows"]
+        return cls(codebook, rows["labels"], rows["outlier"], texts)
+
+    def summary(self) -> pd.DataFrame:
+        codebook, everywhere = self.codebook, np.zeros(len(self.labels), np.int64)
+        count = self._crosstab(self._inliers, everywhere, 1)
+        outliers = self._crosstab(self._outliers, everywhere, 1)
+        columns, clusters = self._names(), codebook.clusters
+        if levels := codebook.levels:
+            columns["theme_name"] = [levels.theme_names[i] for i in levels.themes[codebook.live]]
+        columns |= {"count": count[0], "share": share(count, self._totals(count))[0]}
+        keywords = [", ".join(clusters[i].keywords) for i in codebook.live]
+        return pd.DataFrame(columns | {"outliers": outliers[0], "keywords": keywords})
+
+    def breakdown(self, columns: Sequence[Segments]) -> pd.DataFrame:
+        return pd.concat([self._breakdown(own, len(columns)) for own in columns], ignore_index=True)
+
+    def _breakdown(self, segments: Segments, n_columns: int) -> pd.DataFrame:
+        codes, n_values, rows = segments.codes, len(segments.values), self._inliers
+
+        def compare(some: np.ndarray) -> Comparison:
+            count = self._crosstab(some, codes, n_values)
+            total = self._totals(count)
+            return Comparison(count, total, count.sum(0) - count, total.sum(0) - total)
+
+        every, copies = compare(rows), self._copies(rows)
+        with_value = pd.Series(codes[rows]).groupby([copies, codes[rows]]).transform("size")
+        flood = with_value.to_numpy() >= _FLOOD * np.bincount(copies)[copies]
+        once = compare(rows[_first_of_floods(copies, flood)])
+        # Bonferroni's correction, with weights: a value's part follows its rows, so that many rare
+        # values cost the common ones little. Two values are one test.
+        weight = np.nan_to_num(share(every.total, every.total + every.rest))
+        weight[:, (every.total > 0).sum(0) <= 2] = 1
+        weight = weight.clip(min=np.finfo(float).eps) / (n_columns * every.count.shape[1])
+        p_values, found, by_copies = _findings(every, once, weight)
+        shares = share(every.count, every.total)
+        overall = share(every.count + every.other, every.total + every.rest)
+        outliers = self._crosstab(self._outliers, codes, n_values)
+        cells = {
+            "count": every.count,
+            "share": shares,
+            "overall_share": overall,
+            "difference": shares - overall,
+            "verdict": np.array(["usual", "high", "low"])[every.sign * found],
+            "p_value": p_values,
+            "copies": by_copies,
+            "outliers": outliers,
+        }
+        table = pd.DataFrame(
+            {"column": segments.column, "value": np.repeat(segments.values, shares.shape[1])}
+            | {name: list(own) * n_values for name, own in self._names().items()}
+            | {name: own.ravel() for name, own in cells.items()}
+        )
+        # A value that a group lacks has no share there.
+        return table[(every.total + self._totals(outliers) > 0).ravel()]
+
+    def trends(self, periods: Periods) -> pd.DataFrame:
+        rows = self._inliers[periods.codes[self._inliers] >= 0]
+        days, cuts = periods.days, _cut_days(periods.days[rows])
+        starts, by_cut = np.unique_inverse(cuts)
+        stretches, middle = np.searchsorted(starts, days, "right"), by_cut[list(_CUTS).index(0.5)]
+
+        def compare(some: np.ndarray) -> Comparison:
+            count = self._crosstab(some, stretches, len(starts) + 1)
+            before = count.cumsum(0)[:-1]
+            after = count.sum(0) - before
+            return Comparison(after, self._totals(after), before, self._totals(before))
+
+        copies = self._copies(rows)
+        place = pd.Series(days[rows]).rank(pct=True).groupby(copies)
+        early, late = (place.quantile(q, "nearest") for q in (0.5 - _FLOOD / 2, 0.5 + _FLOOD / 2))
+        flood = ((late - early).to_numpy() <= _BURST)[copies]
+        # In the order of their dates, so that the copy that is kept does not depend on the file's.
+        order = np.argsort(days[rows], kind="stable")
+        every = compare(rows)
+        once = compare(rows[order][_first_of_floods(copies[order], flood[order])])
+        n_clusters = every.count.shape[1]
+        weight = np.bincount(by_cut, list(_CUTS.values()))[:, None] / n_clusters
+        p_values, found, by_copies = _findings(every, once, weight)
+        recent = np.maximum(np.arange(len(starts)), by_cut[list(_CUTS).index(_RECENT)])
+        lasts = every.sign == every.sign[recent]
+        found, by_copies = found & lasts, by_copies & lasts
+        changed = found.any(0)
+        clearest = np.where(found, p_values * weight, np.inf).argmin(0)
+        chosen = np.where(changed, clearest, middle), np.arange(n_clusters)
+        after, before = share(every.count, every.total), share(every.other, every.rest)
+        low, high = every.interval(LEVEL * weight)
+        return pd.DataFrame(
+            self._names()
+            | {
+                "trend": np.array(["steady", "rising", "falling"])[every.sign[chosen] * changed],
+                "change": (after - before)[chosen],
+                "change_low": low[chosen],
+                "change_high": high[chosen],
+                "since": np.where(np.isnat(starts), "", starts.astype(str))[chosen[0]],
+                "share_before": before[chosen],
+                "share_after": after[chosen],
+                "count_before": every.other[chosen],
+                "count_after": every.count[chosen],
+                "p_value": p_values[chosen],
+                "copies": by_copies.any(0) & ~changed,
+            }
+        )
+
+    @property
+    def _inliers(self) -> np.ndarray:
+        return np.flatnonzero((self.labels >= 0) & ~self.outliers)
+
+    @property
+    def _outliers(self) -> np.ndarray:
+        return np.flatnonzero((self.labels >= 0) & self.outliers)
+
+    def _names(self) -> dict[str, Any]:
+        live, clusters = self.codebook.live, self.codebook.clusters
+        names = {"cluster": live, "name": [clusters[i].name for i in live]}
+        if isinstance(self.codebook, GroupedCodebook):
+            names["group"] = self.codebook.owners
+        return names
+
+    def _crosstab(self, rows: np.ndarray, codes: np.ndarray, n_codes: int) -> np.ndarray:
+        """How many of these rows have each code and cluster (codes × clusters)."""
+        live = self.codebook.live
+        cells = codes[rows] * len(live) + np.searchsorted(live, self.labels[rows])
+        return np.bincount(cells, minlength=n_codes * len(live)).reshape(n_codes, -1)
+
+    def _totals(self, count: np.ndarray) -> np.ndarray:
+        """For each cell, the sum of its row over the clusters of its group."""
+        owners = self.codebook.owners if isinstance(self.codebook, GroupedCodebook) else None
+        groups = np.unique_inverse(owners or np.zeros(count.shape[1])).inverse_indices
+        return np.array([np.bincount(groups, own) for own in count], np.int64)[:, groups]
+
+    def _copies(self, rows: np.ndarray) -> np.ndarray:
+        """Numbers from 0 for these rows' texts. Each group numbers its own, so clusters count."""
+        keys = self.texts[rows] * (self.codebook.live.max() + 1) + self.labels[rows]
+        return np.unique_inverse(keys).inverse_indices
+
+
+def _cut_days(days: np.ndarray) -> np.ndarray:
+    """For each cut, the first day after it; or NaT where there are not two days to tell apart."""
+    distinct, sizes = np.unique_counts(days)
+    if len(distinct) < 2:
+        return np.full(len(_CUTS), "NaT", "datetime64[D]")
+    before = sizes.cumsum()[:-1] / len(days)
+    return distinct[[1 + np.abs(before - cut).argmin() for cut in _CUTS]]
+
+
+def _first_of_floods(copies: np.ndarray, flood: np.ndarray) -> np.ndarray:
+    """Which rows count when a flood counts once."""
+    return ~(flood & pd.Series(2 * copies + flood).duplicated().to_numpy())
+
+
+def _findings(
+    every: Comparison, once: Comparison, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The corrected p-values; the findings; and what would be one but for floods of copies.
+
+    Copies are no independent evidence, but to thin them out can itself make a difference. So a
+    finding must hold both in `every` row and with each flood counted `once`.
+    """
+    raw = every.p_values()
+    thinned = raw if np.array_equal(every.count, once.count) else once.p_values()
+    p_values = np.maximum(raw, np.where(once.sign == every.sign, thinned, 1)) / weight
+    apparent = (raw <= LEVEL * weight) & every.is_large
+    found = apparent & (p_values <= LEVEL) & once.is_large
+    return p_values.clip(max=1), found, apparent & ~found
