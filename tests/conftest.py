@@ -50,6 +50,28 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    """A Selenium driver, as Playwright drives only its own build. Files go to `.downloads`."""
+    binary = shutil.which("firefox") or shutil.which("firefox-esr")
+    geckodriver = shutil.which("geckodriver")
+    if not (binary and geckodriver):
+        pytest.skip("no Firefox to test the page in: put firefox and geckodriver on the PATH")
+    from selenium import webdriver
+
+    downloads, options = tmp_path_factory.mktemp("downloads"), webdriver.FirefoxOptions()
+    options.binary_location = binary
+    options.add_argument("--headless")
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
+    with webdriver.Firefox(options, webdriver.FirefoxService(geckodriver)) as driver:
+        driver.downloads = downloads
+        driver.set_window_size(1280, 900)
+        driver.implicitly_wait(10)
+        yield driver
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
