@@ -1,17 +1,20 @@
 """A small review with a running server. The example texts are model-written."""
 
 import threading
+from dataclasses import replace
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
 from ceil.review.journal import Journal
-from ceil.review.pieces import Piece
+from ceil.review.micro_clusters import MicroCluster
+from ceil.review.plan import Plan
 from ceil.review.rows import Rows
 from ceil.review.server import ReviewServer
 from ceil.review.session import Session
 
-PIECES = {
+GROUPS = {
     "Late parcel": ["Nice weather", "My parcel is late", "Where is my parcel?"],
     "Lost parcel": ["The courier lost it", "Parcel never came"],
     "Refund": ["=1+1", "The café owes me a refund"],
@@ -20,24 +23,51 @@ PIECES = {
 NEAR = [[1, 2, 3], [0, 2, 3], [3], [2]]
 
 
+class HeldLearner:
+    """Stands in for the estimator: reverses the groups, once the test lets it, and predicts."""
+
+    def __init__(self):
+        self.may_fit, self.may_write = threading.Event(), threading.Event()
+        self.fault, self.rounds = None, []
+
+    def learn(self, plan, verdicts, at):
+        self.may_fit.wait()
+        if self.fault:
+            raise self.fault
+        self.rounds.append(labels := {text: own.label for text, own in verdicts.items()})
+        groups = [replace(group, near=[]) for group in reversed(plan.groups)]
+        return Plan(groups=groups, clusters=[max(filter(None, labels.values()))], classes=[0]), None
+
+    def publish(self, model, verdicts):
+        self.may_write.wait()
+        return "learnt"
+
+    def keep(self, plan):
+        pass
+
+
 class Served:
-    """The review of `PIECES`, whose rows are their texts, a repeated text and a blank."""
+    """The review of `GROUPS`, whose rows are their texts, a repeated text and a blank."""
 
     def __init__(self, path):
         self.path, self.server, self.address, self.outdated = path, None, None, False
+        self.learner = HeldLearner()
 
-    def start(self, groups=PIECES, near=NEAR, known=None):
+    def start(self, groups=GROUPS, near=NEAR, known=None):
+        """`known` has the input's labels by text, or is a list of them by row."""
         texts = [text for group in groups.values() for text in group]
-        pieces = [
-            Piece(0, name, [name.lower()], list(map(texts.index, group)), others)
+        found = [
+            MicroCluster(0, name, [name.lower()], list(map(texts.index, group)), others)
             for (name, group), others in zip(groups.items(), near, strict=True)
         ]
         cells = [*texts, texts[1], None]
         table = pa.table({"id": [f"{row:03}" for row in range(len(cells))], "text": cells})
-        self.rows = Rows(table, cells, list(map((known or {}).get, cells)))
-        session = Session(
-            "<i>out</i>", self.rows, texts, pieces, ["All"], Journal(self.path), self.is_outdated
-        )
+        given = known if isinstance(known, list) else list(map((known or {}).get, cells))
+        self.rows, plan = Rows(table, cells, given), Plan(groups=found, clusters=["All"])
+        journal, folder = Journal(self.path), Path("<i>out<i>")
+        self.serve(Session(folder, self.rows, texts, plan, journal, self.learner, self.is_outdated))
+
+    def serve(self, session):
         self.server = ReviewServer(session, self.address)
         self.address = self.server.address
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()

@@ -7,7 +7,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
-from ceil.review.journal import Journal, labels_by_text
+from ceil.review.journal import UNDECIDED, Journal, replay
 
 LATE = dict.fromkeys(["Nice weather", "My parcel is late", "Where is my parcel?"], "Late parcel")
 LOST = ["The courier lost it", "Parcel never came"]
@@ -53,8 +53,8 @@ def press(page, keys):
 def saved(page, served):
     """The labels in the file, at the moment when the page says that all is saved."""
     expect(page.locator("#saved")).to_have_text("Saved")
-    decided = labels_by_text(Journal(served.path).decisions)
-    return {text: label for text, label in decided.items() if label}
+    decided = replay(Journal(served.path).decisions)
+    return {text: own.label for text, own in decided.items() if own.label}
 
 
 def sync(page):
@@ -66,20 +66,23 @@ def test_review_by_keyboard_reload_and_export(page, served):
     page.keyboard.type("  Slow   delivery\n")
     expect(page.locator(".choice").first).to_contain_text("Slow deliveryMerge with 3 texts")
     press(page, "Enter Enter u")
-    expect(page.locator("#piece h2")).to_have_text("Refund")
+    expect(page.locator("#group h2")).to_have_text("Refund")
     saved(page, served)
 
     page.reload()
     expect(page.locator("#summary")).to_have_text("5 of 10 texts labelled · 1 label · 1 thrown out")
-    expect(page.locator("#piece h2")).to_have_text("Refund")
+    expect(page.locator("#group h2")).to_have_text("Refund")
     press(page, "y u n")
     page.keyboard.type("=SUM(A1)\n")
     with page.expect_download() as download:
         press(page, "e Enter")
     with download.value.path().open(encoding="utf-8-sig", newline="") as stream:
         rows = list(csv.reader(stream))
-    assert rows[:2] == [["id", "text", "reviewed_label"], ["000", "Nice weather", ""]]
-    assert rows[6] == ["005", "'=1+1", "'=SUM(A1)"]
+    assert rows[:2] == [
+        ["id", "text", "reviewed_label", "reviewed_as"],
+        ["000", "Nice weather", "", "stray"],
+    ]
+    assert rows[6] == ["005", "'=1+1", "'=SUM(A1)", ""]
     slow, formula = "Slow delivery", "'=SUM(A1)"
     assert [row[2] for row in rows[2:]] == [*[slow] * 4, formula, formula, "", "", slow, ""]
 
@@ -111,21 +114,21 @@ def test_labels_are_renamed_and_merged_but_keep_a_text_named_alone(page, served)
     assert saved(page, served).keys() == LATE.keys()
 
 
-def test_a_held_key_labels_one_piece(page, served):
+def test_a_held_key_labels_one_group(page, served):
     for _ in range(3):
         page.keyboard.down("Enter")
     page.keyboard.up("Enter")
     assert saved(page, served) == LATE
 
 
-def test_a_double_click_decides_one_piece(page, served):
+def test_a_double_click_decides_one_group(page, served):
     page.locator(".choice").first.dblclick()
     assert saved(page, served) == LATE
-    page.get_by_role("button", name="Discard piece").dblclick()
-    expect(page.locator("#status")).to_have_text("2 of 4 pieces done")
+    page.get_by_role("button", name="Discard group").dblclick()
+    expect(page.locator("#status")).to_have_text("2 of 4 groups done")
 
 
-def test_a_text_is_put_back_under_its_own_label_or_its_pieces(page, served):
+def test_a_text_is_put_back_under_its_own_label_or_its_groups(page, served):
     restart(page, served, {"Late": list(LATE), "Lost": LOST}, [[1], [0]], {LOST[0]: "Given"})
     weather, late, where = LATE
     press(page, "t")
@@ -136,7 +139,7 @@ def test_a_text_is_put_back_under_its_own_label_or_its_pieces(page, served):
     assert saved(page, served) == {weather: "Chat", late: "Late", where: "Late", LOST[0]: "Given"}
 
 
-def test_a_text_named_alone_lends_its_piece_no_label_and_can_be_renamed(page, served):
+def test_a_text_named_alone_lends_its_group_no_label_and_can_be_renamed(page, served):
     press(page, "t")
     page.keyboard.type("Straße\n")
     press(page, "r")
@@ -151,7 +154,7 @@ def test_a_text_named_alone_lends_its_piece_no_label_and_can_be_renamed(page, se
     assert page.evaluate("summaries.map(({ label }) => label)") == [None] * 4
 
 
-def test_discarding_a_finished_piece_throws_out_all_its_labels(page, served):
+def test_discarding_a_finished_group_throws_out_all_its_labels(page, served):
     restart(page, served, {"Lost": LOST}, [[]], dict(zip(LOST, "AB", strict=True)))
     press(page, "d")
     expect(page.locator("#summary")).to_contain_text("0 labels · 3 thrown out")
@@ -181,7 +184,7 @@ def test_the_list_follows_a_search_and_no_match_decides_nothing(page, served):
     assert saved(page, served) == {}
 
 
-def test_search_finds_pieces_and_its_letters_decide_nothing(page, served):
+def test_search_finds_groups_and_its_letters_decide_nothing(page, served):
     page.keyboard.type("/CAFE refund\n")
     expect(page.locator(".entry .name")).to_have_text(["Refund"])
     expect(page.locator("#texts [aria-selected]")).to_contain_text("café")
@@ -194,7 +197,7 @@ def test_texts_and_names_stay_text(page):
     press(page, "d d d Enter r")
     expect(page.locator("#texts .text").first).to_have_text('<img src=x onerror="window.ran=1">')
     expect(page.locator("#naming-title")).to_contain_text("<b>Markup</b>")
-    expect(page.locator("h1")).to_have_text("<i>out</i>")
+    expect(page.locator("h1")).to_have_text("<i>out<i>")
     expect(page.locator("img, b, i")).to_have_count(0)
 
 
@@ -203,7 +206,7 @@ def test_two_tabs_keep_and_see_each_others_decisions(page, served):
     press(page, "Enter")
     press(other, "ArrowRight ArrowRight Enter")
     for tab in page, other:
-        expect(tab.locator("#status")).to_have_text("2 of 4 pieces done")
+        expect(tab.locator("#status")).to_have_text("2 of 4 groups done")
     assert set(saved(page, served).values()) == {"Late parcel", "Refund"}
 
 
@@ -211,9 +214,7 @@ def test_two_tabs_keep_and_see_each_others_decisions(page, served):
 def test_a_decision_made_as_the_server_goes_is_saved_later(page, served, tab_closed):
     if tab_closed:
         page = show(page.context.new_page(), served)
-    page.evaluate(
-        "window.keepInSync = () => {}; exchanging = new Promise((go) => (window.go = go)); 0"
-    )
+    page.evaluate("keepInSync = () => {}; exchanging = new Promise((go) => (window.go = go)); 0")
     served.stop()
     press(page, "Enter")
     expect(page.locator("#saved")).to_have_text("Saving…")
@@ -223,7 +224,7 @@ def test_a_decision_made_as_the_server_goes_is_saved_later(page, served, tab_clo
     press(page, "Enter")
     if tab_closed:
         page.close()
-    # Meanwhile a new run has put the texts in other pieces and another order.
+    # Meanwhile a new run has put the texts in other groups and another order.
     served.start({"First": [*LOST, "Nice weather"], "Second": list(LATE)[1:]}, [[1], [0]])
     if tab_closed:
         page = show(page.context.new_page(), served)
@@ -248,14 +249,14 @@ def test_a_file_that_cannot_be_written_is_said_and_tried_again(page, served, mon
     expect(page.locator("#alert")).to_contain_text("clustered again")
 
 
-def test_a_long_piece_is_shown_in_parts_and_labelled_whole(page, served):
+def test_a_long_group_is_shown_in_parts_and_labelled_whole(page, served):
     orders = [f"Order {number}" for number in range(203)]
     restart(page, served, {"Orders": orders}, [[]])
     press(page, "End")
     expect(page.locator("#texts .text")).to_have_text(orders[200:])
     press(page, "x Enter")
     assert saved(page, served).keys() == set(orders[:-1])
-    expect(page.locator("#last")).to_contain_text("Every piece is done")
+    expect(page.locator("#last")).to_contain_text("Every group is done")
 
 
 def test_the_page_shows_what_is_exported_after_any_keys(page, served):
@@ -268,10 +269,18 @@ def test_the_page_shows_what_is_exported_after_any_keys(page, served):
         {LOST[0]: "Own"},
     )
     keys = ["Enter", "2", "3", "x", "x", "j", "End", "h", "l", "d", "c", "u", "u", "y", "g"]
+    keys += ["t z Enter", "t y Enter", "n z Enter"]
     rng = random.Random(0)
     for _ in range(4):
-        press(page, " ".join(rng.choices(keys, k=15)))
+        press(page, " ".join(rng.choices(keys, k=20)))
         saved(page, served)
         shown = page.evaluate("verdicts.map((verdict) => (isLabel(verdict) ? verdict : null))")
-        assert served.rows.labels(labels_by_text(Journal(served.path).decisions))[:-2] == shown
+        verdicts = served.rows.verdicts(Journal(served.path).decisions)
+        assert served.rows.labels(verdicts)[:-2] == shown
+        marks = (
+            "verdicts.map((own, text) => own === STRAY ? 'stray' : alone[text] ? 'alone' : null)"
+        )
+        assert [verdicts.get(text, UNDECIDED).mark for text in served.rows.texts[:-2]] == (
+            page.evaluate(marks)
+        )
     assert {d.do for d in Journal(served.path).decisions} == {"label", "stray", "clear", "undo"}

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import tiny
 
-from ceil.review import results
+from ceil.review import micro_clusters
 from ceil.review.journal import Journal, Label
 from ceil.review.server import ReviewServer
 from ceil.review.session import Sync
@@ -110,29 +110,29 @@ def test_after_a_new_run_in_the_folder_decisions_hold_for_the_same_texts(out, cl
     labels, said = export(out)
     assert labels == dict(list(DECIDED.items())[2:])
     assert "2 of the texts labelled" in said
-    assert sum(len(piece["texts"]) for piece in start(out).data["pieces"]) == 58
+    assert sum(len(group["texts"]) for group in start(out).data["groups"]) == 58
 
 
-def test_pieces_are_kept_until_another_number_is_asked_for(out, start, monkeypatch):
-    assert len(start(out).data["pieces"]) == 60 // 8
+def test_groups_are_kept_until_another_number_is_asked_for(out, start, monkeypatch):
+    assert len(start(out).data["groups"]) == 60 // 8
     data = start(out, "--pieces", 12).data
-    assert len(data["pieces"]) == 12
+    assert len(data["groups"]) == 12
     clusters = pd.read_parquet(out / "assignments.parquet").set_index("text")["cluster"]
-    for piece in data["pieces"]:
-        assert {clusters[data["texts"][text]] for text in piece["texts"]} == {piece["cluster"]}
+    for group in data["groups"]:
+        assert {clusters[data["texts"][text]] for text in group["texts"]} == {group["cluster"]}
     with monkeypatch.context() as patch:
-        patch.delattr(results, "make_pieces")
+        patch.delattr(micro_clusters, "cut")
         assert start(out).data == data
-    (out / ".review/pieces.json").write_text("{")
-    assert start(out, "--pieces", 12).data == data
+    (out / ".review/plan.json").write_text("{")
+    assert start(out, "--micro-clusters", 12).data == data
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["."], "holds no run.json"),
-        (["out", "--pieces", 2], "from 3 to 60"),
-        (["out", "--pieces", 61], "from 3 to 60"),
+        (["out", "--micro-clusters", 2], "from 3 to 60"),
+        (["out", "--micro-clusters", 61], "from 3 to 60"),
         (["out", "--export", "labelled.csv"], "no decisions yet"),
         (["out", "--export", "labelled.txt"], "End it in .csv"),
         (["out", "--export", "out/assignments.csv"], "already there"),

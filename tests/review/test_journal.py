@@ -8,7 +8,7 @@ import warnings
 import pytest
 
 from ceil.errors import CeilError, CeilWarning
-from ceil.review.journal import Journal, Label, Undo, Unlabel, labels_by_text
+from ceil.review.journal import Journal, Label, Undo, Unlabel, replay
 
 # Never change this file: every release must read it.
 VERSION_1 = """\
@@ -21,6 +21,10 @@ VERSION_1 = """\
 {"id":"f","do":"undo","target":"e"}
 {"id":"g","do":"undo","target":"f"}
 """.encode()
+
+
+def labels_by_text(decisions):
+    return {text: verdict.label for text, verdict in replay(decisions).items()}
 
 
 def label(id, name="Late", texts=("x",)):

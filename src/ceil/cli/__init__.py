@@ -257,9 +257,15 @@ def update(
 @app.command()
 def review(
     folder: Folder,
-    pieces: Annotated[
+    groups: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="How many pieces; by default 400, or fewer for few texts."),
+        Option(
+            "--micro-clusters",
+            "--pieces",
+            min=1,
+            metavar="N",
+            help="How many small groups to review; by default 400, or fewer for few texts.",
+        ),
     ] = None,
     export: Annotated[
         Path | None,
@@ -272,7 +278,7 @@ def review(
     browser: Annotated[bool, Option(help="Open the page, besides printing its address.")] = True,
     trust: Trust = False,
 ) -> None:
-    """Name, merge and clean the clusters in a browser, to get a labelled dataset."""
+    """Name, merge and clean the clusters in a browser, and let ceil learn from that."""
     with talking():
         from ceil.cli.results import Results
         from ceil.cli.review import export_review, serve_review
@@ -280,7 +286,7 @@ def review(
         if export:
             export_review(Results.read(folder), export)
         else:
-            serve_review(Results.read(folder, model, device, trust), pieces, browser)
+            serve_review(Results.read(folder, model, device, trust), groups, browser)
 
 
 @app.command()

@@ -20,6 +20,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from ceil.encoding import memory
 from ceil.encoding.cache import disk_budget, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
 from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
@@ -63,7 +64,16 @@ class Embeddings:
 def embed_texts(
     texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings, cache: Path | None = None
 ) -> Embeddings:
-    """Encode distinct texts, or find their vectors in `cache`."""
+    """Encode distinct texts, or find their vectors in memory or in `cache`."""
+    if (kept := memory.current.get()) and len(texts):
+        encoder = resolve(replace(spec, depth="all", layers=0))[0]
+        return kept.embed(texts, encoder, lambda new: _cached(new, spec, compute, cache))
+    return _cached(texts, spec, compute, cache)
+
+
+def _cached(
+    texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings, cache: Path | None
+) -> Embeddings:
     if cache is None:
         return run_encoder(texts, spec, compute)
     entry = cache_entry(cache, texts, replace(spec, depth="all", layers=0), compute, FORMAT)

@@ -1,1 +1,1 @@
-"""The review loop: a person names small, pure pieces of a clustering, and so labels its texts."""
+"""The review: a person names micro-clusters, ceil learns from that, and the texts get labels."""

@@ -11,8 +11,10 @@ import json
 import os
 import secrets
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -31,7 +33,7 @@ class Label(_Decision):
     do: Literal["label"]
     label: str = Field(pattern=r"\S")
     texts: list[str]
-    #: A text named on its own says nothing of its piece. Only the page's suggestions heed this.
+    #: A text named on its own says nothing of its group. Only the page's suggestions heed this.
     alone: bool = False
 
 
@@ -50,19 +52,71 @@ Decision = Annotated[Label | Unlabel | Undo, Field(discriminator="do")]
 DECISION: TypeAdapter[Decision] = TypeAdapter(Decision)
 
 
-def labels_by_text(decisions: Sequence[Decision]) -> dict[str, str | None]:
-    """Each text's last word among the decisions that are not undone: a label, or None."""
+@dataclass(frozen=True)
+class Verdict:
+    """What has been decided of a text."""
+
+    label: str | None = None
+    stray: bool = False
+    #: Whether it was named on its own. A stray stays so, in case it is put back.
+    alone: bool = False
+
+    @property
+    def decided(self) -> bool:
+        return self.stray or self.label is not None
+
+    @property
+    def mark(self) -> str | None:
+        return "stray" if self.stray else "alone" if self.alone else None
+
+    def after(self, decision: Label | Unlabel) -> "Verdict":
+        if isinstance(decision, Unlabel):
+            return Verdict(stray=True, alone=self.alone) if decision.do == "stray" else UNDECIDED
+        renamed_or_put_back = self.label is not None or len(decision.texts) == 1
+        return Verdict(decision.label, alone=decision.alone or (self.alone and renamed_or_put_back))
+
+
+UNDECIDED = Verdict()
+
+
+def replay(
+    decisions: Sequence[Decision], given: Mapping[str, Verdict] | None = None
+) -> dict[str, Verdict]:
+    """The verdict on each text that the decisions name, or that was `given` one."""
+    verdicts = dict(given or {})
+    for decision in _standing(decisions):
+        for text in decision.texts:
+            verdicts[text] = verdicts.get(text, UNDECIDED).after(decision)
+    return verdicts
+
+
+def _standing(decisions: Sequence[Decision]) -> list[Label | Unlabel]:
+    """Those that are not undone, in order."""
     undone: set[str] = set()
-    labels: dict[str, str | None] = {}
+    standing = []
     for decision in reversed(decisions):
         if decision.id in undone:
             continue
         if isinstance(decision, Undo):
             undone.add(decision.target)
-            continue
-        for text in decision.texts:
-            labels.setdefault(text, decision.label if isinstance(decision, Label) else None)
-    return labels
+        else:
+            standing.append(decision)
+    return standing[::-1]
+
+
+def _without_overruled(decision: Decision, saved: Sequence[Decision]) -> Decision:
+    """One that has waited in a browser must not replace what was decided after it."""
+    if isinstance(decision, Undo) or (made := _moment(decision)) is None:
+        return decision
+    later = (other for other in _standing(saved) if (_moment(other) or made) > made)
+    overruled = {text for other in later for text in other.texts}
+    return decision.model_copy(update={"texts": [t for t in decision.texts if t not in overruled]})
+
+
+def _moment(decision: Decision) -> float | None:
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(decision.at or "").timestamp()
+    return None
 
 
 def first_fault(error: ValidationError) -> str:
@@ -94,7 +148,9 @@ class Journal:
         """Return once the decisions are on the disk. One that is there already is skipped."""
         self.refresh()
         known = {decision.id for decision in self.decisions}
-        new = _first_of_each(decision for decision in decisions if decision.id not in known)
+        new: list[Decision] = []
+        for decision in _first_of_each(each for each in decisions if each.id not in known):
+            new.append(_without_overruled(decision, self.decisions + new))
         lines = b"".join(d.model_dump_json(exclude_defaults=True).encode() + b"\n" for d in new)
         try:
             self._set_aside_cut_line()

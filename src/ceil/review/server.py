@@ -56,7 +56,7 @@ def remember(path: Path, address: Address) -> None:
 
 _LARGEST_REQUEST = 1 << 28
 # In order: each may use what those before it declare. The report lends its look and its helpers.
-_SCRIPTS = ("state.js", "saving.js", "suggest.js", "views.js", "naming.js", "app.js")
+_SCRIPTS = ("state.js", "saving.js", "suggest.js", "views.js", "naming.js", "deciding.js", "app.js")
 _ASSETS = {
     "/": ("text/html", ["review/page.html"]),
     "/style.css": ("text/css", ["report/style.css", "review/style.css"]),

@@ -6,14 +6,15 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from ceil.review.journal import Decision, Journal, labels_by_text
-from ceil.review.pieces import Piece
+from ceil.errors import CeilError, explained
+from ceil.review.journal import UNDECIDED, Decision, Journal
+from ceil.review.learner import Learner
+from ceil.review.plan import Plan
 from ceil.review.rows import COLUMN, Rows
 
 
@@ -23,35 +24,42 @@ class Sync(BaseModel):
     add: list[Decision] = []
     edition: str | None = None
     have: int = 0
+    #: To learn once those are saved: a text of the group that the person is looking at.
+    learn_at: str | None = None
 
 
 class Session:
-    """`pieces` index the distinct `texts`. `outdated` tells whether a new run has replaced them."""
+    """`plan` indexes the distinct `texts`. `outdated` tells whether a new run has replaced them."""
 
     def __init__(
         self,
-        title: str,
+        folder: Path,
         rows: Rows,
         texts: Sequence[str],
-        pieces: Sequence[Piece],
-        cluster_names: Sequence[str],
+        plan: Plan,
         journal: Journal,
+        learner: Learner,
         outdated: Callable[[], bool],
     ) -> None:
-        self._rows, self._journal, self._outdated = rows, journal, outdated
+        self._folder, self._rows, self._journal = folder, rows, journal
+        self._learner, self._outdated = learner, outdated
         self._lock = threading.Lock()
-        counts = Counter(rows.texts)
-        data = {
-            "title": title,
+        #: The latest round of learning, what it is doing, and why it failed.
+        self._round: threading.Thread | None = None
+        self._stages: set[str] = set()
+        self._fault: str | None = None
+        counts, known = Counter(rows.texts), [rows.known.get(text, UNDECIDED) for text in texts]
+        votes = (rows.votes.get(text, ()) for text in texts)
+        self._input = {
+            "title": folder.resolve().name,
             "column": COLUMN,
             "texts": texts,
             "counts": [counts[text] for text in texts],
-            "known": [rows.known.get(text) for text in texts],
-            "clusters": cluster_names,
-            "pieces": [asdict(piece) for piece in pieces],
+            "known": [verdict.label for verdict in known],
+            "marks": [verdict.mark for verdict in known],
+            "conflicts": {index: sorted(own) for index, own in enumerate(votes) if len(own) > 1},
         }
-        self._run = hashlib.sha256(json.dumps(data).encode()).hexdigest()
-        self.data = data | {"run": self._run}
+        self._show(plan)
 
     def sync(self, asked: Sync) -> dict[str, Any]:
         """Save the page's decisions, then answer with the saved ones that it lacks."""
@@ -60,20 +68,82 @@ class Session:
             journal.refresh()
             if asked.add:
                 journal.add(asked.add)
+            if asked.learn_at is not None and "fitting" not in self._stages:
+                self._begin_round(asked.learn_at)
             start = asked.have if asked.edition == journal.edition else 0
             return {
-                "run": self._run,
+                "run": self.data["run"],
                 "outdated": self._outdated(),
                 "edition": journal.edition,
                 "start": start,
                 "decisions": [decision.model_dump() for decision in journal.decisions[start:]],
+                "learning": {
+                    "fitting": "fitting" in self._stages,
+                    "writing": "writing" in self._stages,
+                    "fault": self._fault,
+                    "results": self.results and str(self.results),
+                },
             }
 
     def export(self, suffix: str) -> bytes:
         with self._lock:
             self._journal.refresh()
-            decided = labels_by_text(self._journal.decisions)
+            verdicts = self._rows.verdicts(self._journal.decisions)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / f"labelled{suffix}"
-            self._rows.write(path, decided)
+            self._rows.write(path, verdicts)
             return path.read_bytes()
+
+    @property
+    def results(self) -> Path | None:
+        """The folder with what the latest round has learnt."""
+        return self._folder / self.plan.results if self.plan.results else None
+
+    @property
+    def n_unlearnt(self) -> int:
+        return max(len(self._journal.decisions) - (self.plan.n_learnt or 0), 0)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._stages)
+
+    def wait(self) -> None:
+        """Until every round of learning has ended."""
+        if self._round:
+            self._round.join()
+
+    def _show(self, plan: Plan) -> None:
+        data = self._input | plan.model_dump(exclude={"n_cut", "results"})
+        self.data = data | {"run": hashlib.sha256(json.dumps(data).encode()).hexdigest()}
+        self.plan = plan
+
+    def _begin_round(self, at: str) -> None:
+        arguments = self._round, list(self._journal.decisions), at
+        self._stages.add("fitting")
+        self._fault = None
+        self._round = threading.Thread(target=self._learn, args=arguments, daemon=True)
+        self._round.start()
+
+    def _learn(self, earlier: threading.Thread | None, decisions: list[Decision], at: str) -> None:
+        """The page gets the new groups first, so the person carries on while files are written."""
+        if earlier:
+            earlier.join()
+        learner, verdicts, stage = self._learner, self._rows.verdicts(decisions), "fitting"
+        try:
+            plan, model = learner.learn(self.plan, verdicts, at)
+            plan = plan.model_copy(update={"n_learnt": len(decisions)})
+            with self._lock:
+                self._show(plan)
+                self._stages, self._fault, stage = {"writing"}, None, "writing"
+            learner.keep(plan)
+            self.plan = plan.model_copy(update={"results": learner.publish(model, verdicts)})
+            learner.keep(self.plan)
+        except Exception as error:
+            failed = "Nothing was learnt" if stage == "fitting" else "The results were not written"
+            expected = isinstance(error, CeilError | OSError)
+            self._fault = f"{failed}. {explained(error) if expected else repr(error)}"
+            if not expected:
+                raise
+        finally:
+            with self._lock:
+                self._stages.discard(stage)

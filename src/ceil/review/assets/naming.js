@@ -3,14 +3,14 @@
 const MOST_NAMES = 8;
 
 /** Calls `accept` with the name. `except` is a label that is not on offer, as it is being renamed. */
-function askName({ title, initial, piece, except = null }, accept) {
+function askName({ title, initial, group, except = null }, accept) {
   const [dialog, input, list] = ["naming", "name", "names"].map(byId);
   let names, chosen;
 
   function offer(typed) {
     const own = tidyName(input.value);
     const same = spelling(own) === except ? own : spelling(own);
-    const found = completions(typed, piece, except).filter((name) => name !== same).slice(0, MOST_NAMES);
+    const found = completions(typed, group, except).filter((name) => name !== same).slice(0, MOST_NAMES);
     names = own ? [same, ...found] : found;
     choose(0);
   }
@@ -35,7 +35,7 @@ function askName({ title, initial, piece, except = null }, accept) {
 
   function finish(name) {
     // What was typed stays on the screen until it can be saved.
-    if (name === undefined || link.fault) return;
+    if (name === undefined || obstacle()) return;
     dialog.close();
     accept(name);
   }

@@ -1,6 +1,7 @@
 // Getting decisions to the file. One counts as saved only once the server has read it back to us.
 
 const POLL_MILLISECONDS = 2000;
+const LEARNING_POLL_MILLISECONDS = 150;
 const PATIENCE_MILLISECONDS = 20000;
 const token = location.hash.slice(1);
 // Keeps apart reviews that were given the same port.
@@ -15,9 +16,11 @@ const link = {
   fault: null,
   /** Whether a new run has replaced the one that the server shows. */
   outdated: false,
+  /** Whether the server is `fitting` or `writing`, its `fault`, and the folder of `results`. */
+  learning: {},
 };
 let exchanging = Promise.resolve();
-let lastMoment = 0;
+let nextPoll;
 
 const allDecisions = () => [...link.saved, ...link.waiting];
 
@@ -38,56 +41,62 @@ function withStorage(use) {
   }
 }
 
-function recoverWaiting() {
+/** Take on what any tab has left waiting, even a closed one, and drop what has been saved. */
+function updateWaiting() {
   const kept = withStorage((storage) =>
     Object.keys(storage).filter((key) => key.startsWith(storagePrefix)).map((key) => JSON.parse(storage[key])),
   );
-  link.waiting = (kept ?? []).sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const waiting = new Map([...(kept ?? []), ...link.waiting].map((decision) => [decision.id, decision]));
+  for (const { id } of link.saved) {
+    if (waiting.delete(id)) withStorage((storage) => storage.removeItem(storagePrefix + id));
+  }
+  link.waiting = [...waiting.values()].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
 function submit(content) {
-  lastMoment = Math.max(Date.now(), lastMoment + 1);
+  // The later decision wins, and this one is later than all that the page shows, whatever the clock says.
+  const moment = allDecisions().reduce((latest, { at }) => Math.max(latest, Date.parse(at) + 1 || 0), Date.now());
   const id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-  const decision = { id, at: new Date(lastMoment).toISOString(), ...content };
+  const decision = { id, at: new Date(moment).toISOString(), ...content };
   link.waiting.push(decision);
   withStorage((storage) => storage.setItem(storagePrefix + id, JSON.stringify(decision)));
   sync();
 }
 
 /** Send what waits and fetch what other tabs saved. One at a time, so that the order is kept. */
-function sync() {
-  exchanging = exchanging.then(exchange).then(onSynced).catch(reportError);
+function sync(more = {}) {
+  exchanging = exchanging.then(() => exchange(more)).then(onSynced).catch(reportError).then(keepInSync);
   return exchanging;
 }
 
-/** Whether the run or the decisions now differ from what the page shows. */
-async function exchange() {
+/** Whether the run or the decisions now differ from what the page shows, and how many texts were overruled. */
+async function exchange(more) {
+  const order = () => allDecisions().map(({ id }) => id).join();
+  const shown = order();
+  updateWaiting();
+  const recovered = order() !== shown;
   try {
-    const body = JSON.stringify({ add: link.waiting, edition: link.edition, have: link.saved.length });
+    const body = JSON.stringify({ add: link.waiting, edition: link.edition, have: link.saved.length, ...more });
     const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
     const answer = await (await request("/sync", { method: "POST", body, signal })).json();
     const newRun = answer.run !== run?.run;
-    if (newRun) adopt(await (await request("/data")).json());
-    const order = () => allDecisions().map(({ id }) => id).join();
+    const data = newRun ? await (await request("/data")).json() : null;
     const before = order();
     const newEdition = answer.edition !== link.edition;
-    const arrived = new Set(answer.decisions.map(({ id }) => id));
-    Object.assign(link, {
-      edition: answer.edition,
-      saved: [...link.saved.slice(0, answer.start), ...answer.decisions],
-      waiting: link.waiting.filter(({ id }) => !arrived.has(id)),
-      fault: null,
-      outdated: answer.outdated,
-    });
-    for (const id of arrived) withStorage((storage) => storage.removeItem(storagePrefix + id));
-    return { newRun, changed: newEdition || order() !== before };
+    const sent = new Map(link.waiting.map(({ id, texts }) => [id, texts?.length]));
+    const overruled = answer.decisions.reduce((sum, { id, texts }) => sum + (sent.get(id) - texts?.length || 0), 0);
+    const saved = [...link.saved.slice(0, answer.start), ...answer.decisions];
+    Object.assign(link, { edition: answer.edition, saved, fault: null, outdated: answer.outdated, learning: answer.learning });
+    updateWaiting();
+    return { data, overruled, changed: recovered || newEdition || overruled > 0 || order() !== before };
   } catch (error) {
-    link.fault = error.message;
-    return {};
+    Object.assign(link, { fault: error.message, learning: {} });
+    return { changed: recovered && run !== undefined };
   }
 }
 
-async function keepInSync() {
-  await sync();
-  setTimeout(keepInSync, POLL_MILLISECONDS);
+function keepInSync() {
+  const { fitting, writing } = link.learning;
+  clearTimeout(nextPoll);
+  nextPoll = setTimeout(sync, fitting || writing ? LEARNING_POLL_MILLISECONDS : POLL_MILLISECONDS);
 }

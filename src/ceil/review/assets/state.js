@@ -7,33 +7,36 @@ const COLOURS = 12; // --c0 to --c11 in the report's style.css
 let run;
 /** For each text, its label, STRAY, or null while it is undecided. */
 let verdicts;
-/** For each text, whether it was named on its own, which says nothing of the rest of its piece. */
+/** For each text, whether it was named on its own, which says nothing of the rest of its group. */
 let alone;
 /** For each text, the label that it was given or named with on its own, or null. A stray keeps it. */
 let own;
-/** For each piece: `open` counts its undecided texts, and `label` is its commonest, or null. */
+/** For each group: `open` counts its undecided texts, and `label` is its commonest, or null. */
 let summaries;
-/** Each label's `name`, `colour`, `rows` and `pieces`, by name. */
+/** Each label's `name`, `colour`, `rows` and `groups`, by name. It is `lone` if all its texts were named alone. */
 let labels;
+/** What each label that is gone was renamed to, or merged into. */
+let renamed;
 /** The decisions that are not undone, oldest first. */
 let standing;
 
-let indexOfText, pieceOfText, indicesOfDecision;
+let indexOfText, groupOfText, indicesOfDecision;
 const colours = new Map();
 
 function adopt(data) {
   run = data;
   indexOfText = new Map(run.texts.map((text, index) => [text, index]));
   indicesOfDecision = new WeakMap();
-  pieceOfText = new Uint32Array(run.texts.length);
-  run.pieces.forEach((piece, id) => {
-    Object.assign(piece, { id, rows: rowsIn(piece.texts) });
-    for (const text of piece.texts) pieceOfText[text] = id;
+  groupOfText = new Uint32Array(run.texts.length);
+  run.groups.forEach((group, id) => {
+    Object.assign(group, { id, rows: rowsIn(group.texts) });
+    for (const text of group.texts) groupOfText[text] = id;
   });
 }
 
 const rowsIn = (texts) => texts.reduce((sum, text) => sum + run.counts[text], 0);
 const isLabel = (verdict) => typeof verdict === "string";
+const givenVerdict = (text) => (run.marks[text] === "stray" ? STRAY : run.known[text]);
 
 /** Those of a decision's texts that this run has. */
 function textsOf(decision) {
@@ -54,37 +57,60 @@ function replay(decisions) {
     standing.push(decision);
   }
   standing.reverse();
-  verdicts = run.known.slice();
+  verdicts = run.texts.map((_, text) => givenVerdict(text));
   own = run.known.slice();
-  alone = new Uint8Array(verdicts.length);
+  alone = run.marks.map((mark) => mark === "alone");
+  renamed = new Map();
+  const sizes = new Map();
+  const count = (verdict, by) => sizes.set(verdict, (sizes.get(verdict) ?? 0) + by);
+  for (const verdict of verdicts) count(verdict, 1);
   for (const decision of standing) {
     const verdict = { label: decision.label, stray: STRAY, clear: null }[decision.do];
-    for (const text of textsOf(decision)) giveVerdict(text, verdict, decision.alone);
+    const before = new Set();
+    for (const text of textsOf(decision)) {
+      before.add(verdicts[text]);
+      count(verdicts[text], -1);
+      count(verdict, 1);
+      giveVerdict(text, verdict, decision);
+    }
+    // The file has no word for renaming: it is a decision that moves all of one label's texts.
+    const [old] = before;
+    if (isLabel(verdict) && !decision.alone && before.size === 1 && isLabel(old) && !sizes.get(old)) follow(old, verdict);
   }
   labels = new Map();
-  summaries = run.pieces.map(summarise);
+  summaries = run.groups.map(summarise);
 }
 
-function giveVerdict(text, verdict, namedAlone) {
-  if (verdict !== STRAY) {
-    // A text's own label stays its own when it is renamed, or when the text is put back.
-    const stays = isLabel(verdict) && own[text] !== null && (isLabel(verdicts[text]) || verdict === own[text]);
-    own[text] = namedAlone || stays ? verdict : null;
-    alone[text] = namedAlone || (stays && alone[text]);
-  }
+function giveVerdict(text, verdict, decision) {
+  const was = verdicts[text];
   verdicts[text] = verdict;
+  if (verdict === STRAY) return;
+  // A text's own label stays its own when it is renamed, or when the text is put back.
+  const stays = isLabel(verdict) && (isLabel(was) || decision.texts.length === 1);
+  alone[text] = Boolean(decision.alone) || (stays && alone[text]);
+  own[text] = alone[text] || (stays && own[text] !== null) ? verdict : null;
 }
 
-function summarise(piece) {
-  const labelled = piece.texts.filter((text) => isLabel(verdicts[text]));
+/** Whatever still goes by the `old` name takes the new one: strays' own labels, and clusters. */
+function follow(old, name) {
+  own = own.map((label) => (label === old ? name : label));
+  for (const [earlier, label] of renamed) if (label === old) renamed.set(earlier, name);
+  renamed.set(old, name);
+}
+
+const nameToday = (name) => (labels.has(name) ? name : (renamed.get(name) ?? name));
+
+function summarise(group) {
+  const labelled = group.texts.filter((text) => isLabel(verdicts[text]));
   for (const [name, rows] of rowsByLabel(labelled)) {
     if (!colours.has(name)) colours.set(name, colours.size % COLOURS);
-    if (!labels.has(name)) labels.set(name, { name, colour: colours.get(name), rows: 0, pieces: 0 });
+    if (!labels.has(name)) labels.set(name, { name, colour: colours.get(name), rows: 0, groups: 0, lone: true });
     labels.get(name).rows += rows;
-    labels.get(name).pieces++;
+    labels.get(name).groups++;
   }
-  const open = piece.texts.filter((text) => verdicts[text] === null).length;
-  const allAlone = piece.texts.every((text) => alone[text] && isLabel(verdicts[text]));
+  for (const text of labelled) if (!alone[text]) labels.get(verdicts[text]).lone = false;
+  const open = group.texts.filter((text) => verdicts[text] === null).length;
+  const allAlone = group.texts.every((text) => alone[text] && isLabel(verdicts[text]));
   const telling = labelled.filter((text) => allAlone || !alone[text]);
   const [commonest] = [...rowsByLabel(telling)].sort((a, b) => b[1] - a[1]);
   return { open, label: commonest?.[0] ?? null };
@@ -96,10 +122,10 @@ function rowsByLabel(texts) {
   return rows;
 }
 
-/** What naming a piece labels: its undecided texts or, once it has none, those under its label. */
-function textsToName(piece) {
-  const { open, label } = summaries[piece.id];
-  return piece.texts.filter((text) => verdicts[text] === (open ? null : (label ?? STRAY)));
+/** What naming a group labels: its undecided texts or, once it has none, those under its label. */
+function textsToName(group) {
+  const { open, label } = summaries[group.id];
+  return group.texts.filter((text) => verdicts[text] === (open ? null : (label ?? STRAY)));
 }
 
 /** The texts that earlier decisions put under `label`, and that this run lacks. */

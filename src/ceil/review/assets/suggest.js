@@ -1,37 +1,52 @@
-// Which labels to offer for a piece.
+// Which labels to offer for a group.
 
 const CHOICES = 6;
-/** A merge comes before a new name if one of this many nearest pieces has the label. */
+/** A merge comes before a new name if one of this many nearest groups has the label. */
 const NEAR_ENOUGH = 3;
 
-/** Labels by the rank of the nearest piece that has them; the piece's own label comes first. */
-function labelsNear(piece) {
+/** Labels by the rank of the nearest group that has them; the group's own label comes first. */
+function labelsNear(group) {
   const ranks = new Map();
   const meet = (label, rank) => isLabel(label) && !ranks.has(label) && ranks.set(label, rank);
-  meet(summaries[piece.id].label, -1);
-  for (const text of piece.texts) if (!alone[text]) meet(verdicts[text], -1);
-  piece.near.forEach((other, rank) => meet(summaries[other].label, rank));
-  for (const text of piece.texts) meet(verdicts[text], Infinity);
+  meet(summaries[group.id].label, -1);
+  for (const text of group.texts) if (!alone[text]) meet(verdicts[text], -1);
+  group.near.forEach((other, rank) => meet(summaries[other].label, rank));
   return ranks;
 }
 
-/** Names to accept with one key, likeliest first: labels to merge into, and new ones. */
-function suggestions(piece) {
-  const near = [...labelsNear(piece)];
-  const fresh = [piece.name, run.clusters[piece.cluster]].map((name) => spelling(tidyName(name))).filter(Boolean);
-  const merges = near.slice(0, CHOICES - fresh.length);
-  // The more pieces this person puts under one label, the further a label reaches.
-  const reach = Math.max(NEAR_ENOUGH, summaries.filter(({ label }) => label !== null).length / (labels.size || 1));
-  const likely = merges.filter(([, rank]) => rank < reach).slice(0, 1);
-  // The piece's own name is always among the first two, so that its key is never far.
-  const names = [...likely.map(([name]) => name), ...fresh.slice(0, 1), ...merges.map(([name]) => name), ...fresh];
-  return [...new Set(names)];
+/** The name of the group's cluster, and whether that is one of the user's own classes. */
+function clusterOf(group) {
+  const isClass = run.classes.includes(group.cluster);
+  const name = run.clusters[group.cluster];
+  return { isClass, name: isClass ? spelling(nameToday(spelling(name))) : spelling(tidyName(name)) };
 }
 
-/** Every label but `except` that holds each word typed, those near the piece first. */
-function completions(typed, piece, except) {
+/** The label that ceil has learnt for the group, or null. An odd text's says little of others. */
+function predicted(group) {
+  const { isClass, name } = clusterOf(group);
+  return isClass && !labels.get(name)?.lone ? name : null;
+}
+
+/** Names to accept with one key, likeliest first: labels to merge into, and new ones. */
+function suggestions(group) {
+  const { label, open } = summaries[group.id];
+  const ranks = labelsNear(group);
+  const isOdd = (name) => !ranks.has(name) && labels.get(name)?.lone && group.texts.some((text) => verdicts[text] === name);
+  const fresh = [spelling(tidyName(group.name)), clusterOf(group).name].filter((name) => name && !isOdd(name));
+  const merges = [...ranks].slice(0, CHOICES - fresh.length);
+  // The more groups this person puts under one label, the further a label reaches.
+  const reach = Math.max(NEAR_ENOUGH, summaries.filter(({ label }) => label !== null).length / (labels.size || 1));
+  const [nearest] = merges.filter(([, rank]) => rank < reach).map(([name]) => name);
+  const likely = (open ? null : label) ?? predicted(group) ?? nearest;
+  // The group's own name is always among the first two, so that its key is never far.
+  const names = [likely, fresh[0], ...merges.map(([name]) => name), ...fresh];
+  return [...new Set(names.filter(Boolean))];
+}
+
+/** Every label but `except` that holds each word typed, those near the group first. */
+function completions(typed, group, except) {
   const words = fold(typed).split(" ");
-  const names = new Set([...labelsNear(piece).keys(), ...labels.keys()]);
+  const names = new Set([...labelsNear(group).keys(), ...labels.keys()]);
   return [...names].filter((name) => name !== except && words.every((word) => fold(name).includes(word)));
 }
 
