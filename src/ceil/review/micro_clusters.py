@@ -59,8 +59,7 @@ def cut(
 ) -> list[MicroCluster]:
     """Cut two distinct texts or more into `count`, none in two clusters, similar ones together."""
     network = build_network(unit(vectors), learn_words(texts)[1], count, GraphSettings())
-    members = _cut_in_order(network.smoothed, np.unique_inverse(clusters)[1], count)
-    labels = _labels(members)
+    labels = _labels(_cut_in_order(network.smoothed, np.unique_inverse(clusters)[1], count))
     # Smoothing makes micro-clusters purer, but would hide a stray among its neighbours.
     members = _least_typical_first(network.vectors, labels)
     near = nearest_neighbours(_centres(network.smoothed, labels), _NEIGHBOURS)[0].tolist()
@@ -97,7 +96,8 @@ def regroup(
             labels[rows] = hosts[(vectors[rows] @ centres[hosts].T).argmax(axis=1)]
         else:
             labels[rows] = len(found)
-            found.append(MicroCluster(cluster, *described[cluster], [], []))
+            name, keywords = described[cluster]
+            found.append(MicroCluster(cluster, name, keywords, [], []))
     members = _least_typical_first(vectors, labels)
     members[: len(fixed)] = [group.texts for group in groups[: len(fixed)]]
     near = nearest_neighbours(_centres(vectors, labels), _NEIGHBOURS)[0].tolist()
