@@ -55,6 +55,20 @@ Vectors = Annotated[
 Trust = Annotated[
     bool, Option("--trust-remote-code", help="Let the encoder run code of its own, if it has any.")
 ]
+By = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Count the clusters by this column's values. May be repeated."),
+]
+Date = Annotated[
+    str | None, Option(metavar="COL", help="Count the clusters over this column's dates.")
+]
+DateFormat = Annotated[
+    str | None,
+    Option(metavar="FORMAT", help="dmy, mdy, ymd or a pattern such as %d.%m.%Y, if in doubt."),
+]
+ReportColumns = Annotated[
+    bool | None, Option(help="Show each row's other columns in the report, or leave them out.")
+]
 Sheet = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 RunDevice = Annotated[
@@ -111,6 +125,9 @@ def cluster(
         str | None,
         Option(metavar="COL", help="Cluster each value's rows on their own, into -k each."),
     ] = None,
+    by: By = None,
+    date: Date = None,
+    date_format: DateFormat = None,
     method: Annotated[str, Option(metavar="NAME", help=", ".join(MODEL_METHODS))] = DEFAULT_METHOD,
     model: Annotated[
         str | None,
@@ -118,6 +135,7 @@ def cluster(
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same clusters.")] = 0,
     sheet: Sheet = Format.CSV,
+    report_columns: ReportColumns = None,
     device: Device = "auto",
     threads: Threads = None,
     cache: Annotated[
@@ -155,6 +173,7 @@ def cluster(
     """Group a file's texts, name the groups, and write a report."""
     with talking():
         from ceil.cli.cluster import cluster_file
+        from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, cache_folder, thread_count
         from ceil.estimator import CEIL
 
@@ -186,8 +205,9 @@ def cluster(
             pairs or [],
             answers or [],
             categories,
+            report_columns,
         )
-        cluster_file(estimator, request, out, sheet.value)
+        cluster_file(estimator, request, CountBy(by or [], date, date_format), out, sheet.value)
 
 
 @app.command()
@@ -199,8 +219,12 @@ def predict(
     group_by: Annotated[
         str | None, Option(metavar="COL", help="The column of groups, if it has another name here.")
     ] = None,
+    by: By = None,
+    date: Date = None,
+    date_format: DateFormat = None,
     model: Moved = None,
     sheet: Sheet = Format.CSV,
+    report_columns: ReportColumns = None,
     device: Device = "auto",
     threads: Threads = None,
     encoding: Encoding = None,
@@ -210,23 +234,34 @@ def predict(
     """Assign new texts to the clusters of an earlier run."""
     with talking():
         from ceil.cli.cluster import predict_file
+        from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, thread_count
         from ceil.estimator import CEIL
 
         estimator = CEIL.load(saved, model=model, trust_remote_code=trust)
         estimator.set_params(device=device, threads=thread_count(threads))
-        request = Request(file, text or [], encoding, vectors, group_by)
-        predict_file(estimator, saved, request, out, sheet.value)
+        request = Request(
+            file, text or [], encoding, vectors, group_by, report_columns=report_columns
+        )
+        count_by = CountBy(by or [], date, date_format)
+        predict_file(estimator, saved, request, count_by, out, sheet.value)
 
 
 @app.command()
-def apply(folder: Folder, encoding: Encoding = None) -> None:
+def apply(
+    folder: Folder,
+    by: By = None,
+    date: Date = None,
+    date_format: DateFormat = None,
+    encoding: Encoding = None,
+) -> None:
     """Rename, merge and move clusters as you have edited them in DIR/clusters.csv."""
     with talking():
         from ceil.cli.apply import apply_edits
+        from ceil.cli.counts import CountBy
         from ceil.cli.results import Results
 
-        apply_edits(Results.read(folder), encoding)
+        apply_edits(Results.read(folder), CountBy(by or [], date, date_format), encoding)
 
 
 @app.command()
@@ -235,8 +270,12 @@ def update(
     file: File,
     out: Out,
     text: Text = None,
+    by: By = None,
+    date: Date = None,
+    date_format: DateFormat = None,
     model: Moved = None,
     sheet: Sheet = Format.CSV,
+    report_columns: ReportColumns = None,
     device: RunDevice = None,
     threads: Threads = None,
     encoding: Encoding = None,
@@ -245,13 +284,15 @@ def update(
 ) -> None:
     """Add a new file's rows to an earlier run. Its clusters stay, and new subjects get new ones."""
     with talking():
+        from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, thread_count
         from ceil.cli.results import Results
         from ceil.cli.update import update_file
 
         results = Results.read(folder, model, device, trust)
         results.model.set_params(threads=thread_count(threads))
-        update_file(results, Request(file, text or [], encoding, vectors), out, sheet.value)
+        request = Request(file, text or [], encoding, vectors, report_columns=report_columns)
+        update_file(results, request, CountBy(by or [], date, date_format), out, sheet.value)
 
 
 @app.command()

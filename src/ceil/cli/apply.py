@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
 from ceil.cli.results import Results
@@ -16,7 +17,7 @@ from ceil.model import Codebook
 _NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 
 
-def apply_edits(results: Results, encoding: str | None) -> None:
+def apply_edits(results: Results, asked: CountBy, encoding: str | None) -> None:
     folder, model, codebook = results.folder, results.model, results.model.codebook_
     assert isinstance(codebook, Codebook)
     if not codebook.levels:
@@ -25,18 +26,26 @@ def apply_edits(results: Results, encoding: str | None) -> None:
             "would be rewritten from. Run `ceil cluster` again, into another folder."
         )
     sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
-    with results_folder(folder, inputs=[], expected=[], taken=[CLUSTERS]) as draft:
+    count_by = asked.or_as_in(results.run)
+    with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
+        counts = count_by.read(results.source)
         model.codebook_ = replace(codebook, sample=read_map(folder / MAP, len(model.labels_)))
         before = model.assignments_
         table = read_aloud(folder / CLUSTERS, encoding)
         model.edit(*_read_edits(table, codebook.live.tolist()))
-        write_results(draft, model, results.source, results.corpus, results.run, sheet)
+        counts = write_results(
+            draft, model, results.source, results.corpus, results.run, counts, sheet
+        )
 
     after = model.assignments_
     changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (model.labels_ >= 0)
     if changed.any():
         print_summary(model, after)
+        print_findings(counts)
         print(f"Rewrote {folder}: {changed.sum():,} rows have another cluster name or theme.")
+    elif asked != CountBy([]):
+        print_findings(counts)
+        print(f"Rewrote {folder}, with {' and '.join(count_by.files)}.")
     else:
         print(
             f"No `name` or `theme_name` is changed in {Path(table.name)}. No other column is read."

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import (
     Request,
     read_aloud,
@@ -20,11 +21,13 @@ from ceil.cli.outputs import (
     assignment_files,
     print_summary,
     result_files,
-    write_assignments,
+    write_page,
     write_results,
+    write_tables,
 )
 from ceil.cli.results import RUN, Run
 from ceil.cli.terminal import say
+from ceil.counting import Tally
 from ceil.errors import CeilError
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
@@ -34,9 +37,11 @@ from ceil.io.folder import results_folder
 from ceil.io.writers import check_fits_excel
 
 
-def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
-    with results_folder(out, inputs=request.files, expected=result_files(request, sheet)) as draft:
-        request, source, corpus = read_input(request)
+def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sheet: str) -> None:
+    expected = [*result_files(request, sheet), *count_by.files]
+    with results_folder(out, inputs=request.files, expected=expected) as draft:
+        request, source, corpus = read_input(request, besides=count_by.columns)
+        counts = count_by.read(source)
         _check_fits(source, sheet)
         labels = [] if request.labels is None else read_known_labels(source, request.labels)
         pairs = read_known_pairs(request.pairs, corpus)
@@ -65,21 +70,26 @@ def cluster_file(model: CEIL, request: Request, out: Path, sheet: str) -> None:
             pairs=list(dict.fromkeys(links)),
             answers=[(row + 1, label) for row, label in answers.items()],
             categories=categories,
+            report_columns=request.report_columns is not False,
             device=model.device,
             cache=model.cache_dir is not None,
         )
-        write_results(draft, model, source, corpus, run, sheet)
+        counts = write_results(draft, model, source, corpus, run, counts, sheet)
 
     print_summary(model, model.assignments_)
+    print_findings(counts)
     if model.n_clusters is None:
         print(f"ceil chose {model.n_clusters_} clusters. Ask for another number with -k.")
     print(f"Open {out / REPORT} to look through them.")
-    print(f"Beside it are assignments.{sheet} (your rows), clusters.csv and model/.")
+    tables = ", ".join([CLUSTERS, *count_by.files])
+    print(f"Beside it are assignments.{sheet} (your rows), {tables} and model/.")
     if request.group_by is None:
         print(f"To rename, merge or move clusters, edit {CLUSTERS} and run `ceil apply {out}`.")
 
 
-def predict_file(model: CEIL, saved: Path, request: Request, out: Path, sheet: str) -> None:
+def predict_file(
+    model: CEIL, saved: Path, request: Request, asked: CountBy, out: Path, sheet: str
+) -> None:
     if isinstance(model.codebook_, GroupedCodebook):
         request = replace(request, group_by=request.group_by or model.codebook_.column)
     elif request.group_by is not None:
@@ -89,13 +99,23 @@ def predict_file(model: CEIL, saved: Path, request: Request, out: Path, sheet: s
             f"{out} holds the results of `ceil cluster`, which these would replace. "
             "Choose another --out."
         )
-    inputs, expected = [*request.files, saved], assignment_files(sheet)
+    run = Run.beside(saved).showing(request.report_columns)
+    count_by = asked.or_as_in(run)
+    inputs, expected = [*request.files, saved], [*assignment_files(sheet), REPORT, *count_by.files]
     with results_folder(out, inputs=inputs, expected=expected) as draft:
-        request, source, corpus = read_input(request)
+        request, source, corpus = read_input(request, run.text, besides=asked.columns)
+        if lacking := count_by.lacking_in(source):
+            say(f"Warning: {source.name} has no {' or '.join(map(repr, lacking))} to count by.")
+        counts = count_by.without(lacking).read(source)
         _check_fits(source, sheet)
         found = model.assign(corpus, groups=_groups(source, request))
-        write_assignments(draft, source.table, found, sheet)
+        run = run.model_copy(update={"title": Path(source.name).name, "text": request.text})
+        tally = Tally.assigned(model.codebook_, corpus, found)
+        counts = write_tables(draft, source, found, tally, counts, sheet)
+        write_page(draft, model, source, corpus, found, run, counts, fitted=False)
     print_summary(model, found)
+    print_findings(counts)
+    print(f"Open {out / REPORT} to look through them.")
     print(f"Your rows, with their clusters, are in {out / f'assignments.{sheet}'}.")
 
 

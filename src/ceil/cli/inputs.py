@@ -41,6 +41,8 @@ class Request:
     pairs: Sequence[str] = ()
     answers: Sequence[str] = ()
     categories: str | None = None
+    #: None where the command does not say.
+    report_columns: bool | None = None
 
     @property
     def vector_file(self) -> str | None:
@@ -56,10 +58,13 @@ class Request:
         ]
 
 
-def read_input(request: Request, usual: Sequence[str] = ()) -> tuple[Request, UserTable, Corpus]:
+def read_input(
+    request: Request, usual: Sequence[str] = (), besides: Sequence[str] = ()
+) -> tuple[Request, UserTable, Corpus]:
     """The request with its columns as the file spells them, the user's table, and its texts.
 
-    The `usual` columns of texts serve where none is named and the file has them.
+    The `usual` columns of texts serve where none is named and the file has them. Else the
+    obvious one does, `besides` those that have other uses.
     """
     source = read_aloud(request.file, request.encoding)
     if not request.text and set(map(fold, usual)) <= set(map(fold, source.table.column_names)):
@@ -68,7 +73,8 @@ def read_input(request: Request, usual: Sequence[str] = ()) -> tuple[Request, Us
     named["vectors"] = None if request.vector_file else request.vectors
     found = {role: find_column(source, name) for role, name in named.items() if name is not None}
     wanted: Sequence[str | None] = request.text or (None,)
-    text = [text_column(source, name, besides=found.values()) for name in wanted]
+    taken = {*found.values(), *(find_column(source, name) for name in besides)}
+    text = [text_column(source, name, besides=taken) for name in wanted]
     text = list(dict.fromkeys(text))
     if role := next((role for role, name in found.items() if name in text), None):
         raise CeilError(

@@ -10,14 +10,16 @@ import pyarrow as pa
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from ceil.cli.counts import BREAKDOWN, TRENDS, noted
 from ceil.cli.inputs import Request
 from ceil.cli.results import RUN, VECTORS, Run
-from ceil.cli.terminal import printable, say
+from ceil.cli.terminal import plural, printable, say
+from ceil.counting import Counts, Tally
 from ceil.errors import CeilError, check_format
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable
-from ceil.io.writers import WRITERS, add_columns, write_csv
+from ceil.io.writers import add_columns, write_csv, write_parquet, write_xlsx
 from ceil.model import Sample
 from ceil.report.page import write_report
 from ceil.runtime import fixed_threads
@@ -39,20 +41,71 @@ def result_files(request: Request, sheet: str) -> list[str]:
 
 
 def write_results(
-    folder: Path, model: CEIL, source: UserTable, corpus: Corpus, run: Run, sheet: str
-) -> None:
-    """Every file of a results folder."""
+    folder: Path,
+    model: CEIL,
+    source: UserTable,
+    corpus: Corpus,
+    run: Run,
+    counts: Counts,
+    sheet: str,
+) -> Counts:
+    """Every file of a results folder. Returns `counts` with its tables."""
     model.save(folder / "model")
-    write_assignments(folder, source.table, model.assignments_, sheet)
+    found = model.assignments_
+    counts = write_tables(folder, source, found, Tally.fitted(model.codebook_), counts, sheet)
     _write_clusters(folder / CLUSTERS, model, corpus)
+    write_page(folder, model, source, corpus, found, run, counts, fitted=True)
     shown = model.codebook_.sample
     assert shown
-    _write_page(folder / REPORT, model, corpus, shown, run.title)
     arrays = vars(shown) | {"vectors": shown.vectors.astype(np.float16)}
     (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
     if corpus.vectors is not None:
         np.save(folder / VECTORS, corpus.vectors)
-    run.write(folder)
+    run.model_copy(update=noted(counts)).write(folder)
+    return counts
+
+
+def write_tables(
+    folder: Path, source: UserTable, found: pd.DataFrame, tally: Tally, counts: Counts, sheet: str
+) -> Counts:
+    """The rows and their counts. Returns `counts` with its tables."""
+    counts = Counts.of(tally, counts.segments, counts.periods)
+    rows, notes = add_columns(source.table, {name: pa.array(own) for name, own in found.items()})
+    for note in notes:
+        say(note)
+    sheets = {"summary": _rounded(tally.summary())}
+    for name, table in ((BREAKDOWN, counts.breakdown), (TRENDS, counts.trends)):
+        if table is not None:
+            sheets[Path(name).stem] = _rounded(table)
+            write_csv(sheets[Path(name).stem], folder / name)
+    write_parquet(rows, folder / "assignments.parquet")
+    if sheet == "xlsx":
+        write_xlsx(rows, folder / "assignments.xlsx", sheets)
+    else:
+        write_csv(rows, folder / "assignments.csv")
+    return counts
+
+
+def write_page(
+    folder: Path,
+    model: CEIL,
+    source: UserTable,
+    corpus: Corpus,
+    found: pd.DataFrame,
+    run: Run,
+    counts: Counts,
+    *,
+    fitted: bool,
+) -> None:
+    if fitted and model.codebook_.sample:
+        _write_page(folder / REPORT, model, corpus, model.codebook_.sample, run.title)
+
+
+def _rounded(table: pd.DataFrame) -> pa.Table:
+    rounded = table.round(6)
+    if "p_value" in table:
+        rounded["p_value"] = [float(f"{p:.3g}") for p in table["p_value"]]
+    return pa.table({name: pa.array(own) for name, own in rounded.items()})
 
 
 def read_map(path: Path, n_rows: int) -> Sample:
@@ -66,14 +119,6 @@ def read_map(path: Path, n_rows: int) -> Sample:
 
 def assignment_files(sheet: str) -> list[str]:
     return ["assignments.parquet", f"assignments.{sheet}"]
-
-
-def write_assignments(folder: Path, table: pa.Table, found: pd.DataFrame, sheet: str) -> None:
-    table, notes = add_columns(table, {name: pa.array(own) for name, own in found.items()})
-    for note in notes:
-        say(note)
-    for name in assignment_files(sheet):
-        WRITERS[Path(name).suffix](table, folder / name)
 
 
 def _write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
@@ -142,8 +187,8 @@ def print_summary(model: CEIL, found: pd.DataFrame) -> None:
         placed["cluster"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     )
     names, levels, shown = _titles(model), model.codebook_.levels, sizes[:_LARGEST]
-    above = f", under {_plural(placed['theme'].nunique(), 'theme')}" if levels else ""
-    print(f"{_plural(len(placed), 'text')} in {_plural(len(sizes), 'cluster')}{above}:\n")
+    above = f", under {plural(placed['theme'].nunique(), 'theme')}" if levels else ""
+    print(f"{plural(len(placed), 'text')} in {plural(len(sizes), 'cluster')}{above}:\n")
     print("  cluster    texts  name")
     themes = levels.themes[shown.index] if levels else np.zeros(len(shown), int)
     for theme in np.unique(themes):
@@ -153,16 +198,12 @@ def print_summary(model: CEIL, found: pd.DataFrame) -> None:
         for cluster, size in shown[themes == theme].items():
             print(f"  {cluster:7} {size:8,}  {'  ' * bool(levels)}{printable(names[cluster])}")
     more = len(sizes) - len(shown)
-    print(f"  and {_plural(more, 'more cluster')}\n" if more else "")
+    print(f"  and {plural(more, 'more cluster')}\n" if more else "")
     if outliers := int(found["outlier"].sum()):
         print(
-            f"Not counted above: {_plural(outliers, 'outlier')}, with no answer or no fitting "
-            "cluster. See the column `outlier`."
+            f"Not counted above: {plural(outliers, 'outlier')}, with no answer or no fitting "
+            "cluster. See the column `outlier`.\n"
         )
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _sizes(model: CEIL, among: np.ndarray | bool = True) -> np.ndarray:

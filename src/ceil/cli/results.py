@@ -41,6 +41,10 @@ class Run(BaseModel):
     pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
     answers: list[tuple[PositiveInt, str]] = []
     categories: list[dict[str, str | None]] | None = None
+    by: list[str] = []
+    date: str | None = None
+    date_format: str | None = None
+    report_columns: bool = True
     device: str
     cache: bool
 
@@ -48,8 +52,21 @@ class Run(BaseModel):
     def of(cls, **facts: Any) -> "Run":
         return cls(format=_FORMAT, ceil=__version__, **facts)
 
+    def showing(self, columns: bool | None) -> "Run":
+        """With the rows' other columns in the report, or without. None keeps the run's choice."""
+        return self if columns is None else self.model_copy(update={"report_columns": columns})
+
     def write(self, folder: Path) -> None:
         (folder / RUN).write_text(self.model_dump_json() + "\n", "utf-8")
+
+    @classmethod
+    def beside(cls, model: Path) -> "Run":
+        """The run that wrote the folder `model`; an empty one if that has been moved out."""
+        model = model.resolve()
+        if model.name == "model" and (model.parent / RUN).is_file():
+            return cls.read(model.parent)
+        nothing = {"labels": None, "group_by": None, "device": "auto", "cache": False}
+        return cls.of(columns=[], text=[], pairs=[], **nothing)
 
     @classmethod
     def read(cls, folder: Path) -> "Run":

@@ -25,6 +25,10 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 @contextmanager
 def talking() -> Iterator[None]:
     """Expected faults end as one message and an exit status. Bars are for terminals only."""

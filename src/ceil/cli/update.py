@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import Request, label_cells, quiet_class_names, read_corpus, read_input
 from ceil.cli.outputs import CLUSTERS, REPORT, print_summary, result_files, write_results
 from ceil.cli.results import Results
@@ -17,14 +18,16 @@ from ceil.io.folder import is_edited, results_folder
 from ceil.io.writers import check_fits_excel
 
 
-def update_file(results: Results, request: Request, out: Path, sheet: str) -> None:
-    model, run, n_old = results.model, results.run, len(results.corpus.rows)
+def update_file(results: Results, request: Request, asked: CountBy, out: Path, sheet: str) -> None:
+    model, n_old = results.model, len(results.corpus.rows)
+    run = results.run.showing(request.report_columns)
     if is_edited(results.folder, CLUSTERS):
         say(f"Warning: your edits to {CLUSTERS} play no part until you run `ceil apply`.")
     if (results.corpus.vectors is None) != (request.vectors is None):
         own = "an encoder. Leave out" if request.vectors else "your own vectors. Give"
         raise CeilError(f"{results.folder} was clustered on {own} --vectors.")
-    inputs, expected = [*request.files, results.folder / "model"], result_files(request, sheet)
+    inputs, count_by = [*request.files, results.folder / "model"], asked.or_as_in(run)
+    expected = [*result_files(request, sheet), *count_by.files]
     with results_folder(out, inputs=inputs, expected=expected) as draft:
         request, added, new = read_input(request, usual=run.text)
         if len(request.text) != len(run.text):
@@ -38,6 +41,9 @@ def update_file(results: Results, request: Request, out: Path, sheet: str) -> No
         if sheet == "xlsx":
             check_fits_excel(table, "assignments.xlsx")
         source = UserTable(table, added.name)
+        counts = count_by.read(source)
+        for name in count_by.lacking_in(added):
+            say(f"Warning: {added.name} has no column {name!r}, so its rows are blank there.")
         if run.labels and any(quiet_class_names(label_cells(source, run.labels)[n_old:])):
             say(f"Warning: the new rows' {run.labels!r} is kept, but only `ceil cluster` obeys it.")
         corpus = read_corpus(source, run.text)
@@ -48,10 +54,14 @@ def update_file(results: Results, request: Request, out: Path, sheet: str) -> No
         n_before = len(model.names_)
         model.update(corpus)
         changes = {"columns": table.column_names, "title": Path(added.name).name}
-        write_results(draft, model, source, corpus, run.model_copy(update=changes), sheet)
+        run = run.model_copy(update=changes)
+        counts = write_results(draft, model, source, corpus, run, counts, sheet)
 
     print("The new rows: ", end="")
     print_summary(model, model.assignments_[n_old:])
+    if count_by.columns:
+        print("In the old and the new rows together:\n")
+        print_findings(counts)
     for number, name in enumerate(model.names_[n_before:], start=n_before):
         print(
             f"New: cluster {number}, {printable(name)} ({(model.labels_ == number).sum():,} texts)"

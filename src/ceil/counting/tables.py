@@ -10,7 +10,8 @@ import pandas as pd
 from ceil.counting.columns import Periods, Segments
 from ceil.counting.shares import LEVEL, Comparison, share
 from ceil.groups import GroupedCodebook
-from ceil.model import Codebook
+from ceil.model import Codebook, cleaned
+from ceil.text.corpus import Corpus
 
 #: Where the rows are cut into before and after, as a share of them by date, and each cut's part of
 #: `LEVEL`. The middle is the best guess at a change; the late cuts find what is new.
@@ -41,6 +42,14 @@ class Tally:
         for group in codebook.groups.values():
             texts[group.rows] = group.codebook.seen["rows"]
         return cls(codebook, rows["labels"], rows["outlier"], texts)
+
+    @classmethod
+    def assigned(
+        cls, codebook: Codebook | GroupedCodebook, corpus: Corpus, found: pd.DataFrame
+    ) -> "Tally":
+        """From what `CEIL.assign` gave for the corpus."""
+        texts = cleaned(corpus, codebook.cleaner).rows
+        return cls(codebook, found["cluster"].to_numpy(), found["outlier"].to_numpy(), texts)
 
     def summary(self) -> pd.DataFrame:
         codebook, everywhere = self.codebook, np.zeros(len(self.labels), np.int64)

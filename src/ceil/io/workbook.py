@@ -64,6 +64,7 @@ def _best_sheet(data: bytes, name: str, notes: list[str]) -> pa.Table:
         table = to_table(grid, name)
         # One column under "Notes" or "Summary" is as likely a cover sheet.
         named = any(map(ends_in_text_name, grid.header)) and min(table.shape) > 1
+        named |= "cluster_name" in grid.header  # ceil's own rows, whose breakdown may be longer.
         read.append(((named, table.num_rows), sheet.title, table, sheet_notes))
         if named:
             break

@@ -59,17 +59,19 @@ def write_csv(table: pa.Table, path: str | Path) -> None:
             (quoted if ";" in joined or "\t" in joined else plain).writerow(cells)
 
 
-def write_xlsx(table: pa.Table, path: str | Path) -> None:
-    """One sheet, in which every text is stored as text."""
+def write_xlsx(
+    table: pa.Table, path: str | Path, more: Mapping[str, pa.Table] | None = None
+) -> None:
+    """A sheet named as the file is, and `more` by their names. Every text is stored as text."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    check_fits_excel(table, Path(path).name)
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet(re.sub(r"\W", " ", Path(path).stem)[:31].strip() or "Sheet1")
-    sheet.freeze_panes = "A2"
+    first = re.sub(r"\W", " ", Path(path).stem)[:31].strip() or "Sheet1"
+    sheets, workbook = {first: table, **(more or {})}, Workbook(write_only=True)
+    for own in sheets.values():
+        check_fits_excel(own, Path(path).name)
 
-    def cell(value: object) -> object:
+    def cell(sheet: Any, value: object) -> object:
         value = _xlsx_value(value)
         if not isinstance(value, str):
             return value
@@ -78,8 +80,11 @@ def write_xlsx(table: pa.Table, path: str | Path) -> None:
         return text
 
     with whole_file(path) as draft:
-        for row in _rows(table):
-            sheet.append([cell(value) for value in row])
+        for title, own in sheets.items():
+            sheet = workbook.create_sheet(title)
+            sheet.freeze_panes = "A2"
+            for row in _rows(own):
+                sheet.append([cell(sheet, value) for value in row])
         workbook.save(draft)
 
 

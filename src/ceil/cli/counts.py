@@ -1,0 +1,130 @@
+"""`--by` and `--date`: their columns, and the findings that a command prints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ceil.cli.results import Run
+from ceil.cli.terminal import plural, printable, say
+from ceil.counting import Counts, Periods, Segments
+from ceil.errors import CeilError
+from ceil.io import UserTable, find_column
+from ceil.io.cells import fold
+
+BREAKDOWN, TRENDS = "breakdown.csv", "trends.csv"
+_LISTED = 5
+
+
+@dataclass(frozen=True)
+class CountBy:
+    by: Sequence[str] = ()
+    date: str | None = None
+    date_format: str | None = None
+
+    def or_as_in(self, run: Run) -> "CountBy":
+        """With the run's columns where the command names none."""
+        date_format = self.date_format or (None if self.date else run.date_format)
+        return CountBy(self.by or run.by, self.date or run.date, date_format)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.by, *filter(None, [self.date])]
+
+    @property
+    def files(self) -> list[str]:
+        return [BREAKDOWN] * bool(self.by) + [TRENDS] * bool(self.date)
+
+    def lacking_in(self, source: UserTable) -> list[str]:
+        present = set(map(fold, source.table.column_names))
+        return [name for name in self.columns if fold(name) not in present]
+
+    def without(self, columns: Sequence[str]) -> "CountBy":
+        by = [name for name in self.by if name not in columns]
+        return replace(self, by=by) if self.date not in columns else CountBy(by)
+
+    def read(self, source: UserTable) -> Counts:
+        """The columns alone. Read them before the work, so that a bad one is refused at once."""
+        if self.date_format and not self.date:
+            raise CeilError("--date-format needs a column of dates. Name it with --date.")
+        names = dict.fromkeys(find_column(source, name) for name in self.by)
+        segments = tuple(Segments.of(source.table[name].to_pylist(), name) for name in names)
+        if self.date is None:
+            return Counts(segments)
+        name = find_column(source, self.date)
+        periods = Periods.of(source.table[name].to_pylist(), name, self.date_format)
+        undated = int((periods.codes < 0).sum())
+        say(
+            f"The dates in {name!r} run from {np.nanmin(periods.days)} to "
+            f"{np.nanmax(periods.days)}, and are counted by {periods.unit}."
+            + f" Without a date: {plural(undated, 'row')}."
+            * bool(undated)
+        )
+        return Counts(segments, periods)
+
+
+def noted(counts: Counts) -> dict[str, Any]:
+    """What `run.json` keeps for later commands."""
+    periods = counts.periods
+    return {
+        "by": [own.column for own in counts.segments],
+        "date": periods and periods.column,
+        "date_format": periods and periods.date_format,
+    }
+
+
+def print_findings(counts: Counts) -> None:
+    """The largest changes and differences that the tests bear out."""
+    if (trends := counts.trends) is not None:
+        for trend in ("rising", "falling"):
+            rows = _largest_first(trends[trends["trend"] == trend], "change")
+            lines = [
+                f"{_title(row)}: {row.share_before:.1%} to {row.share_after:.1%} since {row.since}"
+                for row in rows.itertuples()
+            ]
+            _print_list(f"{trend.capitalize()}, as a share of the texts", lines, TRENDS)
+        if (trends["since"] == "").all():
+            print("There are no trends to tell, as the texts are all of one day.\n")
+        elif (trends["trend"] == "steady").all():
+            print("No cluster is clearly rising or falling.\n")
+        _print_floods(trends, TRENDS)
+    if (breakdown := counts.breakdown) is not None:
+        for column, cells in breakdown.groupby("column", sort=False):
+            found = cells[cells["verdict"] != "usual"]
+            # What is high in one value is low in the others, which is no more news.
+            highs = found["cluster"][found["verdict"] == "high"]
+            found = found[(found["verdict"] == "high") | ~found["cluster"].isin(highs)]
+            lines = [
+                f"{_title(row)}: {row.verdict} in {printable(row.value)}, {row.share:.1%} against "
+                f"{row.overall_share:.1%} overall"
+                for row in _largest_first(found, "difference").itertuples()
+            ]
+            _print_list(f"By {printable(column)}", lines, BREAKDOWN)
+            if not lines:
+                print(f"No cluster's share clearly differs by {printable(column)}.\n")
+        _print_floods(breakdown, BREAKDOWN)
+
+
+def _largest_first(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    return table.sort_values(column, key=abs, ascending=False, kind="stable")
+
+
+def _title(row: Any) -> str:
+    group = f"{row.group or '(no group)'}: " if hasattr(row, "group") else ""
+    return printable(f"{row.cluster:7}  {group}{row.name}")
+
+
+def _print_list(heading: str, lines: list[str], file: str) -> None:
+    if lines:
+        more = [f"and {len(lines) - _LISTED:,} more in {file}"] * (len(lines) > _LISTED)
+        print(f"{heading}:", *lines[:_LISTED], *more, sep="\n  ", end="\n\n")
+
+
+def _print_floods(table: pd.DataFrame, file: str) -> None:
+    if count := table["cluster"][table["copies"]].nunique():
+        print(
+            f"Left out: {plural(count, 'cluster')} whose share differs only through copies of the "
+            f"same text. See the column `copies` in {file}.\n"
+        )
