@@ -104,8 +104,8 @@ def predict_file(
     inputs, expected = [*request.files, saved], [*assignment_files(sheet), REPORT, *count_by.files]
     with results_folder(out, inputs=inputs, expected=expected) as draft:
         request, source, corpus = read_input(request, run.text, besides=asked.columns)
-        if lacking := count_by.lacking_in(source):
-            say(f"Warning: {source.name} has no {' or '.join(map(repr, lacking))} to count by.")
+        for name in (lacking := count_by.lacking_in(source)):
+            say(f"Warning: {source.name} has no column {name!r} to count by.")
         counts = count_by.without(lacking).read(source)
         _check_fits(source, sheet)
         found = model.assign(corpus, groups=_groups(source, request))

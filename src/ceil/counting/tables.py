@@ -106,8 +106,10 @@ class Tally:
 
     def trends(self, periods: Periods) -> pd.DataFrame:
         rows = self._inliers[periods.codes[self._inliers] >= 0]
-        days, cuts = periods.days, _cut_days(periods.days[rows])
-        starts, by_cut = np.unique_inverse(cuts)
+        days, copies = periods.days, self._copies(rows)
+        # A text counts once a day here, so that a flood does not move the cuts.
+        timeline = np.sort(days[rows][~pd.DataFrame({0: copies, 1: days[rows]}).duplicated()])
+        starts, by_cut = np.unique_inverse(_cut_days(timeline))
         stretches, middle = np.searchsorted(starts, days, "right"), by_cut[list(_CUTS).index(0.5)]
 
         def compare(some: np.ndarray) -> Comparison:
@@ -116,8 +118,7 @@ class Tally:
             after = count.sum(0) - before
             return Comparison(after, self._totals(after), before, self._totals(before))
 
-        copies = self._copies(rows)
-        place = pd.Series(days[rows]).rank(pct=True).groupby(copies)
+        place = pd.Series(np.searchsorted(timeline, days[rows]) / len(timeline)).groupby(copies)
         early, late = (place.quantile(q, "nearest") for q in (0.5 - _FLOOD / 2, 0.5 + _FLOOD / 2))
         flood = ((late - early).to_numpy() <= _BURST)[copies]
         # In the order of their dates, so that the copy that is kept does not depend on the file's.

@@ -13,6 +13,7 @@ from dateutil import parser
 
 from ceil.errors import CeilError, quote, warn_of
 from ceil.io.cells import as_text
+from ceil.text.corpus import is_missing
 
 _ORDERS = ("dmy", "mdy", "ymd")
 #: More than this share of unreadable cells is a wrong column or format, and no slip.
@@ -77,7 +78,8 @@ def read_days(
     `given` is an order, such as dmy or DD/MM/YYYY, or a `strptime` pattern. Cells that need none
     are read with or without it. The format that is returned reads a later file in the same way.
     """
-    texts = [unicodedata.normalize("NFKC", as_text(cell)).strip() for cell in cells]
+    texts = ["" if is_missing(cell) else as_text(cell) for cell in cells]
+    texts = [unicodedata.normalize("NFKC", text).strip() for text in texts]
     pattern = given if given and "%" in given else None
     keys = {text: _day_part(text, pattern) for text in dict.fromkeys(texts)}
     spellings = Counter(keys[text] for text in texts)
@@ -182,11 +184,13 @@ def _find_order(spellings: Counter[str | int], column: str) -> str | None:
     def years(order: str) -> int:
         return len({date.fromordinal(day).year for day in read[order].values()})
 
-    # In 24/03/15, the year is the number that changes least.
-    if rows(read["ymd"]) > rows(cells) / 2 and years("ymd") < min(years("dmy"), years("mdy")):
-        return "ymd"
-    if not read["dmy"] and not read["mdy"]:
-        return "ymd"
+    # The year comes last in 24/03/15, unless the first number is the one that changes least.
+    usual = max(_ORDERS[:2], key=lambda order: rows(read[order]))
+    if rows(read["ymd"]) > rows(cells) / 2 and not 0 < years(usual) <= years("ymd"):
+        raise CeilError(
+            f"In the column {column!r}, {quote(next(iter(read['ymd'])))} may have the year first "
+            f"or last. Give {_WAY_OUT}: ymd, dmy or mdy."
+        )
     only = {a: [c for c in read[a] if c not in read[b]] for a, b in (_ORDERS[:2], _ORDERS[1::-1])}
     other, order = sorted(only, key=lambda order: rows(only[order]))
     if rows(only[other]) > _MOST_CONTRARY * rows(only[order]):

@@ -1,0 +1,111 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.stats import fisher_exact
+
+from ceil.counting import Periods, Segments, Tally
+from ceil.counting.shares import Comparison
+from ceil.naming import Description
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+LABELS = np.arange(3000) // 100
+OWN = LABELS == 0
+
+
+def tally(labels=LABELS, texts=None):
+    live = np.unique(labels)
+    codebook = SimpleNamespace(live=live, clusters=[Description(str(n), [], []) for n in live])
+    texts = np.arange(len(labels)) if texts is None else texts
+    return Tally(codebook, labels, np.zeros(len(labels), bool), texts)
+
+
+def periods(days):
+    days = np.datetime64("2024-01-01") + np.asarray(days, int)
+    return Periods("when", np.zeros(len(days), int), ["2024-01"], "month", days, False)
+
+
+def segments(codes):
+    return Segments("by", np.asarray(codes, int), list(map(str, range(int(max(codes)) + 1))))
+
+
+def test_p_values_are_fishers():
+    cells = np.random.default_rng(0).integers(0, 30, (4, 50)) // [[1], [1], [4], [1]]
+    found = Comparison(cells[0], cells[0] + cells[1], cells[2], cells[2] + cells[3]).p_values()
+    for table, p_value in zip(cells.T.reshape(-1, 2, 2), found, strict=True):
+        tails = [fisher_exact(table, side).pvalue for side in ("less", "greater")]
+        assert p_value == pytest.approx(min(1, 2 * min(tails)))
+
+
+def test_the_interval_is_that_of_newcombes_own_example():
+    interval = Comparison(*map(np.array, (56, 70, 48, 80))).interval(np.array(0.05))
+    assert interval == pytest.approx((0.0524, 0.3339), abs=1e-4)
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_at_most_one_run_in_ten_finds_anything_in_random_columns(copies):
+    """With `copies`, each row was exported that many times."""
+    random, found = np.random.default_rng(0), 0
+    labels = np.unique_inverse(random.zipf(1.3, 1500).clip(max=40)).inverse_indices
+    rows = tally(labels.repeat(copies), np.arange(1500).repeat(copies))
+    for _ in range(60):
+        columns = [segments(random.integers(0, n, 1500).repeat(copies)) for n in (2, 4, 12)]
+        trends = rows.trends(periods(random.triangular(0, 150, 180, 1500).repeat(copies)))
+        verdicts = {*rows.breakdown(columns)["verdict"], *trends["trend"]}
+        found += verdicts != {"usual", "steady"}
+    assert found <= 6
+
+
+@pytest.mark.parametrize("n_texts", [3000, 300])
+def test_a_share_that_triples_is_found_nine_times_in_ten(n_texts):
+    """With 300 distinct texts, many people give the same answer."""
+    random, rising, high = np.random.default_rng(0), 0, 0
+    rows = tally(texts=np.arange(3000) * n_texts // 3000)
+    for _ in range(60):
+        days, codes = random.integers(0, 180, 3000), random.integers(0, 3, 3000)
+        days[OWN] = random.choice(180, 100, p=np.repeat([1, 3], 90) / 360)
+        codes[OWN] = random.choice(3, 100, p=[0.6, 0.2, 0.2])
+        rising += rows.trends(periods(days))["trend"][0] == "rising"
+        high += rows.breakdown([segments(codes)])["verdict"][0] == "high"
+    assert min(rising, high) >= 54
+
+
+def test_new_and_ended_subjects_are_told_from_a_spike_that_is_over():
+    days = np.arange(3000) % 100
+    days[OWN], days[LABELS == 1], days[LABELS == 2] = 97, np.arange(100) % 20, 55
+    found = tally().trends(periods(days))
+    assert found["trend"][:2].tolist() == ["rising", "falling"]
+    assert (found["count_before"][0], found["count_after"][1]) == (0, 0)
+    assert found["change_low"][0] > 0 > found["change_high"][1]
+    assert found["trend"][2] != "rising"
+    assert set(found["trend"][3:]) == {"steady"}
+
+
+def test_a_quiet_last_period_or_a_single_day_is_no_trend():
+    days = np.minimum(np.arange(3000) % 100 // 14, 7) * 7
+    assert set(tally().trends(periods(days))["trend"]) == {"steady"}
+    found = tally().trends(periods(np.zeros(3000)))
+    assert (set(found["trend"]), set(found["since"])) == ({"steady"}, {""})
+
+
+def test_a_flood_of_copies_is_counted_and_flagged_but_is_no_finding():
+    labels, codes = np.append(LABELS, [0] * 2000), np.append(np.arange(3000) % 3, [1] * 2000)
+    days = np.append(np.arange(3000) % 100, 97 + np.arange(2000) % 3)
+    flooded, distinct = tally(labels, np.arange(5000).clip(max=3000)), tally(labels)
+    trends, breakdown = flooded.trends(periods(days)), flooded.breakdown([segments(codes)])
+    assert {*trends["trend"], *breakdown["verdict"]} == {"steady", "usual"}
+    assert trends["copies"][0]
+    assert breakdown.loc[30, ["count", "copies"]].tolist() == [2033, True]
+    assert distinct.trends(periods(days))["trend"][0] == "rising"
+    assert distinct.breakdown([segments(codes)])["verdict"][30] == "high"
+
+
+def test_three_rows_or_a_trifling_difference_are_no_finding():
+    codes = np.arange(3000) % 2
+    codes[:2] = 2
+    assert set(tally().breakdown([segments(codes)])["verdict"]) == {"usual"}
+    labels, codes = np.repeat([0, 1, 0, 1], [51_000, 49_000, 49_000, 51_000]), np.arange(200_000)
+    found = tally(labels).breakdown([segments(codes // 100_000)])
+    assert found["p_value"].max() < 1e-9
+    assert set(found["verdict"]) == {"usual"}
