@@ -35,6 +35,7 @@ def with_one_of_size(tally):
 def rates(tally, runs):
     random, found = np.random.default_rng(0), {}
     planted, cluster, own = with_one_of_size(tally)
+    span = Periods.of(np.datetime64("2024-01-01") + DAYS, "date")
 
     def draw(n_values, weights=None):
         codes = random.integers(0, n_values, len(tally.labels))
@@ -43,19 +44,22 @@ def rates(tally, runs):
         return codes
 
     def trends(tally, weights=None):
-        days = (np.datetime64("2024-01-01") + draw(len(DAYS), weights)).astype(str).tolist()
-        return tally.trends(Periods.of(days, "date"))["trend"]
+        days = draw(len(DAYS), weights)
+        return tally.trends(replace(span, codes=span.codes[days], days=span.days[days]))["trend"]
 
-    def verdicts(tally, weights=None):
-        columns = [draw(4, weights), draw(2), draw(12)]
-        return tally.breakdown([Segments.of(c.tolist(), str(i)) for i, c in enumerate(columns)])
+    def verdicts(tally, weights=None, n_columns=3):
+        columns = [draw(4, weights), draw(2), draw(12)][:n_columns]
+        return tally.breakdown(
+            [Segments("by", own, [*map(str, range(own.max() + 1))]) for own in columns]
+        )
 
     for _ in range(runs):
         false = (trends(tally) != "steady").any(), (verdicts(tally)["verdict"] != "usual").any()
         seen = {"false trend": false[0], "false segment": false[1], "either": any(false)}
-        seen["in one of four values"] = (
-            verdicts(planted, np.array([3, 1, 1, 1]))["verdict"][cluster] == "high"
-        )
+        for name, n_columns in (("in one of four values", 1), ("among three columns", 3)):
+            seen[name] = (
+                verdicts(planted, np.array([3, 1, 1, 1]), n_columns)["verdict"][cluster] == "high"
+            )
         shapes = {f"from day {day}": np.where(day <= DAYS, 3, 1) for day in (90, 120, 150, 45)}
         for name, weights in (shapes | {"gradually": np.linspace(1, 3, len(DAYS))}).items():
             seen[name] = trends(planted, weights)[cluster] == "rising"

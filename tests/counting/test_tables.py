@@ -30,12 +30,13 @@ def segments(codes):
     return Segments("by", np.asarray(codes, int), list(map(str, range(int(max(codes)) + 1))))
 
 
-def test_p_values_are_fishers():
+def test_p_values_are_fishers_mid_p():
     cells = np.random.default_rng(0).integers(0, 30, (4, 50)) // [[1], [1], [4], [1]]
-    found = Comparison(cells[0], cells[0] + cells[1], cells[2], cells[2] + cells[3]).p_values()
+    found = Comparison(cells[0], cells[0] + cells[1], cells[2], cells[2] + cells[3]).p_values(0.2)
     for table, p_value in zip(cells.T.reshape(-1, 2, 2), found, strict=True):
         tails = [fisher_exact(table, side).pvalue for side in ("less", "greater")]
-        assert p_value == pytest.approx(min(1, 2 * min(tails)))
+        seen = sum(tails) - 1
+        assert p_value == pytest.approx(min(1, (2 * min(tails) - seen) / 0.2))
 
 
 def test_the_interval_is_that_of_newcombes_own_example():

@@ -28,16 +28,23 @@ class Comparison:
         odds = self.count * (self.rest - self.other), self.other * (self.total - self.count)
         return np.maximum(*odds) >= _LEAST_ODDS_RATIO * np.minimum(*odds)
 
-    def p_values(self) -> np.ndarray:
-        """Fisher's exact test, two-sided: twice the smaller tail."""
+    def p_values(self, weight: np.ndarray) -> np.ndarray:
+        """Fisher's exact test, corrected for a test of this `weight`: twice the smaller mid-p.
+
+        A tail that held all of the table seen would keep far under the level, and miss more.
+        """
         from scipy.stats import hypergeom
 
         rows, in_cluster = self.total + self.rest, self.count + self.other
         # A lower tail is the upper tail of the other rows' count.
         count = np.where(self.sign > 0, self.count, self.other)
         total = np.where(self.sign > 0, self.total, self.rest)
-        tail = hypergeom.sf(count - 1, rows, in_cluster, total)
-        return np.where(self.sign == 0, 1.0, np.minimum(2 * tail, 1))
+        # Tails are slow to sum, and for most tables the first term is enough to reach 1.
+        seen = np.exp(hypergeom.logpmf(count, rows, in_cluster, total))
+        needed = (self.sign != 0) & (seen < weight)
+        tails = np.ones(count.shape)
+        tails[needed] = hypergeom.sf(*(own[needed] for own in (count, rows, in_cluster, total)))
+        return np.minimum((2 * tails + np.nan_to_num(seen)) / weight, 1)
 
     def interval(self, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Newcombe's, for the first share less the second. It misses with a chance of `level`."""

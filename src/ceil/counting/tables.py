@@ -208,9 +208,8 @@ def _findings(
     Copies are no independent evidence, but to thin them out can itself make a difference. So a
     finding must hold both in `every` row and with each flood counted `once`.
     """
-    raw = every.p_values()
-    thinned = raw if np.array_equal(every.count, once.count) else once.p_values()
-    p_values = np.maximum(raw, np.where(once.sign == every.sign, thinned, 1)) / weight
-    apparent = (raw <= LEVEL * weight) & every.is_large
+    plain = every.p_values(weight)
+    p_values = np.maximum(plain, np.where(once.sign == every.sign, once.p_values(weight), 1))
+    apparent = (plain <= LEVEL) & every.is_large
     found = apparent & (p_values <= LEVEL) & once.is_large
-    return p_values.clip(max=1), found, apparent & ~found
+    return p_values, found, apparent & ~found
