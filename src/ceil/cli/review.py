@@ -16,6 +16,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ceil.cli.counts import CountBy
 from ceil.cli.outputs import REPORT, write_results
 from ceil.cli.results import Results
 from ceil.cli.terminal import say
@@ -131,7 +132,8 @@ def _publish(results: Results, rows: Rows, model: CEIL, verdicts: Mapping[str, V
     source = replace(results.source, table=table)
     sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
     with results_folder(out, inputs=[], expected=[]) as draft:
-        write_results(draft, model, source, results.corpus, run, sheet)
+        counts = CountBy().or_as_in(run).read(source)
+        write_results(draft, model, source, results.corpus, run, counts, sheet)
     with whole_file(receipt) as draft:
         draft.write_bytes(_contents(out))
     return out.name
