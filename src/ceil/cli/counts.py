@@ -81,7 +81,8 @@ def print_findings(counts: Counts) -> None:
         for trend in ("rising", "falling"):
             rows = _largest_first(trends[trends["trend"] == trend], "change")
             lines = [
-                f"{_title(row)}: {row.share_before:.1%} to {row.share_after:.1%} since {row.since}"
+                f"{_title(row)}: {row.share_before:.1%} before {row.since}, "
+                f"{row.share_after:.1%} since"
                 for row in rows.itertuples()
             ]
             _print_list(f"{trend.capitalize()}, as a share of the texts", lines, TRENDS)

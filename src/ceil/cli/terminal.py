@@ -1,11 +1,13 @@
 """What a command says on standard error: notes, warnings, errors and progress."""
 
+import io
+import os
 import signal
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from typing import Any, TextIO
 
 import typer
 
@@ -17,7 +19,8 @@ _QUIET_SECONDS = 0.3
 
 
 def say(message: object) -> None:
-    print(message, file=sys.stderr)
+    with _reader_may_leave(sys.stderr):
+        print(message, file=sys.stderr)
 
 
 def printable(text: str) -> str:
@@ -37,8 +40,11 @@ def talking() -> Iterator[None]:
     def show(message: Warning | str, *where: Any) -> None:
         say(f"Warning: {message}")
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A console's code page lacks most scripts.
+    bars = watched_by(_bar) if sys.stderr.isatty() else nullcontext()
     try:
-        with warnings.catch_warnings(), watched_by(_bar) if sys.stderr.isatty() else nullcontext():
+        with _reader_may_leave(sys.stdout), warnings.catch_warnings(), bars:
             warnings.simplefilter("ignore")
             warnings.simplefilter("default", CeilWarning)
             warnings.showwarning = show  # type: ignore[assignment]
@@ -57,6 +63,17 @@ def talking() -> Iterator[None]:
     except KeyboardInterrupt:
         say("Stopped. No results are left half-written.")
         raise typer.Exit(_INTERRUPTED) from None
+
+
+@contextmanager
+def _reader_may_leave(stream: TextIO) -> Iterator[None]:
+    """`ceil … | head` is no fault. Commands print their summary once their files are written."""
+    try:
+        yield
+        print(end="", file=stream, flush=True)
+    except BrokenPipeError:
+        # Python flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _bar(items: Sequence[Any], description: str) -> Iterator[Any]:

@@ -5,8 +5,8 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from ceil.errors import CeilError
@@ -32,18 +32,9 @@ def texts_digest(texts: Sequence[str]) -> str:
     return digest.hexdigest()
 
 
-@contextmanager
-def scratch_folder(cache: Path | None) -> Iterator[Path]:
+def scratch_folder(cache: Path | None) -> AbstractContextManager[Path]:
     """A folder for this run alone, from which an entry can be renamed into the cache."""
-    parent = cache or Path(tempfile.gettempdir())
-    with ExitStack() as stack:
-        try:
-            folder = stack.enter_context(draft_folder(parent))
-        except OSError as error:
-            raise CeilError(
-                f"Cannot keep encodings in {parent}: {error.strerror}. Choose another cache folder."
-            ) from error
-        yield folder
+    return draft_folder(cache or Path(tempfile.gettempdir()), "Encodings", "cache folder")
 
 
 def take(entry: Path, own: Path) -> None:

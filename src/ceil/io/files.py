@@ -4,10 +4,12 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from ceil.errors import CeilError
 
 
 def user_path(given: str | os.PathLike[str]) -> Path:
@@ -32,21 +34,25 @@ _PREFIX = ".ceil-draft-"
 
 
 @contextmanager
-def draft_folder(parent: Path) -> Iterator[Path]:
-    """A new folder in `parent`, for this user alone. A lock beside it shows that it is in use."""
-    parent.mkdir(parents=True, exist_ok=True)
-    sweep_drafts(parent)
+def draft_folder(parent: Path, what: str, option: str) -> Iterator[Path]:
+    """A new folder in `parent`, for this user alone. A lock beside it shows that it is in use.
+
+    If there can be none, the error says `what` it was for, and which `option` names another place.
+    """
     folder = parent / f"{_PREFIX}{secrets.token_hex(8)}"
-    try:
-        with FileLock(_lock_of(folder)):
-            try:
-                folder.mkdir(mode=0o700)
-                yield folder
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        with suppress(OSError):
-            _lock_of(folder).unlink()
+    with ExitStack() as stack:
+        try:
+            parent.mkdir(parents=True, exist_ok=True)
+            sweep_drafts(parent)
+            stack.callback(_unlink_lock, folder)
+            stack.enter_context(FileLock(_lock_of(folder)))
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            folder.mkdir(mode=0o700)
+        except OSError as error:
+            raise CeilError(
+                f"{what} cannot be written to {parent}: {error.strerror}. Choose another {option}."
+            ) from error
+        yield folder
 
 
 def sweep_drafts(parent: Path) -> list[Path]:
@@ -56,12 +62,17 @@ def sweep_drafts(parent: Path) -> list[Path]:
         try:
             with FileLock(_lock_of(folder), blocking=False):
                 shutil.rmtree(folder, ignore_errors=True)
-            _lock_of(folder).unlink(missing_ok=True)
+            _unlink_lock(folder)
         except Timeout:
             alive.append(folder)
         except OSError:  # Another user's.
             continue
     return alive
+
+
+def _unlink_lock(folder: Path) -> None:
+    with suppress(OSError):
+        _lock_of(folder).unlink()
 
 
 def _lock_of(folder: Path) -> Path:

@@ -66,12 +66,7 @@ def _work_folder(out: Path, stack: ExitStack) -> Path:
     """A hidden folder inside `out`: on its file system, so that moving a file is a rename."""
     if os.path.isfile(out):  # noqa: PTH113 - Path.is_file raises where a parent is unreadable
         raise CeilError(f"{out} is a file, and results need a folder. Choose another --out.")
-    try:
-        work = stack.enter_context(draft_folder(out))
-    except OSError as error:
-        raise CeilError(
-            f"Results cannot be written to {out}: {error.strerror}. Choose another --out."
-        ) from error
+    work = stack.enter_context(draft_folder(out, "Results", "--out"))
     if sweep_drafts(out) != [work]:
         raise CeilError(f"Another run is writing to {out}. Wait for it, or choose another --out.")
     return work
