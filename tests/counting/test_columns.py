@@ -14,7 +14,7 @@ def test_spellings_of_a_value_are_one_and_blanks_come_last():
 
 
 def test_numbers_are_in_their_own_order():
-    assert Segments.of([10.0, 10, "2", -1.0, 1], "by").values == ["-1", "1", "2", "10"]
+    assert Segments.of([10.0, "10.0", 10, "2", -1.0, 1], "by").values == ["-1", "1", "2", "10"]
 
 
 def test_a_column_of_ids_is_refused():

@@ -8,9 +8,9 @@ import pandas as pd
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import (
     Request,
-    read_aloud,
     read_input,
     read_known_answers,
+    read_known_categories,
     read_known_labels,
     read_known_pairs,
     with_answers,
@@ -32,7 +32,6 @@ from ceil.errors import CeilError
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable, column_texts
-from ceil.io.categories import read_categories
 from ceil.io.folder import results_folder
 from ceil.io.writers import check_fits_excel
 
@@ -46,7 +45,7 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
         labels = [] if request.labels is None else read_known_labels(source, request.labels)
         pairs = read_known_pairs(request.pairs, corpus)
         answers = read_known_answers(request.answers, corpus)
-        categories = read_categories(read_aloud(request.categories)) if request.categories else None
+        categories = read_known_categories(request.categories)
         model.fit(
             corpus,
             known_labels=with_answers(labels, answers, len(corpus.rows))

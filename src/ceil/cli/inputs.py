@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Pair
 from ceil.io import UserTable, column_texts, find_column, read_table, text_column
 from ceil.io.arguments import as_matrix, class_names
-from ceil.io.categories import read_answers
+from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
 from ceil.io.cells import fold
 from ceil.io.files import user_path
 from ceil.io.pairs import read_pairs
@@ -97,8 +97,10 @@ def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:
     return Corpus.of(["\n".join(dict.fromkeys(filter(None, row))) for row in cells], first_number=1)
 
 
-def read_aloud(file: str | Path, encoding: str | None = None) -> UserTable:
-    source = read_table(file, encoding=encoding)
+def read_aloud(
+    file: str | Path, encoding: str | None = None, heads: Collection[str] = ()
+) -> UserTable:
+    source = read_table(file, encoding=encoding, heads=heads)
     for note in source.notes:
         say(note)
     return source
@@ -114,6 +116,10 @@ def read_known_labels(source: UserTable, column: str) -> list[object]:
     else:
         say(f"Warning: the column {column!r} holds no labels.")
     return cells
+
+
+def read_known_categories(file: str | None) -> list[dict[str, str | None]] | None:
+    return read_categories(read_aloud(file, heads=(*NAME_COLUMNS, "description"))) if file else None
 
 
 def read_known_answers(files: Sequence[str], corpus: Corpus) -> dict[int, str]:

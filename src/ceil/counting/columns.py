@@ -19,6 +19,7 @@ MOST_VALUES = 250
 #: The longest spans, in days, that are counted by days and by weeks.
 _DAYS, _WEEKS = 35, 210
 _LISTED = 5
+_WHOLE = re.compile(r"-?[0-9]+\.0")
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 
 
@@ -94,7 +95,7 @@ def _start(days: Any, unit: str) -> Any:
 
 
 def _spelling(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():  # Gaps turn integers into floats.
-        cell = int(cell)
     text = "" if is_missing(cell) else tidy(whole_characters(as_text(cell)))
+    if _WHOLE.fullmatch(text):  # Gaps turn integers into floats.
+        return text.removesuffix(".0")
     return " ".join(text.split()) or BLANK

@@ -14,6 +14,8 @@ from ceil.text.corpus import Corpus, is_missing, tidy
 #: As `ceil suggest --texts` writes them.
 QUESTION_COLUMNS = ("row", "text", "cluster_name", "label")
 _FIELDS = ("name", "description", "example")
+#: What the column of names may be called.
+NAME_COLUMNS = ("name", "names", "category", "categories", "categoryname", "label", "topic")
 _MOST_CATEGORIES = 1000
 # Names are often written as identifiers: card_arrival, GetQuote.
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -54,12 +56,13 @@ def given_categories(given: Any) -> dict[str, list[str]]:
 
 def read_categories(source: UserTable) -> list[dict[str, str | None]]:
     """A table with `name`, and perhaps `description` and `example`; or one name a line."""
-    columns = source.table.column_names
-    if len(columns) == 1:
-        found = {"name": columns[0]}
+    columns = {fold(column): column for column in source.table.column_names}
+    found = {key: columns[own] for key in _FIELDS[1:] for own in (f"{key}s", key) if own in columns}
+    if len(columns) == 1 and not found:
+        found = {"name": source.table.column_names[0]}
     else:
-        present = [key for key in _FIELDS[1:] if key in map(fold, columns)]
-        found = {key: find_column(source, key) for key in ("name", *present)}
+        name = next(filter(columns.get, NAME_COLUMNS), "name")
+        found = {"name": find_column(source, name), **found}
     cells = zip(*(column_texts(source, column) for column in found.values()), strict=True)
     return [
         {key: cell and str(unescaped(cell)) for key, cell in zip(found, row, strict=True)}

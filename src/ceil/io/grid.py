@@ -1,7 +1,7 @@
 """Rows of cells, from delimited text or a sheet, to a table: its title, header and data."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
 from statistics import median, median_high
@@ -14,6 +14,7 @@ from ceil.io.cells import (
     check_limit,
     distinct_names,
     ends_in_text_name,
+    fold,
     is_text_name,
     is_usual_name,
     to_column,
@@ -34,14 +35,16 @@ class Grid:
     rows: Iterator[NumberedRow]
 
 
-def find_grid(rows: Iterable[NumberedRow], name: str, notes: list[str]) -> Grid:
-    """Split numbered rows into a header and the data below it."""
+def find_grid(
+    rows: Iterable[NumberedRow], name: str, notes: list[str], heads: Collection[str] = ()
+) -> Grid:
+    """Split numbered rows into a header and the data below it. `heads` are as in `read_table`."""
     rows = iter(rows)
     head = _head(rows)
     if not head:
         return Grid([], iter(()))
     texts = [[as_text(cell) for cell in cells] for _, cells in head]
-    start, has_header = _find_start(texts)
+    start, has_header = _find_start(texts, heads)
     if start:
         title = " ".join(" ".join(texts[0]).split())
         notes.append(f"{name}: skipped the title above line {head[start][0]} ({title[:60]!r}).")
@@ -111,11 +114,12 @@ def _data(
         notes.append(f"{name}: skipped rows that repeat the header ({repeats:,}).")
 
 
-def _find_start(rows: Sequence[Row]) -> tuple[int, bool]:
+def _find_start(rows: Sequence[Row], heads: Collection[str]) -> tuple[int, bool]:
     """The index of the table's first row among a file's first rows, and whether it is a header."""
     used = [index for index, row in enumerate(rows) if _filled(row)]
     if len({column for row in rows for column, cell in enumerate(row) if cell.strip()}) == 1:
-        return _start_of_list({index: _filled(rows[index])[0].strip() for index in used})
+        cells = {index: _filled(rows[index])[0].strip() for index in used}
+        return _start_of_names(cells, heads) if heads else _start_of_list(cells)
     if (named := named_header(rows)) is not None:
         return named, True
     usual = median_high(len(_filled(rows[index])) for index in used)
@@ -238,6 +242,12 @@ def _is_header(first: Row, below: Sequence[Row]) -> bool:
         any(map(is_usual_name, cells))
         or all(is_label(cell) or cell.rstrip().endswith("?") for cell in cells)
     )
+
+
+def _start_of_names(cells: dict[int, str], heads: Collection[str]) -> tuple[int, bool]:
+    """In a list of names, any row looks like a header. So only one of `heads` counts as that."""
+    header = next((row for row in list(cells)[:4] if fold(cells[row]) in heads), None)
+    return (min(cells), False) if header is None else (header, True)
 
 
 def _start_of_list(cells: dict[int, str]) -> tuple[int, bool]:

@@ -5,6 +5,7 @@ import io
 import re
 import sys
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -39,18 +40,21 @@ class UserTable:
     notes: list[str] = field(default_factory=list)
 
 
-def read_table(source: str | Path, *, encoding: str | None = None) -> UserTable:
+def read_table(
+    source: str | Path, *, encoding: str | None = None, heads: Collection[str] = ()
+) -> UserTable:
     """Read CSV, TSV, lines, JSON, JSON Lines, xlsx or Parquet, maybe gzipped; "-" is stdin.
 
     The content decides the format, and the suffix breaks ties. A text format's `encoding` is
-    detected unless it is given.
+    detected unless it is given. With `heads`, a single column has a header only if it is one of
+    these, as `fold` spells them.
     """
     name = "standard input" if str(source) == "-" else str(source)
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     notes: list[str] = []
     data = _read_bytes(source, name)
     if data.startswith(b"PK\x03\x04"):
-        table = read_workbook(data, name, notes)
+        table = read_workbook(data, name, notes, heads)
     elif data.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in data[:1000]):
         table = _read_parquet(data, name)
     else:
@@ -61,7 +65,7 @@ def read_table(source: str | Path, *, encoding: str | None = None) -> UserTable:
             table = read_json(text, name, notes, expect_lines=expect_lines)
         else:
             expect_table = suffix in (".csv", ".tsv", ".tab", ".xls", ".xlsx")
-            table = read_delimited(text, name, notes, expect_table=expect_table)
+            table = read_delimited(text, name, notes, expect_table=expect_table, heads=heads)
     if not table.num_rows or not table.num_columns:
         raise CeilError(f"{name} is empty: it has no rows of data. Check the export.")
     _check_cells(table, name)

@@ -8,7 +8,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -21,14 +21,14 @@ from ceil.io.grid import NumberedRow, find_grid, to_table
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
-def read_workbook(data: bytes, name: str, notes: list[str]) -> pa.Table:
+def read_workbook(data: bytes, name: str, notes: list[str], heads: Collection[str]) -> pa.Table:
     """The first sheet that has a column named like text, or else the longest."""
     try:
         _check_archive(data, name)
         with warnings.catch_warnings():
             # About styles and extensions, which play no part in the values.
             warnings.filterwarnings("ignore", module="openpyxl")
-            return _best_sheet(data, name, notes)
+            return _best_sheet(data, name, notes, heads)
     except (CeilError, MemoryError):
         raise
     except Exception as error:  # zipfile, the XML parser and openpyxl each raise their own
@@ -54,13 +54,13 @@ def _open(data: bytes, *, results: bool) -> Any:
     return load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)
 
 
-def _best_sheet(data: bytes, name: str, notes: list[str]) -> pa.Table:
+def _best_sheet(data: bytes, name: str, notes: list[str], heads: Collection[str]) -> pa.Table:
     sheets = _open(data, results=False).worksheets
     sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
     read = []
     for sheet in sheets:
         sheet_notes: list[str] = []
-        grid = find_grid(_rows(sheet, data), name, sheet_notes)
+        grid = find_grid(_rows(sheet, data), name, sheet_notes, heads)
         table = to_table(grid, name)
         # One column under "Notes" or "Summary" is as likely a cover sheet.
         named = any(map(ends_in_text_name, grid.header)) and min(table.shape) > 1
