@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.stats import fisher_exact
+from scipy.stats import fisher_exact, hypergeom
 
 from ceil.counting import Periods, Segments, Tally
 from ceil.counting.shares import Comparison
@@ -30,13 +30,14 @@ def segments(codes):
     return Segments("by", np.asarray(codes, int), list(map(str, range(int(max(codes)) + 1))))
 
 
-def test_p_values_are_fishers_mid_p():
-    cells = np.random.default_rng(0).integers(0, 30, (4, 50)) // [[1], [1], [4], [1]]
+@pytest.mark.parametrize(("least", "most"), [(0, 30), (900, 1100), (200_000, 203_000)])
+def test_p_values_are_the_mid_p_of_scipys_fisher_test(least, most):
+    cells = np.random.default_rng(0).integers(least, most, (4, 30))
     found = Comparison(cells[0], cells[0] + cells[1], cells[2], cells[2] + cells[3]).p_values(0.2)
     for table, p_value in zip(cells.T.reshape(-1, 2, 2), found, strict=True):
         tails = [fisher_exact(table, side).pvalue for side in ("less", "greater")]
-        seen = sum(tails) - 1
-        assert p_value == pytest.approx(min(1, (2 * min(tails) - seen) / 0.2))
+        seen = hypergeom.pmf(table[0, 0], table.sum(), table[0].sum(), table[:, 0].sum())
+        assert p_value == pytest.approx(min(1, (2 * min(tails) - seen) / 0.2), rel=1e-6, abs=0)
 
 
 def test_the_interval_is_that_of_newcombes_own_example():

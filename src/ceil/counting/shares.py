@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln, ndtri
 
 #: The chance of any false finding: in all segments together, and again in all trends.
 LEVEL = 0.05
@@ -33,23 +34,21 @@ class Comparison:
 
         A tail that held all of the table seen would keep far under the level, and miss more.
         """
-        from scipy.stats import hypergeom
-
         rows, in_cluster = self.total + self.rest, self.count + self.other
         # A lower tail is the upper tail of the other rows' count.
         count = np.where(self.sign > 0, self.count, self.other)
         total = np.where(self.sign > 0, self.total, self.rest)
-        # Tails are slow to sum, and for most tables the first term is enough to reach 1.
-        seen = np.exp(hypergeom.logpmf(count, rows, in_cluster, total))
-        needed = (self.sign != 0) & (seen < weight)
-        tails = np.ones(count.shape)
-        tails[needed] = hypergeom.sf(*(own[needed] for own in (count, rows, in_cluster, total)))
-        return np.minimum((2 * tails + np.nan_to_num(seen)) / weight, 1)
+        seen, beyond = _hypergeometric(count, rows, in_cluster, total), np.ones(count.shape)
+        # For most tables, the term seen is enough to reach 1.
+        for at in map(tuple, np.argwhere((self.sign != 0) & (seen < weight))):
+            # Ten standard deviations on, no term counts.
+            last = min(in_cluster[at], total[at], count[at] + 10 * int(count[at] ** 0.5) + 20)
+            larger = np.arange(count[at], last) + 1
+            beyond[at] = _hypergeometric(larger, rows[at], in_cluster[at], total[at]).sum()
+        return np.minimum((2 * beyond + seen) / weight, 1)
 
     def interval(self, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Newcombe's, for the first share less the second. It misses with a chance of `level`."""
-        from scipy.special import ndtri
-
         z = ndtri(1 - level / 2)
         below, above = _wilson_margins(self.count, self.total, z)
         other_below, other_above = _wilson_margins(self.other, self.rest, z)
@@ -59,6 +58,17 @@ class Comparison:
 
 def share(count: np.ndarray, total: np.ndarray) -> np.ndarray:
     return count / np.where(total > 0, total, np.nan)
+
+
+def _hypergeometric(
+    count: np.ndarray, rows: np.ndarray, marked: np.ndarray, drawn: np.ndarray
+) -> np.ndarray:
+    """As `scipy.stats.hypergeom.pmf`, whose import alone would double `ceil apply`'s time."""
+
+    def ways(n: np.ndarray, k: np.ndarray) -> np.ndarray:
+        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+    return np.exp(ways(marked, count) + ways(rows - marked, drawn - count) - ways(rows, drawn))
 
 
 def _wilson_margins(
