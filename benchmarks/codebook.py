@@ -82,16 +82,20 @@ def update(data, make, rng, arguments):
 
 
 def second(data, make, rng, arguments):
-    model = make().fit(data.texts)
-    pairs = rng.integers(len(data.texts), size=(2000, 2))
-    differ = np.ptp(data.classes[pairs], axis=1) * np.ptp(model.labels_[pairs], axis=1)
-    pairs = pairs[differ > 0][: arguments.pairs]
-    found = model.assign([f"{data.texts[a]} {data.texts[b]}" for a, b in pairs])
-    both = np.sort(found[["cluster", "second_cluster"]]) == np.sort(model.labels_[pairs])
-    return {
-        "both found": 100 * both.all(axis=1).mean(),
-        "single texts given one": 100 * (model.assignments_["second_cluster"] >= 0).mean(),
-    }
+    texts = np.array(data.texts, object)
+    pairs = rng.integers(len(texts), size=(2000, 2))
+    pairs = pairs[np.ptp(data.classes[pairs], axis=1) > 0][: arguments.pairs]
+    unseen = np.isin(texts, texts[pairs])
+    found = {}
+    # A fit that saw the parts knows their rare words, which a text of its own would not give away.
+    for name, fitted in {"unseen": texts[~unseen], "seen": texts}.items():
+        model = make().fit(fitted)
+        parts = np.sort(model.predict(texts[pairs.ravel()]).reshape(-1, 2))
+        joined = model.assign([f"{a} {b}" for a, b in texts[pairs]])
+        both = (np.sort(joined[["cluster", "second_cluster"]]) == parts).all(axis=1)
+        found[f"both found, parts {name}"] = 100 * both[np.ptp(parts, axis=1) > 0].mean()
+    singles = model.assignments_["second_cluster"] >= 0
+    return found | {"single texts given one": 100 * singles.mean()}
 
 
 PARTS = {part.__name__: part for part in (answers, categories, update, second)}

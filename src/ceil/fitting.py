@@ -94,7 +94,7 @@ def fit_codebook(
         themes, clusters, subclusters = describe_levels(
             texts, task.vectors, tree.themes, found.labels, tree.subclusters, known, recipe.namer
         )
-        second = learn_second(task.vectors, found.labels)
+        second, seconds = learn_second(texts, task.vectors, found.labels)
         reach, strays = learn_reach(task.vectors, found.labels, task.counts)
     outlier = (strays | empty[sample]) & (guidance.classes < 0 if guidance else True)
 
@@ -109,13 +109,13 @@ def fit_codebook(
         state=found.state,
         reach=reach,
         seen={"hashes": corpus.hashes[sample], "labels": found.labels.astype(np.int64)}
-        | {"subclusters": tree.subclusters, **flagged(found.confidence, outlier)},
+        | {"subclusters": tree.subclusters, "second": np.where(outlier, -1, seconds)}
+        | flagged(found.confidence, outlier),
         levels=Levels(tree.themes, themes, subclusters, tree.arrays),
         second=second,
         cleaner=recipe.cleaner,
         flags_non_answers=flags_non_answers,
     )
-    codebook.seen["second"] = codebook.second_clusters(codebook.seen, task.vectors)
     corpus = replace(corpus, rows=corpus.rows[:n_rows])
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
     codebook = codebook.by_size(np.bincount(texts_of_rows, minlength=len(corpus.texts)))

@@ -129,16 +129,14 @@ class Codebook:
                 if self.levels:
                     new["subclusters"] = assign_subclusters(self.levels.arrays, labels, frozen)
                     new |= flagged(confidence, outlier | self.non_answers(texts))
-                    new["second"] = self.second_clusters(new, frozen)
+                    second = second_clusters(self.second, texts, frozen, labels)
+                    new["second"] = np.where(new["outlier"], -1, second)
             for name, values in new.items():
                 found[name][np.searchsorted(indices, shard)] = values
         return found
 
     def non_answers(self, texts: list[str]) -> np.ndarray:
         return non_answers(texts) if self.flags_non_answers else np.zeros(len(texts), bool)
-
-    def second_clusters(self, found: Arrays, frozen: np.ndarray) -> np.ndarray:
-        return np.where(found["outlier"], -1, second_clusters(self.second, found["labels"], frozen))
 
     def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
         """The final vector of each row's text, as cleaned; zeros where it has none."""

@@ -106,7 +106,7 @@ def _with_subjects(
     }
     # GRAPH's classifier learns the new clusters beside the old, whatever method found those.
     state, confidence = learn_state(texts, vectors, dense, np.where(moved, 1, seen["confidence"]))
-    second = learn_second(frozen, dense) | {"numbers": present}
+    second = learn_second(texts, frozen, dense)[0] | {"numbers": present}
     changed = flagged(confidence, out_of_reach(reach, frozen)) | {
         "labels": labels,
         "subclusters": len(tree["parents"]) + subjects,

@@ -1,19 +1,36 @@
-"""A second cluster, for a text that has two subjects."""
+"""A second cluster, for a text that has two subjects.
+
+Such a text has a vector between two centroids, words that change sides at some point, and about
+the length of two texts. The weights of these signs come from a logistic regression on joined texts
+of the development sets.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
+from ceil.cluster.graph.classifier import PSEUDO_COUNT
+from ceil.cluster.graph.network import learn_words, word_sequences
+from ceil.cluster.graph.partition import membership
 from ceil.neighbours import cluster_sums, row_blocks, unit
 from ceil.runtime import Arrays, eigh_alone
 
-#: A second cluster counts for less where it is like the first, or where the first fits well.
-_DISCOUNT = 0.3
-#: A text has one if its evidence is this many robust deviations above the median text's.
-_DEVIATIONS = 1.8
+#: Log odds for the cosine that the first cluster leaves over, and against two alike clusters.
+_REST, _ALIKE = 10.5, 1.3
+#: Log odds for a change of words, and against each deviation by which a text is short for two.
+_CHANGE, _SHORT = 2.5, 1.5
+#: A text needs these log odds, and this many robust deviations more than the median text has.
+_LEAST_ODDS, _DEVIATIONS = 2.5, 1.4
 _MOST_TEXTS = 5000
+#: Encoders read no further either.
+_MOST_WORDS = 200
 
 
-def learn_second(vectors: np.ndarray, labels: np.ndarray) -> Arrays:
-    """What `second_clusters` needs, from unit vectors and their clusters.
+def learn_second(
+    texts: Sequence[str], vectors: np.ndarray, labels: np.ndarray
+) -> tuple[Arrays, np.ndarray]:
+    """What `second_clusters` needs, and these texts' own second clusters. `vectors` are unit.
 
     Texts of one cluster differ in phrasing, so shrinking those directions leaves the subjects.
     """
@@ -23,34 +40,93 @@ def learn_second(vectors: np.ndarray, labels: np.ndarray) -> Arrays:
     residuals = centred[:_MOST_TEXTS] - means[labels[:_MOST_TEXTS]]
     variances, axes = eigh_alone(residuals.T @ residuals)
     metric = (axes / np.sqrt(variances.clip(0) + variances.mean() + 1e-6)).astype(np.float32)
-    arrays = {"centre": centre, "metric": metric, "centroids": unit(means @ metric)}
-    arrays["numbers"] = np.arange(len(sizes))
-    evidence = _best_others(arrays, labels[:_MOST_TEXTS], vectors[:_MOST_TEXTS])[1]
-    evidence = evidence if len(sizes) > 1 else np.zeros(1)
-    deviation = 1.4826 * np.median(np.abs(evidence - np.median(evidence)))
-    return arrays | {"least": np.array([max(np.median(evidence) + _DEVIATIONS * deviation, 0)])}
+    vocabulary, counts = learn_words(texts)
+    table = (counts.sign().T @ membership(labels)).tocsr()
+    words, lengths = word_sequences(texts, vocabulary)
+    logs = np.log(lengths.clip(1))
+    arrays = {
+        "centre": centre,
+        "metric": metric,
+        "centroids": unit(means @ metric),
+        "numbers": np.arange(len(sizes)),
+        "priors": np.log(sizes / sizes.mean()),
+        "log_lengths": np.bincount(labels, logs) / sizes,
+        "length_spread": np.array([max(logs.std(), 0.1)]),
+        "vocabulary": vocabulary,
+        "word_counts": table.data.astype(np.float32),
+        "word_clusters": table.indices.astype(np.int32),
+        "word_starts": table.indptr.astype(np.int32),
+    }
+    if len(sizes) == 1:
+        return arrays | {"least": np.array([_LEAST_ODDS])}, np.full(len(labels), -1)
+    others, odds = _best_others(arrays, words, lengths, vectors, labels, counted=True)
+    deviation = 1.4826 * np.median(np.abs(odds - np.median(odds)))
+    least = max(np.median(odds) + _DEVIATIONS * deviation, _LEAST_ODDS)
+    return arrays | {"least": np.array([least])}, np.where(odds > least, others, -1)
 
 
-def second_clusters(arrays: Arrays, labels: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """For unit vectors in these clusters, the cluster of their second subject, or −1."""
-    others, evidence = _best_others(arrays, labels, vectors)
-    return np.where(evidence > arrays["least"], others, -1)
+def second_clusters(
+    arrays: Arrays, texts: Sequence[str], vectors: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """For new texts in these clusters, the cluster of their second subject, or −1."""
+    words, lengths = word_sequences(texts, arrays["vocabulary"])
+    others, odds = _best_others(arrays, words, lengths, vectors, labels, counted=False)
+    return np.where(odds > arrays["least"], others, -1)
 
 
 def _best_others(
-    arrays: Arrays, labels: np.ndarray, vectors: np.ndarray
+    arrays: Arrays,
+    words: list[np.ndarray],
+    lengths: np.ndarray,
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    counted: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The cluster that best explains what a text's own leaves over, and how well it does."""
-    centroids, numbers = arrays["centroids"], arrays["numbers"]
-    others, evidence = np.empty(len(labels), np.int64), np.empty(len(labels), np.float32)
-    for block in row_blocks(len(labels), max(centroids.shape)):
+    """Each text's likeliest second cluster and its log odds. `counted` texts are in the counts."""
+    centroids, numbers, usual = arrays["centroids"], arrays["numbers"], arrays["log_lengths"]
+    table = sparse.csr_array(
+        (arrays["word_counts"], arrays["word_clusters"], arrays["word_starts"]),
+        shape=(len(arrays["vocabulary"]), len(numbers)),
+    )
+    others, best = np.empty(len(labels), np.int64), np.empty(len(labels), np.float32)
+    for block in row_blocks(len(labels), _MOST_WORDS * len(numbers)):
         cosines = unit(unit(vectors[block] - arrays["centre"]) @ arrays["metric"]) @ centroids.T
         # A merged cluster has several centroids.
         own, rows = numbers == labels[block, None], np.arange(len(cosines))
         first = np.where(own, cosines, -np.inf).argmax(axis=1)
-        fit, alike = cosines[rows, first, None], centroids[first] @ centroids.T
-        rest = np.where(own, -np.inf, cosines - fit * alike)
-        best = (rest / np.sqrt(np.maximum(1 - alike**2, 1e-3))).argmax(axis=1)
-        others[block] = numbers[best]
-        evidence[block] = rest[rows, best] - _DISCOUNT * (alike[rows, best] + fit[:, 0])
-    return others, evidence
+        alike = centroids[first] @ centroids.T
+        rest = cosines - cosines[rows, first, None] * alike
+        rest /= np.sqrt(np.maximum(1 - alike**2, 1e-3))
+        short = np.logaddexp(usual[first, None], usual) - np.log(lengths[block, None].clip(1))
+        odds = arrays["priors"] + _REST * rest - _ALIKE * alike
+        odds += _CHANGE * word_changes(table, words[block], first, counted)
+        odds -= _SHORT * short.clip(0) / arrays["length_spread"]
+        odds[own] = -np.inf
+        others[block], best[block] = numbers[odds.argmax(axis=1)], odds.max(axis=1)
+    return others, best
+
+
+def word_changes(
+    table: sparse.csr_array, words: list[np.ndarray], first: np.ndarray, counted: bool
+) -> np.ndarray:
+    """How clearly each text's words change from its `first` cluster to another (texts × clusters).
+
+    At the best cut, the words on one side speak for the one cluster and the rest for the other. The
+    weaker side's log odds count, over the root of the words. `table` is words × clusters.
+    """
+    changes = np.zeros((len(words), table.shape[1]), np.float32)
+    totals, sizes = table.sum(axis=0), np.array([len(own[:_MOST_WORDS]) for own in words])
+    for size in np.unique(sizes[sizes > 1]):
+        texts = np.flatnonzero(sizes == size)
+        listed = np.concatenate([words[text][:size] for text in texts])
+        counts = table[listed].toarray().reshape(len(texts), size, -1)
+        own = np.arange(len(texts)), slice(None), first[texts]
+        counts[own] -= counted
+        # Half of any text's words are everyone's.
+        common = (counts.sum(axis=2, keepdims=True) + PSEUDO_COUNT) / totals.sum()
+        logs = np.log((counts + PSEUDO_COUNT) / (totals + PSEUDO_COUNT * table.shape[0]) + common)
+        sums = (logs - logs[own][..., None]).cumsum(axis=1)
+        before, after = sums[:, :-1], sums[:, -1:] - sums[:, :-1]
+        weaker = np.maximum(np.minimum(before, -after), np.minimum(after, -before))
+        changes[texts] = weaker.max(axis=1) / np.sqrt(size)
+    return changes

@@ -47,20 +47,35 @@ def count_words(texts: Sequence[str], vocabulary: np.ndarray) -> sparse.csr_arra
     return sparse.csr_array((found.data, (found.row, columns)), (len(texts), len(vocabulary)))
 
 
+def word_sequences(
+    texts: Sequence[str], vocabulary: np.ndarray
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Each text's known words in order, as indices into `vocabulary`; and its count of all."""
+    hashes, columns, ends = _list_all(texts)
+    known, places = np.isin(hashes, vocabulary)[columns], np.searchsorted(vocabulary, hashes)
+    cuts = np.append(0, known.cumsum())[ends[1:-1]]
+    return np.split(places[columns[known]], cuts), np.diff(ends)
+
+
 def _count_all(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
+    hashes, columns, ends = _list_all(texts)
+    ones = np.ones(len(columns), np.float32)
+    counts = sparse.csr_array((ones, columns, ends), shape=(len(texts), len(hashes)))
+    counts.sum_duplicates()
+    return hashes, counts
+
+
+def _list_all(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct words' hashes, every word's index into them, and each text's bounds in those."""
     index: dict[str, int] = {}
     columns: list[int] = []
     ends = [0]
     for text in texts:
         columns += [index.setdefault(word, len(index)) for word in split_words(text)]
         ends.append(len(columns))
-    counts = sparse.csr_array(
-        (np.ones(len(columns), np.float32), np.array(columns, np.int32), np.array(ends, np.int32)),
-        shape=(len(texts), len(index)),
-    )
-    counts.sum_duplicates()
     # Read as little-endian and signed: saved vocabularies and the columns' order depend on it.
-    return text_hashes(list(index)).astype(">u8").view("<i8").astype(np.int64), counts
+    hashes = text_hashes(list(index)).astype(">u8").view("<i8").astype(np.int64)
+    return hashes, np.array(columns, np.int32), np.array(ends, np.int32)
 
 
 def join_views(vectors: np.ndarray, counts: sparse.csr_array, lexical_weight: float) -> np.ndarray:

@@ -11,14 +11,16 @@ from ceil.cluster.graph.partition import membership, micro_clusters
 from ceil.neighbours import unit
 
 _TEXTS_EACH, _MOST_MICRO = 5, 1000
-#: A subject's surplus of new texts has this log likelihood ratio, which chance seldom reaches in
-#: a thousand branches.
-_SIGNIFICANT = 6.0
+#: A subject's surplus of new texts has this log likelihood ratio, which chance reaches in about
+#: one update of five. A higher one misses subjects of a dozen texts.
+_SIGNIFICANT = 5.0
 #: And it has at most this part of its share of old texts: else it has only grown.
 _MOST_OLD = 0.5
 #: New texts lean to a new subject by these log odds; or by less, so that the same rule would take
 #: no more than this share of the old texts, which are the control.
-_LEANING, _FALSE_ALARMS = 8.0, 0.05
+_LEANING, _FALSE_ALARMS = 8.0, 0.07
+#: The log odds for each deviation by which a text's surroundings are newer than an old text's.
+_NOVELTY_EVIDENCE = 5.0
 _NEIGHBOUR_EVIDENCE = 4.0
 _ROUNDS = 3
 _LEAST_TEXTS = 3
@@ -34,16 +36,28 @@ def new_subjects(
     subjects = np.where(new, _scan(network, new), -1)
     labels = np.unique_inverse(labels).inverse_indices
     n_old, n_subjects = labels.max() + 1, subjects.max() + 1
+    novelty = surplus_nearby(network.walk, new)
+    novelty /= max(novelty[~new].std(), 1e-6)
     for _ in range(_ROUNDS if n_subjects else 0):
         shares = membership(np.where(subjects >= 0, n_old + subjects, labels), n_old + n_subjects)
         sizes, shares = shares.sum(axis=0), shares.toarray()
         odds = vector_evidence(network.vectors, shares) + word_evidence(words, shares)
         odds += _NEIGHBOUR_EVIDENCE * (network.walk @ shares) + np.log(sizes + 1e-30)
+        odds[:, n_old:] += _NOVELTY_EVIDENCE * novelty[:, None]
         shortfall = odds[~new, :n_old].max(axis=1) - odds[~new, n_old:].max(axis=1)
         odds[:, n_old:] += min(_LEANING, np.quantile(shortfall, _FALSE_ALARMS))
         subjects = np.where(new, np.maximum(odds.argmax(axis=1) - n_old, -1), -1)
     subjects[np.bincount(subjects + 1)[subjects + 1] < _LEAST_TEXTS] = -1
     return np.unique_inverse(np.append(subjects, -1)).inverse_indices[:-1] - 1
+
+
+def surplus_nearby(walk: sparse.csr_array, new: np.ndarray) -> np.ndarray:
+    """How much more often than elsewhere two steps from each text end at another, new one.
+
+    The text itself is left out, so that old texts show what chance gives.
+    """
+    surplus = new - new.mean()
+    return walk @ (walk @ surplus) - surplus * (walk * walk.T).sum(axis=1)
 
 
 def _scan(network: Network, new: np.ndarray) -> np.ndarray:
