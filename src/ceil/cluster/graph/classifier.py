@@ -8,7 +8,7 @@ from ceil.cluster.graph.network import Network, word_trust
 from ceil.cluster.graph.partition import fill_empty, membership, unevenness
 from ceil.guidance import Guidance
 from ceil.neighbours import row_blocks, unit
-from ceil.runtime import Arrays, track
+from ceil.runtime import Arrays, eigh_alone, track
 
 #: A vector's dimensions are far from independent: they count as this many.
 VECTOR_EVIDENCE = 25.0
@@ -28,6 +28,10 @@ _BEYOND_CHANCE = 10
 _LABEL_WEIGHT = 10
 #: More than in refinement: the vector also speaks for the neighbours that a new text lacks.
 _VECTOR_EVIDENCE = 60.0
+#: The clusters' shared covariance gains this many times its mean variance in every direction.
+_SHRINKAGE = 3.0
+#: In all directions together, so that clusters of one text still have some.
+_LEAST_VARIANCE = 0.01
 #: A lead of this many log odds counts as 73% sure.
 _LEAD_SCALE = 8.0
 
@@ -144,19 +148,24 @@ def _harden(shares: np.ndarray) -> np.ndarray:
 def fit_classifier(
     vectors: np.ndarray, words: sparse.csr_array, labels: np.ndarray, weights: np.ndarray
 ) -> Arrays:
-    """Spherical Gaussians on the centred `vectors` and naive Bayes on 0/1 `words`, as arrays."""
+    """Linear discriminants of the centred `vectors` and naive Bayes on 0/1 `words`, as arrays."""
     centre = vectors.mean(axis=0)
     members, sizes = membership(labels), np.bincount(labels, weights)
     members.data = weights
-    means = members.T @ unit(vectors - centre) / sizes[:, None]
-    squares = np.square(means).sum(axis=1)
-    precision = _VECTOR_EVIDENCE / max(1 - squares @ sizes / sizes.sum(), 0.01)
+    centred = unit(vectors - centre)
+    means = (members.T @ centred / sizes[:, None]).astype(np.float32)
+    residuals = centred - means[labels]
+    variances, axes = eigh_alone(residuals.T @ residuals / len(labels))
+    variances = variances.clip(0) + _LEAST_VARIANCE / len(variances)
+    precisions = 1 / (variances + _SHRINKAGE * variances.mean())
+    precisions *= _VECTOR_EVIDENCE / (precisions @ variances)
+    directions = (means @ axes * precisions) @ axes.T
     counts = (words.T @ members).tocsr()
     totals = counts.sum(axis=0) + PSEUDO_COUNT * max(words.shape[1], 1)
     return {
         "centre": centre,
-        "weights": (precision * means).astype(np.float32),
-        "biases": (np.log(sizes) - precision * squares / 2).astype(np.float32),
+        "weights": directions.astype(np.float32),
+        "biases": (np.log(sizes) - (directions * means).sum(axis=1) / 2).astype(np.float32),
         # Log counts over the pseudo-count's, so that the words × clusters table stays sparse.
         "word_weights": np.log1p(counts.data / PSEUDO_COUNT).astype(np.float32),
         "word_clusters": counts.indices.astype(np.int32),

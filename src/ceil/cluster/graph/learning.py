@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from ceil.cluster.graph.classifier import equalise, refine
-from ceil.cluster.graph.network import Network
+from ceil.cluster.graph.network import Network, tf_idf
 from ceil.cluster.graph.partition import membership
 from ceil.guidance import Guidance
 from ceil.neighbours import unit
@@ -15,7 +15,9 @@ _RIDGE = 0.2
 _SCORE_EVIDENCE = 40.0
 _ROUNDS = 3
 #: Of the cosines to the names, in standard deviations.
-_NAME_TEMPERATURE = 0.3
+_NAME_TEMPERATURE = 0.5
+#: The weight of the words that a text shares with a name, beside their vectors' cosine.
+_SHARED_WORDS = 0.5
 #: A cluster with no labelled text is a new one if no class has this mean score in it, and no
 #: name this fit.
 _LEAST_SCORE = 0.3
@@ -46,7 +48,7 @@ def learn_classes(
     scores = np.zeros((len(vectors), guidance.n_classes), np.float32)
     cover = np.zeros(len(sizes))
     if guidance.described.any():
-        scores, names = _score_names(network, vectors, centred, guidance)
+        scores, names = _score_names(network, words, vectors, centred, guidance)
         cover = _fit_to_names(unit(members.T @ vectors) @ names.T) / _LEAST_NAME_FIT
     if len(samples := np.flatnonzero((guidance.classes >= 0) & ~guidance.described)):
         # Ridge regression on what the names got wrong, so that classes with no answer yet stay.
@@ -115,7 +117,11 @@ def _features(network: Network, centred: np.ndarray) -> np.ndarray:
 
 
 def _score_names(
-    network: Network, vectors: np.ndarray, centred: np.ndarray, guidance: Guidance
+    network: Network,
+    words: sparse.csr_array,
+    vectors: np.ndarray,
+    centred: np.ndarray,
+    guidance: Guidance,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each text's shares of the classes by their names, and the names' unit vectors."""
     described = np.flatnonzero(guidance.described)
@@ -123,6 +129,10 @@ def _score_names(
     names = unit(membership(classes).T @ vectors[described])
     # What all names share says nothing, and nor does a name's likeness to all texts.
     cosines = centred @ unit(names - names.mean(axis=0)).T
+    weights = tf_idf(words)
+    cosines += (
+        _SHARED_WORDS * weights @ unit((membership(classes).T @ weights[described]).toarray()).T
+    )
     cosines -= cosines.mean(axis=0)
     odds = cosines / max(float(cosines.std()), 1e-6) / _NAME_TEMPERATURE
     shares = _spread(network, softmax(odds, axis=1))
