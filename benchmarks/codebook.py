@@ -1,11 +1,9 @@
-"""What a user's knowledge buys, on labelled files or catalog datasets, as real.py takes them.
+"""Categories, updates and second subjects, on labelled sets as real.py takes them.
 
-answers     A simulated user labels what `suggest` asks, in two rounds; or as many random texts.
 categories  Class names alone: with K given, with no K, and with a quarter of the names withheld.
+loop        Class names alone and K, for GRAPH and for GRAPH_CEIL.
 update      Two classes are held back, and arrive with 30% of the other texts.
 second      Two texts of different classes and clusters are joined into one.
-
-The simulated user reveals the true label of the texts that it is asked about, and nothing else.
 """
 
 import argparse
@@ -19,28 +17,6 @@ from real import CachedEncoder, labelled_sets
 
 from ceil import CEIL
 from ceil.io.categories import given_categories
-
-
-def answered(data, make, total):
-    """The labels of two rounds, and the model that they give."""
-    model, known = make(), np.full(len(data.texts), -1)
-    model.fit(data.texts)
-    for _ in range(2):
-        rows = model.suggest(data.texts, total // 2, known_labels=known).index
-        known[rows] = data.classes[rows]
-        model.fit(data.texts, known_labels=known)
-    return known, model
-
-
-def answers(data, make, rng, arguments):
-    found = {}
-    for total in arguments.answers:
-        found[f"{total} suggested"] = data.accuracy(answered(data, make, total)[1].labels_)
-        if arguments.random:
-            drawn = np.where(rng.permutation(len(data.texts)) < total, data.classes, -1)
-            labels = make().fit_predict(data.texts, known_labels=drawn)
-            found[f"{total} random"] = data.accuracy(labels)
-    return found
 
 
 def categories(data, make, rng, arguments):
@@ -61,6 +37,15 @@ def categories(data, make, rng, arguments):
         "withheld: in new clusters": 100 * (~partly[absent].isin(kept)).mean(),
         "the others: right": 100 * (partly == truth)[~absent].mean(),
     }
+
+
+def loop(data, make, rng, arguments):
+    truth, found = np.array(data.names)[data.classes], {}
+    for method in ("GRAPH", "GRAPH_CEIL"):
+        model = make(data.k).set_params(method=method, model=None)
+        model.fit(data.texts, categories=data.names)
+        found[method] = 100 * (model.assignments_["cluster_name"] == truth).mean()
+    return found
 
 
 def update(data, make, rng, arguments):
@@ -98,7 +83,7 @@ def second(data, make, rng, arguments):
     return found | {"single texts given one": 100 * singles.mean()}
 
 
-PARTS = {part.__name__: part for part in (answers, categories, update, second)}
+PARTS = {part.__name__: part for part in (categories, loop, update, second)}
 
 
 def main():
@@ -108,8 +93,6 @@ def main():
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("sources", nargs="+")
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--answers", nargs="+", type=int, default=[50, 100])
-    parser.add_argument("--random", action="store_true", help="also label random texts")
     parser.add_argument("--pairs", type=int, default=100)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--cache", type=Path, default=ROOT / "results/real-vectors")

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from ceil.cluster.graph import fit_graph
 from ceil.cluster.graph.classifier import fit_classifier, text_weights
@@ -144,3 +145,13 @@ def test_a_labelled_text_counts_as_ten_copies_in_the_classifier():
     copied = fit_classifier(vectors[rows], words[rows], labels[rows], text_weights(48, None))
     for name, values in copied.items():
         np.testing.assert_allclose(weighed[name], values, atol=1e-3)
+
+
+def test_the_classifier_points_where_a_shrunk_linear_discriminant_does():
+    random, labels = np.random.default_rng(0), np.arange(300) % 3
+    noise = random.normal(size=(300, 6)) * [3, 1, 1, 0.3, 0.3, 0.1]
+    vectors = unit(random.normal(size=(3, 6))[labels] + noise).astype(np.float32)
+    state = fit_classifier(vectors, sparse.csr_array((300, 0)), labels, np.ones(300, np.float32))
+    centred = unit(vectors - vectors.mean(axis=0))
+    expected = LinearDiscriminantAnalysis("lsqr", shrinkage=0.75).fit(centred, labels).coef_
+    np.testing.assert_allclose(unit(state["weights"]), unit(expected), atol=0.01)

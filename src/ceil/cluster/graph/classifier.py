@@ -155,7 +155,7 @@ def fit_classifier(
     centred = unit(vectors - centre)
     means = (members.T @ centred / sizes[:, None]).astype(np.float32)
     residuals = centred - means[labels]
-    variances, axes = eigh_alone(residuals.T @ residuals / len(labels))
+    variances, axes = eigh_alone(residuals.T * weights @ residuals / weights.sum())
     variances = variances.clip(0) + _LEAST_VARIANCE / len(variances)
     precisions = 1 / (variances + _SHRINKAGE * variances.mean())
     precisions *= _VECTOR_EVIDENCE / (precisions @ variances)
