@@ -1,11 +1,14 @@
 """A small review with a running server. The example texts are model-written."""
 
+import shutil
 import threading
 from dataclasses import replace
 from pathlib import Path
+from socketserver import BaseServer
 
 import pyarrow as pa
 import pytest
+from reviewing import INPUT, ceil, show
 
 from ceil.review.journal import Journal
 from ceil.review.micro_clusters import MicroCluster
@@ -70,7 +73,9 @@ class Served:
     def serve(self, session):
         self.server = ReviewServer(session, self.address)
         self.address = self.server.address
-        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+        # The fixture `start` replaces the server's own method.
+        arguments = self.server, 0.01
+        threading.Thread(target=BaseServer.serve_forever, args=arguments, daemon=True).start()
 
     def is_outdated(self):
         return self.outdated
@@ -86,3 +91,56 @@ def served(tmp_path):
     served.start()
     yield served
     served.stop()
+
+
+@pytest.fixture(scope="module")
+def first_tab(browser):
+    """Shared by the tests, as a new tab takes longer than most of them."""
+    return browser.new_context().new_page()
+
+
+@pytest.fixture
+def page(first_tab, served):
+    """The open review. A script's error, or a request to anywhere else, fails the test."""
+    errors, urls = [], []
+    first_tab.context.on("weberror", lambda error: errors.append(error.error))
+    first_tab.context.on("request", lambda request: urls.append(request.url))
+    first_tab.set_viewport_size({"width": 1280, "height": 720})
+    yield show(first_tab, served)
+    assert errors == []
+    assert all("//127.0.0.1:" in url for url in urls)
+    for other in first_tab.context.pages[1:]:
+        other.close()
+
+
+@pytest.fixture(scope="package")
+def cluster(tiny_model):
+    options = "-k", 3, "--model", tiny_model, "--threads", 1, "--method", "GRAPH"
+    return lambda file, out, *more: ceil("cluster", file, "--out", out, *options, *more)
+
+
+@pytest.fixture(scope="package")
+def first_run(cluster, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    INPUT.to_csv(folder / "in.csv", index=False)
+    cluster(folder / "in.csv", folder / "out")
+    return folder / "out"
+
+
+@pytest.fixture
+def out(first_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return shutil.copytree(first_run, Path("out"))
+
+
+@pytest.fixture
+def start(monkeypatch):
+    """Runs `ceil review` until it would serve, and gives its session."""
+    sessions = []
+    monkeypatch.setattr(ReviewServer, "serve_forever", lambda own: sessions.append(own.session))
+
+    def start(*arguments):
+        ceil("review", "--no-browser", *arguments)
+        return sessions.pop()
+
+    return start

@@ -6,59 +6,9 @@ import random
 
 import pytest
 from playwright.sync_api import expect
+from reviewing import LATE, LOST, press, restart, saved, show, sync
 
-from ceil.review.journal import UNDECIDED, Journal, replay
-
-LATE = dict.fromkeys(["Nice weather", "My parcel is late", "Where is my parcel?"], "Late parcel")
-LOST = ["The courier lost it", "Parcel never came"]
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture(scope="module")
-def first_tab(browser):
-    """Shared by the tests, as a new tab takes longer than most of them."""
-    return browser.new_context().new_page()
-
-
-@pytest.fixture
-def page(first_tab, served):
-    """The open review. A script's error, or a request to anywhere else, fails the test."""
-    errors, urls = [], []
-    first_tab.context.on("weberror", lambda error: errors.append(error.error))
-    first_tab.context.on("request", lambda request: urls.append(request.url))
-    yield show(first_tab, served)
-    assert errors == []
-    assert all("//127.0.0.1:" in url for url in urls)
-    for other in first_tab.context.pages[1:]:
-        other.close()
-
-
-def show(page, served):
-    page.goto(served.address.url)
-    expect(page.locator("#saved")).to_have_text("Saved")
-    return page
-
-
-def restart(page, served, *arguments):
-    served.stop()
-    served.start(*arguments)
-    sync(page)
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def saved(page, served):
-    """The labels in the file, at the moment when the page says that all is saved."""
-    expect(page.locator("#saved")).to_have_text("Saved")
-    decided = replay(Journal(served.path).decisions)
-    return {text: own.label for text, own in decided.items() if own.label}
-
-
-def sync(page):
-    page.evaluate("sync()")  # Rather than wait for the page's next poll.
+from ceil.review.journal import UNDECIDED, Journal
 
 
 def test_review_by_keyboard_reload_and_export(page, served):

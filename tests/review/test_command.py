@@ -1,69 +1,19 @@
 """`ceil review` on real results."""
 
 import json
-import shutil
 import subprocess
 import sys
 import urllib.request
 from pathlib import Path
 
-import command
 import pandas as pd
 import pytest
 import tiny
+from reviewing import DECIDED, INPUT, ceil, decide
 
 from ceil.review import micro_clusters
-from ceil.review.journal import Journal, Label
 from ceil.review.server import ReviewServer
 from ceil.review.session import Sync
-
-TEXTS = [*tiny.TEXTS, "", f" {tiny.TEXTS[0]} "]
-INPUT = pd.DataFrame({"text": TEXTS, "cluster": [f"{row:03}" for row in range(len(TEXTS))]})
-DECIDED = dict.fromkeys(tiny.TEXTS[:5], "Bills") | dict.fromkeys(tiny.TEXTS[20:25], "=Parcels")
-
-
-def ceil(*arguments, status=0):
-    return command.ceil(*arguments, status=status).output
-
-
-@pytest.fixture(scope="module")
-def cluster(tiny_model):
-    options = "-k", 3, "--model", tiny_model, "--threads", 1, "--method", "GRAPH"
-    return lambda file, out, *more: ceil("cluster", file, "--out", out, *options, *more)
-
-
-@pytest.fixture(scope="module")
-def first_run(cluster, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("run")
-    INPUT.to_csv(folder / "in.csv", index=False)
-    cluster(folder / "in.csv", folder / "out")
-    return folder / "out"
-
-
-@pytest.fixture
-def out(first_run, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return shutil.copytree(first_run, Path("out"))
-
-
-@pytest.fixture
-def start(monkeypatch):
-    """Runs `ceil review` until it would serve, and gives its session."""
-    sessions = []
-    monkeypatch.setattr(ReviewServer, "serve_forever", lambda own: sessions.append(own.session))
-
-    def start(*arguments):
-        ceil("review", "--no-browser", *arguments)
-        return sessions.pop()
-
-    return start
-
-
-def decide(folder, labels):
-    Journal(Path(folder) / "review.jsonl").add(
-        Label(id=text + label, do="label", label=label, texts=[text])
-        for text, label in labels.items()
-    )
 
 
 def export(folder, name="labelled.parquet"):

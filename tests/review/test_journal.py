@@ -161,3 +161,16 @@ def test_a_damaged_or_foreign_file_is_refused_and_left_alone(path, content, mess
     with pytest.raises(CeilError, match=message):
         journal.add([label("h")])
     assert path.read_bytes() == content
+
+
+def test_a_late_decision_leaves_out_the_texts_that_a_later_one_has_decided(tmp_path):
+    def label(id, at, texts):
+        return Label(id=id, at=at, do="label", label=id, texts=list(texts))
+
+    journal = Journal(tmp_path / "review.jsonl")
+    journal.add([label("before", "2026-01-05T10:00:00+02:00", "a"), label("no time", "soon", "b")])
+    journal.add([label(id, "2026-01-05T10:00:00Z", id[0]) for id in ("counts", "dropped")])
+    journal.add([Undo(id="u", do="undo", target="dropped")])
+    journal.add([label("late", "2026-01-05T09:00:00Z", "abcd")])
+    expected = {"a": "late", "b": "late", "c": "counts", "d": "late"}
+    assert labels_by_text(Journal(journal.path).decisions) == expected

@@ -129,6 +129,7 @@ class Session:
         if earlier:
             earlier.join()
         learner, verdicts, stage = self._learner, self._rows.verdicts(decisions), "fitting"
+        fault = None
         try:
             plan, model = learner.learn(self.plan, verdicts, at)
             plan = plan.model_copy(update={"n_learnt": len(decisions)})
@@ -141,9 +142,10 @@ class Session:
         except Exception as error:
             failed = "Nothing was learnt" if stage == "fitting" else "The results were not written"
             expected = isinstance(error, CeilError | OSError)
-            self._fault = f"{failed}. {explained(error) if expected else repr(error)}"
+            fault = f"{failed}. {explained(error) if expected else repr(error)}"
             if not expected:
                 raise
         finally:
             with self._lock:
                 self._stages.discard(stage)
+                self._fault = fault

@@ -144,7 +144,6 @@ const KEYS = [
   ["R", "Rename or merge", ["r"], renameLabel],
   ["U", "Undo", ["u"], undo],
   ["Y", "Redo", ["y"], redo],
-  ["A", "Learn", ["a"], learn],
   ["E", "Export", ["e"], offerExport],
 ];
 const UNLISTED_KEYS = [
@@ -154,6 +153,7 @@ const UNLISTED_KEYS = [
   [["PageUp"], () => point(view.cursor - 10), true],
   [["Home"], () => point(0)],
   [["End"], () => point(Infinity)],
+  [["a"], learn],
   [["/"], () => (byId("search").focus(), byId("search").select())],
   [["Escape"], leaveSearch],
 ];
@@ -227,7 +227,7 @@ for (const [shown, words, , action, repeats] of KEYS) {
   byId("keys").append(button);
 }
 window.onfocus = () => sync();
-window.onresize = markCutTexts;
+new ResizeObserver(markCutTexts).observe(byId("texts"));
 window.onhashchange = () => location.reload();
 window.onbeforeunload = (event) => void (link.waiting.length && event.preventDefault());
 

@@ -136,8 +136,10 @@ async function learn() {
 // Exporting
 
 function offerExport() {
+  const { results } = link.learning;
+  const others = results ? `The rows with ceil's labels for all texts are in ${results}.` : "To have ceil label the others, learn first.";
   byId("export-about").textContent =
-    `Every input row, with your own labels in the column ${run.column}: ${plural(labelledRows(), "text")} so far. To have ceil sort the others too, press A to learn.`;
+    `Every input row, with your own labels in the column ${run.column}: ${plural(labelledRows(), "text")} so far. ${others}`;
   byId("export").showModal();
 }
 

@@ -56,13 +56,13 @@ function drawGroup(group, accept) {
   byId("choices").replaceChildren(
     ...suggestions(group).map((name, position) => {
       const known = labels.get(name);
-      const effect = !known ? "New label" : name === label && !open ? "Keep" : `Merge with ${plural(known.rows, "text")}`;
-      const learnt = open > 0 && name === predicted(group) && known;
+      const merge = open && name === predicted(group) ? "Learnt: joins" : "Merge with";
+      const effect = !known ? "New label" : name === label && !open ? "Keep" : `${merge} ${plural(known.rows, "text")}`;
       return element(
         "button.choice",
         { onclick: () => accept(position) },
         key(position ? `${position + 1}` : "Enter"),
-        element("span.words", {}, element("bdi.name", { title: name }, name), element("small.single", {}, learnt ? `Learnt · ${effect}` : effect)),
+        element("span.words", {}, element("bdi.name", { title: name }, name), element("small.single", {}, effect)),
         ...(known ? [element("span.number.line", {}, swatch(known))] : []),
       );
     }),
@@ -85,11 +85,15 @@ function drawTexts(group, { cursor, terms }, { point, toggleStray, readText }) {
       verdict === STRAY ? "li.stray" : "li",
       { id: `text-${position}`, role: "option", onclick: () => point(position) },
       element("p.text", { dir: "auto" }, ...highlight(run.texts[text], terms)),
-      element("button.read", { tabIndex: -1, onclick: here(readText) }, "Read all"),
       Boolean(given) && element("bdi.number.given.single", { title: `Its rows came with the labels ${given}` }, `came as ${given}`),
       run.counts[text] > 1 && element("span.number", {}, `× ${whole(run.counts[text])}`),
       isLabel(verdict) && (open > 0 || verdict !== label) && tag(verdict),
-      element("button.toggle", { tabIndex: -1, onclick: here(toggleStray) }, verdict === STRAY ? "Put back" : "Throw out"),
+      element(
+        "span.actions",
+        {},
+        element("button.toggle", { tabIndex: -1, onclick: here(toggleStray) }, verdict === STRAY ? "Put back" : "Throw out"),
+        element("button.read", { tabIndex: -1, onclick: here(readText) }, "Read all"),
+      ),
     );
   });
   const more = (words, position) => element("li.more", {}, element("button", { onclick: () => point(position) }, words));
