@@ -50,8 +50,11 @@ def test_a_round_gives_what_clustering_the_export_does_and_keeps_the_run(out, cl
     session = start(out)
     assert_asks_as_suggest_does(session, out)
     texts, before = session.data["texts"], session.plan.groups
-    decide(out, {texts[text]: "Done" for text in before[3].texts} | DECIDED)
-    Journal(out / "review.jsonl").add([Unlabel(id="x", do="stray", texts=[tiny.TEXTS[1]])])
+    for place, label in {1: "=Sum", 3: "Done"}.items():
+        decide(out, {texts[text]: label for text in before[place].texts})
+    stray = texts[before[2].texts[0]]
+    decide(out, {stray: "Done"})
+    Journal(out / "review.jsonl").add([Unlabel(id="x", do="stray", texts=[stray])])
     reviewed = files(out)
     assert learn(session, texts[before[5].texts[0]])["results"] == str(out / "learnt")
     assert reviewed.items() < files(out).items()
@@ -63,9 +66,9 @@ def test_a_round_gives_what_clustering_the_export_does_and_keeps_the_run(out, cl
             pd.read_csv(out / "learnt" / name), pd.read_csv(f"next/{name}"), atol=1e-3
         )
     plan = session.plan
-    assert [group.texts for group in plan.groups[:2]] == [before[3].texts, before[5].texts]
-    assert {plan.clusters[number] for number in plan.classes} == {"Bills", "=Parcels", "Done"}
-    assert_asks_as_suggest_does(session, out / "learnt", n_fixed=2)
+    assert [group.texts for group in plan.groups[:3]] == [before[n].texts for n in (1, 3, 5)]
+    assert {plan.clusters[number] for number in plan.classes} == {"=Sum", "Done"}
+    assert_asks_as_suggest_does(session, out / "learnt", n_fixed=3)
     assert start(out).data == session.data
 
 

@@ -25,7 +25,7 @@ function onSynced({ data, changed, overruled }) {
   }
   drawLink();
   if (overruled) tell(`A decision was saved late. Of its texts, ${whole(overruled)} kept what was decided after it.`);
-  else if (link.learning.fault && byId("last").textContent.startsWith("Learning")) tell("");
+  else if (!isFitting() && byId("last").textContent.startsWith("Learning")) tell("");
 }
 
 /** The first groups, or new ones. The person stays with the texts that they were looking at. */
