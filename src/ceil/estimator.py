@@ -21,7 +21,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ceil.asking import suggest_texts
-from ceil.counting import Tally, given_periods, given_segments
+from ceil.counting import Counts, Tally, given_periods, given_segments
 from ceil.editing import edit_codebook
 from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote
@@ -33,6 +33,7 @@ from ceil.io.files import user_path
 from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
 from ceil.model import Codebook
 from ceil.naming.server import Namer
+from ceil.report import Contents, Report, given_columns
 from ceil.runtime import Arrays
 from ceil.settings import Settings
 from ceil.storage import load_model, save_model
@@ -199,9 +200,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             )
         corpus.warn_if_blank("cluster -1")
         if groups is None:
-            return self._adopt(fit_codebook(corpus, recipe, labels, pairs))
+            return self._adopt(fit_codebook(corpus, recipe, labels, pairs), corpus)
         names, column = given_groups(groups, corpus), str(getattr(groups, "name", None) or "group")
-        return self._adopt(fit_groups(corpus, recipe, labels, pairs, names, column))
+        return self._adopt(fit_groups(corpus, recipe, labels, pairs, names, column), corpus)
 
     def fit_predict(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns `labels_`."""
@@ -285,7 +286,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             The estimator, edited.
         """
         check_is_fitted(self)
-        return self._adopt(edit_codebook(self._ungrouped(), names or {}, themes or {}))
+        return self._adopt(edit_codebook(self._ungrouped(), names or {}, themes or {}), self._texts)
 
     def update(self, X: _Texts, *, vectors: ArrayLike | None = None) -> Self:
         """Take in more texts. Old texts, numbers and names stay, and new subjects become clusters.
@@ -305,7 +306,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         check_is_fitted(self)
         corpus, settings = _corpus(X, vectors), self._settings()
         corpus.warn_if_blank("cluster -1")
-        return self._adopt(update_codebook(self._ungrouped(), corpus, settings, self._cache()))
+        updated = update_codebook(self._ungrouped(), corpus, settings, self._cache())
+        return self._adopt(updated, corpus)
 
     def suggest(
         self,
@@ -382,6 +384,61 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         periods = given_periods(dates, date_format, len(self.labels_))
         return Tally.fitted(self.codebook_).trends(periods)
 
+    def report(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        by: Any = None,
+        dates: Iterable[Any] | None = None,
+        date_format: str | None = None,
+        columns: Any = None,
+        title: str = "Clusters",
+        texts: _Texts | None = None,
+        **known: Any,
+    ) -> Report:
+        """The page that `ceil cluster` writes as `report.html`. It holds the texts.
+
+        Parameters
+        ----------
+        path : path or None
+            The file to write it to.
+        by, dates, date_format
+            As in `breakdown` and `trends`.
+        columns : DataFrame, dict or None
+            Other columns to show with each text, such as its ticket number.
+        title : str
+            The page's heading.
+        texts : iterable of str or None
+            Texts to assign and report on, in place of those that were fitted on. A loaded model
+            needs them. `known` are then `assign`'s `vectors` and `groups`.
+
+        Returns
+        -------
+        Report
+            The page, which a notebook shows.
+        """
+        check_is_fitted(self)
+        if texts is not None:
+            corpus = Corpus.of(texts)
+            found = self.assign(corpus, **known)
+        elif known:
+            raise CeilError(f"report takes no {next(iter(known))} for the texts of the fit.")
+        elif self._texts:
+            corpus, found = self._texts, self.assignments_
+        else:
+            raise CeilError("A saved model holds no texts. Give them: report(texts=...).")
+        codebook, n_rows, fitted = self.codebook_, len(found), texts is None
+        counts = Counts.of(
+            Tally.fitted(codebook) if fitted else Tally.assigned(codebook, corpus, found),
+            [] if by is None else given_segments(by, n_rows),
+            None if dates is None else given_periods(dates, date_format, n_rows),
+        )
+        others, seed = given_columns(columns, n_rows), self.random_state
+        report = Report(Contents(title, codebook, corpus, found, counts, others, fitted, seed=seed))
+        if path is not None:
+            report.save(path)
+        return report
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
         check_is_fitted(self)
@@ -442,6 +499,16 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+    def _repr_html_inner(self) -> str:
+        """scikit-learn's diagram, until there is a report to show."""
+        if getattr(self, "_texts", None):
+            return self.report()._repr_html_()
+        return super()._repr_html_inner()
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self), **html}
 
     def _ungrouped(self) -> Codebook:
         if isinstance(self.codebook_, GroupedCodebook):
@@ -527,7 +594,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         # A column with no name in it gets the type of the others.
         return table.astype({key: table["cluster_name"].dtype for key in table if "_name" in key})
 
-    def _adopt(self, codebook: Codebook | GroupedCodebook) -> Self:
+    def _adopt(self, codebook: Codebook | GroupedCodebook, texts: Corpus | None = None) -> Self:
+        self._texts = texts and replace(texts, vectors=None)  # For the report; `save` omits them.
         self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters
         self.labels_, self.confidence_ = rows["labels"], rows["confidence"]
         self.outliers_ = rows["outlier"]

@@ -23,9 +23,6 @@ from ceil.settings import ScaleSettings, Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 
-#: The length of a group's mark beside its texts' unit vectors, which keeps it together on the map.
-_MARK = 1.5
-_MARK_WIDTH = 16
 _LISTED = 10
 
 
@@ -98,15 +95,15 @@ class GroupedCodebook:
         return Levels(themes, theme_names, subcluster_names, {})
 
     @property
-    def sample(self) -> Sample:
-        """The groups' samples on one map."""
+    def sample(self) -> Sample | None:
+        """The groups' samples as one. Each group's vectors are in a space of their own."""
         samples = [(g, g.codebook.sample) for g in self.groups.values() if g.codebook.sample]
+        if not samples:
+            return None
         width = max(own.vectors.shape[1] for _, own in samples)  # GRAPH's depends on the texts.
-        random, parts = np.random.default_rng(0), []
+        parts = []
         for group, own in samples:
-            vectors = np.zeros((len(own.rows), width + _MARK_WIDTH), np.float32)
-            vectors[:, : own.vectors.shape[1]] = own.vectors
-            vectors[:, width:] = random.normal(0, _MARK / _MARK_WIDTH**0.5, _MARK_WIDTH)
+            vectors = np.pad(own.vectors, ((0, 0), (0, width - own.vectors.shape[1])))
             parts.append((group.rows[own.rows], own.counts, vectors))
         return Sample(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -79,6 +79,8 @@ class Codebook:
     second: Arrays = field(default_factory=dict)
     cleaner: Cleaner | None = None
     flags_non_answers: bool = False
+    #: The clusters that the last update added.
+    new: list[int] = field(default_factory=list)
     #: It is not stored.
     sample: Sample | None = field(default=None, repr=False)
 

@@ -98,6 +98,7 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
             arrays.get("second", {}),
             model["cleaner"] and Cleaner.from_dict(model["cleaner"]),
             model["flags_non_answers"],
+            model.get("new", []),
         )
         if len(codebook.clusters) != len(codebook.reach["centroids"]):
             raise ValueError("it lacks a name for each cluster")
@@ -168,6 +169,7 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
         "cleaner": codebook.cleaner and codebook.cleaner.to_dict(),
         "flags_non_answers": codebook.flags_non_answers,
         "history": codebook.history,
+        "new": codebook.new,
     }
     with whole_file(path := folder / _file_name(arrays)) as draft:
         draft.write_bytes(arrays)

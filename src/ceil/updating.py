@@ -31,7 +31,7 @@ def update_codebook(
             "This model is from ceil 0.1.0, and lacks themes. Fit it again to update it."
         )
     corpus, old = cleaned(given, codebook.cleaner), codebook.seen
-    n_old = len(old["rows"])
+    n_old, n_clusters = len(old["rows"]), len(codebook.clusters)
     before = np.append(old["hashes"], np.uint64(0))[old["rows"]]
     if not np.array_equal(before, np.append(corpus.hashes, np.uint64(0))[corpus.rows[:n_old]]):
         raise CeilError(
@@ -70,7 +70,7 @@ def update_codebook(
     codebook = replace(codebook, seen=seen | {"hashes": hashes[order]})
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
     shown = for_the_map(codebook, given, corpus, stand_ins, network.smoothed, settings)
-    return replace(codebook, sample=shown)
+    return replace(codebook, sample=shown, new=list(range(n_clusters, len(codebook.clusters))))
 
 
 def _with_subjects(

@@ -56,9 +56,9 @@ def test_edits_reach_the_rows_the_table_the_report_and_the_model(sheet, monkeypa
     assert after.groupby("cluster")["theme"].nunique().max() == 1
     page = Path("out/report.html").read_text("utf-8")
     shown = json.loads(re.search(r'application/json"[^>]*>(.*?)</script>', page, re.S)[1])
-    assert [(each["number"], each["size"]) for each in shown["clusters"]] == list(
-        zip(table["cluster"], table["size"], strict=True)
-    )
+    assert [each["number"] for each in shown["clusters"]] == table["cluster"].tolist()
+    clusters = np.take(shown["islands"]["clusters"], shown["entries"]["island"])
+    assert clusters.tolist() == after["cluster"].tolist()
     assert "<title>in.csv" in page
     model = CEIL.load("out/model")
     assert model.predict(NEW).tolist() == np.where(predicted == 4, 1, predicted).tolist()

@@ -153,7 +153,7 @@ def test_an_interrupted_run_leaves_earlier_results_whole(cluster, tmp_path, monk
     def interrupt(*arguments, **keywords):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("ceil.cli.outputs.write_report", interrupt)
+    monkeypatch.setattr("ceil.report.Report.save", interrupt)
     assert "Stopped" in cluster(k=4, status=130).stderr
     assert contents(tmp_path / "out") == before
 

@@ -61,11 +61,11 @@ def test_the_report_has_every_groups_clusters_at_their_true_sizes(ceil, tmp_path
     grouped(ceil, "--sample", "25")
     page = (tmp_path / "out/report.html").read_text("utf-8")
     data = json.loads(re.search(r'application/json"[^>]*>(.*?)</script>', page, re.S)[1])
-    assert len(data["texts"]) == 25 + 25 + 3
-    assert [cluster["size"] for cluster in data["clusters"]] == [20, 20, 20, 10, 1, 1, 1]
-    assert data["clusters"][1]["name"].startswith("north: ")
+    labels = [data["islands"]["clusters"][island] for island in data["entries"]["island"]]
+    assert list(map(labels.count, range(7))) == [20, 20, 20, 10, 1, 1, 1]
+    assert data["clusters"][1]["group"] == "north"
     for number, cluster in enumerate(data["clusters"]):
-        assert {data["labels"][text] for text in cluster["typical"]} == {number}
+        assert {labels[row] for row in cluster["typical"]} == {number}
 
 
 def test_predict_takes_each_rows_own_model(ceil):

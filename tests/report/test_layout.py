@@ -2,52 +2,26 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from ceil.report import layout
-from ceil.report.layout import assign_colours, lay_out
+from ceil.report.layout import place_dots
 
 
-def blobs(sizes):
-    """Clusters in two families: the even ones and the odd ones."""
+@pytest.mark.parametrize("width", [1, 2, 24])
+@pytest.mark.parametrize("islands", [[], [3], [0, 0, 2], [1] * 900 + [0] * 30 + [5] * 3])
+def test_dots_lie_within_their_island_with_or_without_a_vector(islands, width):
     random = np.random.default_rng(0)
-    labels = np.repeat(range(len(sizes)), sizes)
-    centres = random.normal(size=(len(sizes), 24)) * 0.3
-    centres[::2, 0] += 3
-    centres[1::2, 1] += 3
-    vectors = centres[labels] + random.normal(size=(len(labels), 24)) * 0.1
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True), labels
+    vectors = random.normal(size=(50, width)).astype(np.float32)
+    offsets = place_dots(np.array(islands, int), vectors, random.integers(-1, 50, len(islands)))
+    assert offsets.shape == (len(islands), 2)
+    assert (np.linalg.norm(offsets, axis=1) <= 1).all()
 
 
-@pytest.mark.parametrize("sizes", [[2], [1, 1], [2, 1], [1] * 14, [900, 30, 3], [300] + [5] * 40])
-def test_texts_lie_on_their_own_island_and_islands_do_not_overlap(sizes):
-    vectors, labels = blobs(sizes)
-    placed = lay_out(vectors, labels, len(sizes), seed=0)
-    assert ((placed.points >= 0) & (placed.points <= 1)).all()
-    from_centre = np.linalg.norm(placed.points - placed.centres[labels], axis=1)
-    assert (from_centre <= 1.1 * placed.radii[labels]).all()
-    gaps = cdist(placed.centres, placed.centres) - placed.radii - placed.radii[:, None]
-    assert (gaps[~np.eye(len(sizes), dtype=bool)] > 0).all()
-
-
-@pytest.mark.parametrize("landmarks", [300, 14])
-def test_similar_clusters_lie_together(landmarks, monkeypatch):
-    monkeypatch.setattr(layout, "_LANDMARKS", landmarks)
-    centres = lay_out(*blobs([10] * 30), 30, seed=0).centres
-    nearest = np.argsort(cdist(centres, centres), axis=1)[:, 1]
-    assert (nearest % 2 == np.arange(30) % 2).mean() > 0.8
+def test_similar_texts_lie_together():
+    kinds = np.arange(90) % 3
+    vectors = np.eye(24)[kinds] + np.random.default_rng(0).normal(0, 0.05, (90, 24))
+    offsets = place_dots(np.zeros(90, int), vectors, np.arange(90))
+    assert (kinds[np.argsort(cdist(offsets, offsets), axis=1)[:, 1]] == kinds).mean() > 0.95
 
 
 def test_texts_with_equal_vectors_do_not_hide_each_other():
-    points = lay_out(np.full((20, 4), 0.5), np.arange(20) % 2, 2, seed=0).points
-    assert len(np.unique(points.round(3), axis=0)) == 20
-
-
-def test_the_same_seed_gives_the_same_map():
-    first, second = (lay_out(*blobs([30] * 15), 15, seed=3).points for _ in range(2))
-    np.testing.assert_array_equal(first, second)
-
-
-def test_neighbouring_islands_differ_in_colour():
-    centres = np.array([(x, y) for x in range(6) for y in range(6)], dtype=float)
-    colours = np.array(assign_colours(centres, 12))
-    first, second = np.nonzero(cdist(centres, centres) == 1)
-    assert (colours[first] != colours[second]).all()
+    offsets = place_dots(np.zeros(20, int), np.full((20, 4), 0.5), np.arange(20))
+    assert len(np.unique(offsets.round(3), axis=0)) == 20

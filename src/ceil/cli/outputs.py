@@ -1,7 +1,6 @@
 """From a fitted estimator to the tables, the report and the printed summary."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +17,10 @@ from ceil.counting import Counts, Tally
 from ceil.errors import CeilError, check_format
 from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
-from ceil.io import UserTable
+from ceil.io import UserTable, find_column
 from ceil.io.writers import add_columns, write_csv, write_parquet, write_xlsx
 from ceil.model import Sample
-from ceil.report.page import write_report
-from ceil.runtime import fixed_threads
+from ceil.report import Contents, Report
 from ceil.storage import GROUPS, MODEL
 from ceil.text.corpus import Corpus
 
@@ -97,8 +95,19 @@ def write_page(
     *,
     fitted: bool,
 ) -> None:
-    if fitted and model.codebook_.sample:
-        _write_page(folder / REPORT, model, corpus, model.codebook_.sample, run.title)
+    others = source.table.drop_columns([find_column(source, name) for name in run.text])
+    shown = Contents(
+        run.title,
+        model.codebook_,
+        corpus,
+        found,
+        counts,
+        others if run.report_columns else None,
+        fitted=fitted,
+        editable=True,
+        seed=model.random_state,
+    )
+    Report(shown).save(folder / REPORT)
 
 
 def _rounded(table: pd.DataFrame) -> pa.Table:
@@ -137,47 +146,6 @@ def _write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
     columns["theme_name"] = [levels.theme_names[theme] for theme in levels.themes]
     columns["share"] = (inliers / max(inliers.sum(), 1)).round(6)
     write_csv(pa.table(columns).take(model.codebook_.live), path)
-
-
-def _write_page(path: Path, model: CEIL, corpus: Corpus, shown: Sample, title: str) -> None:
-    codebook, sizes = model.codebook_, _sizes(model)
-    levels, live = codebook.levels, codebook.live
-    assert levels
-    facts = {"Method": codebook.method, "Encoder": codebook.encoder.name}
-    facts["Seed"] = str(model.random_state)
-    if isinstance(codebook, GroupedCodebook):
-        facts["Groups"] = f"{len(codebook.groups):,}, by {codebook.column}"
-    if model.cleaning_:
-        facts["Cleaning"] = model.cleaning_
-    if blank := int((model.labels_ < 0).sum()):
-        facts["Rows with no text"] = f"{blank:,}"
-    if shown.counts.sum() < sizes.sum():
-        facts["Map and search"] = f"A sample of {shown.counts.sum():,} texts"
-    index = {row: number for number, row in enumerate(shown.rows.tolist())}
-    clusters, titles = codebook.clusters, _titles(model)
-    with fixed_threads(model.threads):
-        write_report(
-            path,
-            title=title,
-            texts=corpus.texts_at(corpus.rows[shown.rows]),
-            counts=shown.counts,
-            vectors=shown.vectors,
-            labels=np.searchsorted(live, model.labels_[shown.rows]),
-            confidence=model.confidence_[shown.rows],
-            descriptions=[
-                replace(
-                    clusters[i], name=titles[i], typical=[index[r] for r in clusters[i].typical]
-                )
-                for i in live
-            ],
-            numbers=live,
-            history=model.history_,
-            facts=facts,
-            sizes=sizes[live],
-            outliers=model.outliers_[shown.rows],
-            n_outliers=_sizes(model, model.outliers_)[live],
-            themes=[levels.theme_names[theme] for theme in levels.themes[live]],
-        )
 
 
 def print_summary(model: CEIL, found: pd.DataFrame) -> None:

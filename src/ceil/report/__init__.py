@@ -1,5 +1,6 @@
 """One offline HTML page to explore a clustering."""
 
-from ceil.report.page import write_report
+from ceil.report.contents import Contents, given_columns
+from ceil.report.page import Report
 
-__all__ = ["write_report"]
+__all__ = ["Contents", "Report", "given_columns"]

@@ -1,147 +1,171 @@
-// What is picked, searched and shown, and the wiring between the map and the panels.
+// From the address to the page, and from keys and clicks to the address.
 
-const TABS = ["clusters", "texts", "uncertain", "run"];
-const panel = byId("panel");
-const searchBox = byId("search");
+const VIEWS = {
+  overview: { shown: true, build: overview, withMap: true },
+  segments: { shown: segments.length > 0, build: segmentsView },
+  trends: { shown: periods !== null, build: trendsView },
+  texts: { shown: true, build: textsView, withMap: true },
+  iterations: { shown: data.history.length > 1, build: iterationsView, withMap: true },
+};
+const [panel, searchBox] = [byId("panel"), byId("search")];
 
-const state = { tab: "clusters", terms: [], cluster: null, page: 0 };
-/** What the search and the picked cluster leave: texts, rows a cluster, and clusters by rows. */
-let selection;
+/** The group's tree, the rows that are left of it, their findings, and what is open. */
+let tree, selection, findings, view;
 
 const map = new TextMap({
-  onPick: (cluster) => pick(cluster),
-  describe: (text) => tooltipContent(text, state.terms),
+  onPick: (node) => go(opening(node)),
+  describe: (row) => [textBlock(textOf(row), false), element("p.line.about", {}, swatch(leafAt(row)), nameOf(clusterAt(row)))],
 });
 
-const actions = {
-  emphasise: (changes) => map.emphasise(changes),
-  pick(cluster) {
-    pick(cluster);
-    panel.focus({ preventScroll: true });
-  },
-  search(keyword) {
-    searchBox.value = keyword;
-    search();
-    searchBox.focus();
-  },
-  turn(page, button) {
-    update({ page });
-    (byId(button).disabled ? panel : byId(button)).focus({ preventScroll: true });
-  },
+function rebuild() {
+  tree = null;
+  render();
+}
+
+function render() {
+  const ofCluster = data.clusters.find(({ number }) => `${number}` === state.cluster)?.group;
+  const group = [state.group, ofCluster, ...groupSizes.keys()].find((name) => groupSizes.has(name));
+  if (tree?.group !== group) map.setTree((tree = buildTree(group)));
+  selection = new Selection(state, tree);
+  findings = new Findings(selection, tree);
+
+  const addressed = addressedNode(tree);
+  const [before, node] = [view, addressed?.size ? opened(addressed) : tree.root];
+  const name = Object.keys(VIEWS).find((key) => key === state.view && VIEWS[key].shown) ?? "overview";
+  // The tests are of clusters, so that is where their views open.
+  const levels = levelsBelow(node);
+  const level = [state.level, !VIEWS[name].withMap && "cluster", ...levels].find((each) => levels.includes(each));
+  view = { name, node, level, listed: selection.present(below(node, level)) };
+
+  const focused = document.activeElement;
+  document.title = node === tree.root ? data.title : `${node.name} · ${data.title}`;
+  byId("main").classList.toggle("mapless", !VIEWS[name].withMap);
+  showControls();
+  showEdits();
+  const unknown = (addressed !== tree.root && !addressed?.size) || unknownFilter();
+  byId("heading").replaceChildren(...heading(node).filter(Boolean));
+  panel.replaceChildren(...[unknown && note("This address names something that is not in this report, and that part is ignored."), ...VIEWS[name].build(view)].filter(Boolean));
+  map.show(view, selection);
+  keepFocus(focused, before);
+}
+
+const unknownFilter = () => Object.entries(state).some(([key, value]) =>
+  (key === "group" && !groupSizes.has(value)) ||
+  ((key === "from" || key === "to") && !periods?.labels.includes(value)) ||
+  (key.startsWith("by.") && !segments.some(({ column, values }) => key === `by.${column}` && values.includes(value))));
+
+/** Where the focused control is gone, its successor takes over: on the way up, the line of what was open. */
+function keepFocus(focused, before) {
+  const moved = before && (before.node.kind !== view.node.kind || before.node.number !== view.node.number);
+  const left = moved && pathTo(before.node).map(({ kind, number }) => byId(`${kind}-${number}`)).findLast((line) => line?.href);
+  if (moved && byId("heading").getBoundingClientRect().top < 0 && focused !== map.canvas) byId("heading").scrollIntoView();
+  if (focused.isConnected) return;
+  const same = focused.id && byId(focused.id);
+  if (left) left.focus();
+  else (same && !same.disabled && !moved ? same : byId("title")).focus({ preventScroll: true });
+}
+
+function showControls() {
+  if (searchBox.value !== (state.q ?? "")) searchBox.value = state.q ?? "";
+  const tab = ([key]) => Object.assign(link("a", { view: key === "overview" ? null : key, level: null, lines: null, show: null }, capital(key)), { id: `tab-${key}`, ariaCurrent: key === view.name ? "page" : null });
+  byId("tabs").replaceChildren(...Object.entries(VIEWS).filter(([, { shown }]) => shown).map(tab));
+  for (const [key, select] of filters) {
+    select.value = key === "group" ? `=${tree.group}` : key in state ? `=${state[key]}` : "";
+    if (select.selectedIndex < 0) select.value = "";
+    select.classList.toggle("set", key !== "group" && select.value !== "");
+  }
+  byId("clear").hidden = !selection.filtered && !selection.searching;
+  const count = (level) => selection.present(below(tree.root, level).filter(({ kind }) => kind === level)).length;
+  const themes = count("theme") > 1 ? `, under ${plural(count("theme"), "theme")}` : "";
+  const texts = plural(selection.count(tree.root) + selection.outliers(tree.root), selection.searching ? "matching text" : "text");
+  const groups = data.groupColumn === null ? "" : `, in one of ${plural(groupSizes.size, "group")}`;
+  byId("summary").textContent = `${texts} in ${plural(count("cluster"), "cluster")}${themes}${groups}`;
+}
+
+/** A list of [value, words] that sets one part of the address. A value may be empty, so each gets a mark. */
+function filter(key, label, any, options, more = () => ({})) {
+  const select = element("select", { id: `filter-${key}` }, any !== null && new Option(any, ""));
+  select.append(...options.map(([value, words]) => new Option(words, `=${value}`)));
+  select.onchange = () => go({ [key]: select.value ? select.value.slice(1) : null, ...more(select.value.slice(1)) });
+  byId("clear").before(element("label", {}, element("bdi", {}, label), select));
+  return [key, select];
+}
+
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+const periodOptions = periods?.labels.map((label, index) => [label, periodTitles[index]]);
+const filters = [
+  data.groupColumn !== null && filter("group", data.groupColumn, null, [...groupSizes].sort((a, b) => byName(a[0], b[0])).map(([name, size]) => [name, `${groupTitle(name)} (${whole(size)})`]), () => opening(tree.root)),
+  ...segments.map(({ column, values }) => filter(`by.${column}`, column, "All", values.map((value) => [value, value]))),
+  periods && filter("from", periods.unit === "week" ? "From week of" : "From", "Start", periodOptions, (from) => (state.to < from ? { to: from } : {})),
+  periods && filter("to", "to", "End", periodOptions, (to) => (to && state.from > to ? { from: to } : {})),
+].filter(Boolean);
+
+/** A whole query is one step in the history. Its matches show as texts, and clearing it leads back. */
+function search(query) {
+  const [was, is] = [Boolean(state.q), Boolean(query)];
+  const turn = !was && view.name === "overview" ? { view: "texts" } : !is && view.name === "texts" ? { view: null } : {};
+  go({ q: query || null, ...turn }, was && is);
+}
+
+searchBox.oninput = () => search(searchBox.value);
+byId("clear").onclick = () => {
+  go({ q: null, ...Object.fromEntries(filters.filter(([key]) => key !== "group").map(([key]) => [key, null])) });
+  byId("title").focus();
 };
+byId("edits-download").onclick = downloadClusters;
+byId("edits-undo").onclick = () => setEdits(edits.slice(0, -1));
+byId("edit-cancel").onclick = () => byId("editor").close();
+byId("map-png").onclick = () => saveCanvas(titled(view.node, "map"), map.snapshot());
 
-function update(changes) {
-  Object.assign(state, { page: 0 }, changes);
-  if (!selection || "terms" in changes || "cluster" in changes) {
-    const found = findTexts(state.terms, state.cluster);
-    // The page may hold only a sample of a cluster's texts, but knows its whole size.
-    const rows = rowsByCluster(found).map((held, id) => (held && !state.terms.length ? clusters[id].size : held));
-    const listed = clusters.filter(({ id }) => rows[id]).sort((a, b) => rows[b.id] - rows[a.id]);
-    selection = { found, rows, listed };
-    map.show(found, listed);
-  }
-  map.emphasise({ ringed: null, marked: null });
-  for (const tab of TABS) {
-    Object.assign(byId(`tab-${tab}`), { ariaSelected: tab === state.tab, tabIndex: tab === state.tab ? 0 : -1 });
-  }
-  byId("clear").hidden = state.cluster === null;
-  byId("status").textContent = statusLine();
-  panel.setAttribute("aria-labelledby", `tab-${state.tab}`);
-  panel.replaceChildren(...panelContent());
-  panel.scrollTop = 0;
-}
-
-function statusLine() {
-  const { found, rows, listed } = selection;
-  if (state.tab === "run") return "What each iteration changed";
-  const total = rows.reduce((sum, count) => sum + count, 0);
-  const amount = state.terms.length ? plural(total, "matching text") + (sampled ? " of the sample" : "") : plural(total, "text");
-  if (state.tab === "clusters") return `${amount} in ${plural(listed.length, "cluster")}`;
-  const distinct = found.length < total ? ` (${whole(found.length)} ${sampled ? "shown" : "distinct"})` : "";
-  return `${amount}${distinct}, ${state.tab === "texts" ? "most" : "least"} certain first`;
-}
-
-function panelContent() {
-  const { found, rows, listed } = selection;
-  if (state.tab === "run") return iterationTable();
-  const content = [];
-  if (state.cluster !== null) {
-    const withExamples = state.tab === "texts" && state.page === 0 && !state.terms.length;
-    content.push(clusterDetail(clusters[state.cluster], withExamples, actions));
-  }
-  if (!found.length) return [...content, note(state.cluster === null ? "No text matches." : "No text in this cluster matches.")];
-  if (state.tab === "clusters") return clusterList(listed, rows, state, actions);
-  return [...content, ...textList(state.tab === "texts" ? found : found.slice().reverse(), state, actions)];
-}
-
-function pick(cluster) {
-  if (cluster === state.cluster) return;
-  if (cluster !== null) map.reveal(clusters[cluster]);
-  const usual = cluster === null && !state.terms.length ? "clusters" : "texts";
-  update({ cluster, tab: state.tab === "uncertain" ? state.tab : usual });
-}
-
-/** Back to the list of clusters, at the one that was picked. */
-function leaveCluster() {
-  const left = state.cluster;
-  update({ cluster: null, tab: "clusters" });
-  const page = Math.floor(selection.listed.indexOf(clusters[left]) / PAGE_SIZE);
-  if (page > 0) update({ page });
-  const target = byId(`cluster-${left}`) ?? panel;
-  target.focus({ preventScroll: true });
-  if (target !== panel) panel.scrollTop = target.offsetTop - panel.offsetTop - panel.clientHeight / 3;
-}
-
-function search() {
-  const terms = searchTerms(searchBox.value);
-  let { tab } = state;
-  if (tab !== "uncertain" && !(terms.length && state.terms.length && tab === "clusters")) {
-    tab = terms.length || state.cluster !== null ? "texts" : "clusters";
-  }
-  update({ terms, tab });
-}
-
-function openTab(tab) {
-  update(tab === "clusters" ? { tab, cluster: null } : { tab });
-  byId(`tab-${tab}`).focus();
-}
-
-TABS.forEach((tab, position) => {
-  byId(`tab-${tab}`).onclick = () => openTab(tab);
-  byId(`tab-${tab}`).onkeydown = (event) => {
-    const to = { ArrowLeft: position - 1, ArrowRight: position + 1, Home: 0, End: -1 }[event.key];
-    if (to === undefined) return;
+// The first click of a double click changes the page, and the second would hit whatever came there.
+let clicked;
+for (const type of ["mousedown", "click"]) {
+  document.addEventListener(type, (event) => {
+    if (event.detail < 2) clicked = event.target.closest("a, button, summary, #overlay");
+    if (event.detail < 2 || !clicked || clicked.closest(".zoom")) return;
     event.preventDefault();
-    openTab(TABS.at(to % TABS.length));
-  };
-});
-byId("clear").onclick = leaveCluster;
-searchBox.oninput = search;
+    event.stopPropagation();
+  }, true);
+}
 
-panel.onkeydown = (event) => {
-  const buttons = [...panel.querySelectorAll(".cluster")];
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const next = step && buttons[buttons.indexOf(document.activeElement) + step];
-  if (!next) return;
+document.onclick = (event) => {
+  const address = event.target.closest("a")?.getAttribute("href");
+  if (!address?.startsWith("#") || (hasAddress && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
   event.preventDefault();
-  next.focus();
+  visit(address);
 };
 
 document.onkeydown = (event) => {
-  if (composing(event)) return;
-  if (event.key === "/" && event.target !== searchBox) {
-    event.preventDefault();
-    searchBox.focus();
-    searchBox.select();
-  } else if (event.key === "Escape" && searchBox.value) {
-    searchBox.value = "";
-    search();
-  } else if (event.key === "Escape" && state.cluster !== null) {
-    leaveCluster();
-  }
+  if (composing(event) || byId("editor").open || event.ctrlKey || event.metaKey) return;
+  const lines = [...panel.querySelectorAll("a.node")];
+  const at = lines.indexOf(event.target);
+  const next = at >= 0 && lines[at + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+  if (next) next.focus();
+  else if (event.key === "/" && event.target !== searchBox) searchBox.select(), searchBox.focus();
+  else if (event.key === "Escape" && state.q) search("");
+  else if (event.key === "Escape" && view.node.parent) go(opening(above(view.node)));
+  else return;
+  event.preventDefault();
 };
 
-byId("summary").textContent = `${plural(totalRows, "text")} in ${plural(clusters.length, "cluster")}`;
-if (totalOutliers) byId("summary").append(`, with ${plural(totalOutliers, "outlier")} left out of the shares`);
+onpopstate = () => {
+  state = readAddress(location.hash);
+  render();
+};
+onstorage = () => {
+  edits = storedEdits();
+  rebuild();
+};
+// A chart is drawn for one width and one set of colours.
+let drawnWidth = innerWidth;
+onresize = () => {
+  if (view.name === "trends" && drawnWidth !== innerWidth) render();
+  drawnWidth = innerWidth;
+};
+matchMedia("(prefers-color-scheme: dark)").onchange = render;
+
+const facts = [...data.facts, ...(sampled ? [["Map, lists and search", `A sample of ${plural(nHeld, "row")}; counts are of all`]] : [])];
 byId("facts").append(...facts.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value))));
-search(); // The first drawing.
+render();
+// After the first paint, so that neither it nor the first search waits for this.
+requestAnimationFrame(() => setTimeout(searchable));

@@ -1,47 +1,34 @@
-// The clustering, and the questions the page asks of it. Texts are known by their index.
+// What contents.py wrote. An entry is a row that the page holds or, after those, all the rows of one
+// kind that it only counts. An island is a subcluster, or a cluster where the model has no levels.
 
 const data = JSON.parse(byId("data").textContent);
-const { texts, counts, labels, history: iterations, facts } = data;
-const fromGrid = (position) => position / 65535;
-const xs = Float32Array.from(data.x, fromGrid);
-const ys = Float32Array.from(data.y, fromGrid);
-const confidence = Float32Array.from(data.confidence, (thousandths) => thousandths / 1000);
-const clusters = data.clusters.map((cluster, id) => {
-  const [x, y, radius] = cluster.disc.map(fromGrid);
-  return { ...cluster, id, x, y, radius };
-});
-const totalRows = clusters.reduce((sum, cluster) => sum + cluster.size, 0);
-const outliers = new Set(data.outliers);
-const totalOutliers = clusters.reduce((sum, cluster) => sum + cluster.outliers, 0);
-/** Outliers keep their nearest cluster, but count towards no share. */
-const shareOf = (cluster) => (cluster.size - cluster.outliers) / Math.max(totalRows - totalOutliers, 1);
-const sampled = counts.reduce((sum, count) => sum + count, 0) < totalRows;
-const surestFirst = Uint32Array.from(texts.keys()).sort((a, b) => confidence[b] - confidence[a] || a - b);
+const { entries, rows, segments, periods } = data;
+const nHeld = rows.text.length;
+const nEntries = entries.island.length;
+const nIslands = data.islands.clusters.length;
+const sampled = nEntries > nHeld;
+const OFFSET_STEPS = 500;
 
-const searchable = texts.map((text) => (/^[ -~]*$/.test(text) ? text.toLowerCase() : fold(text)));
+const weightOf = (entry) => (entry < nHeld ? 1 : entries.weights[entry - nHeld]);
+const textOf = (row) => rows.texts[rows.text[row]];
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-/** The words of a query; a quoted phrase counts as one. */
-function searchTerms(query) {
-  const found = fold(query).matchAll(/"([^"]+)"|\S+/g);
-  return Array.from(found, (match) => match[1] ?? match[0]);
-}
+const islandSizes = new Uint32Array(nIslands);
+for (let entry = 0; entry < nEntries; entry++) islandSizes[entries.island[entry]] += weightOf(entry);
 
-/** The texts that hold every term and are in `cluster`, unless that is null; surest first. */
-function findTexts(terms, cluster) {
-  const held = new Uint8Array(texts.length);
-  for (let text = 0; text < texts.length; text++) {
-    if (cluster !== null && labels[text] !== cluster) continue;
-    held[text] = terms.every((term) => searchable[text].includes(term));
+/** By cluster number, its islands that have rows. */
+const islandsOf = new Map(data.clusters.map(({ number }) => [number, []]));
+islandSizes.forEach((size, island) => size && islandsOf.get(data.islands.clusters[island]).push(island));
+
+/** Each group's rows, largest first. A run with no groups has one, with no name. */
+const groupSizes = (() => {
+  const sizes = new Map();
+  for (const { group, number } of data.clusters) {
+    sizes.set(group, (sizes.get(group) ?? 0) + sum(islandsOf.get(number).map((island) => islandSizes[island])));
   }
-  return surestFirst.filter((text) => held[text]);
-}
+  return new Map([...sizes].sort((a, b) => b[1] - a[1]));
+})();
+const groupTitle = (group) => group || "(no group)";
 
-/** How many input rows of each cluster these texts stand for. */
-function rowsByCluster(found) {
-  const rows = new Uint32Array(clusters.length);
-  for (const text of found) rows[labels[text]] += counts[text];
-  return rows;
-}
-
-/** Each cluster's rows on this page: fewer than its size, where the page holds a sample. */
-const rowsHeld = rowsByCluster(surestFirst);
+/** Between which two of the trends' starting days each entry lies; −1 with no date. */
+const stretches = entries.stretch.map((stretch, entry) => (entries.period[entry] < 0 ? -1 : stretch));

@@ -29,32 +29,54 @@ function bar(share) {
 const swatch = (cluster) => coloured(element("span.swatch"), cluster);
 const note = (words) => element("p.note", {}, words);
 
-/** Without case or accents, so that "cafe" finds "Café". */
+/** Accents, the vowel marks of Hebrew and Arabic, the tatweel, and what has no shape at all. */
+const UNSPOKEN = /[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\p{Default_Ignorable_Code_Point}]/gu;
+const isPlain = (text) => !/[^\0-_a-~]/.test(text);
+
+/** One spelling for what reads the same, so that "cafe" finds "Café" and "can't" finds "can’t". */
 function fold(text) {
-  const bare = text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
-  return bare.toLowerCase().replaceAll("ς", "σ").replaceAll("ı", "i");
+  if (isPlain(text)) return text.toLowerCase();
+  const straight = text.replace(/[‘’‚‛ʼ´`′]/g, "'").replace(/[“”„‟«»「」『』″]/g, '"').replace(/[‐-―−]/g, "-");
+  const bare = straight.normalize("NFKD").replace(UNSPOKEN, "").normalize("NFC");
+  return bare.toLowerCase().replaceAll("ς", "σ").replaceAll("ı", "i").replaceAll("ß", "ss");
 }
+
+/** Where the terms are in a text, as sorted [start, end]. A term is a folded string or a global RegExp. */
+function termSpans(text, terms) {
+  if (!terms.length) return [];
+  let [folded, starts, ends] = [text.toLowerCase(), null, null];
+  if (!isPlain(text)) {
+    // Folding changes lengths, so note which character each folded position came from.
+    [folded, starts, ends] = ["", [], []];
+    const known = new Map();
+    for (const { 0: character, index } of text.matchAll(/[^][\p{M}\uff9e\uff9f]*/gu)) {
+      if (!known.has(character)) known.set(character, fold(character));
+      folded += known.get(character);
+      while (starts.length < folded.length) {
+        starts.push(index);
+        ends.push(index + character.length);
+      }
+    }
+  }
+  const spans = [];
+  for (const term of terms) {
+    for (const { 0: found, index } of folded.matchAll(term instanceof RegExp ? term : new RegExp(literally(term), "gu"))) {
+      if (found) spans.push(starts ? [starts[index], ends[index + found.length - 1]] : [index, index + found.length]);
+    }
+  }
+  return spans.sort((a, b) => a[0] - b[0]);
+}
+
+const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** A text as nodes, with the search terms marked. */
 function highlight(text, terms) {
-  if (!terms.length) return [text];
-  // Folding changes lengths, so note which character each folded position came from.
-  const characters = text.match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
-  const pieces = characters.map(fold);
-  const origin = pieces.flatMap((piece, index) => Array(piece.length).fill(index));
-  const folded = pieces.join("");
-  const marked = new Uint8Array(characters.length);
-  for (const term of terms) {
-    for (let at = folded.indexOf(term); at >= 0; at = folded.indexOf(term, at + term.length)) {
-      marked.fill(1, origin[at], origin[at + term.length - 1] + 1);
-    }
-  }
   const nodes = [];
-  for (let start = 0, end = 1; start < characters.length; end++) {
-    if (marked[end] === marked[start]) continue;
-    const run = characters.slice(start, end).join("");
-    nodes.push(marked[start] ? element("mark", {}, run) : run);
-    start = end;
+  let done = 0;
+  for (const [start, end] of termSpans(text, terms)) {
+    if (end <= done) continue;
+    nodes.push(text.slice(done, Math.max(start, done)), element("mark", {}, text.slice(Math.max(start, done), end)));
+    done = end;
   }
-  return nodes;
+  return [...nodes, text.slice(done)];
 }

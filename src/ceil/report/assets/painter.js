@@ -1,12 +1,12 @@
 // Drawing the map. A view is {x, y, scale, width, height}: its centre, pixels a unit, and its size.
 
 const LINE_HEIGHT = 14;
-const LINE_LENGTH = 18;
-const MANY_TEXTS = 30000;
+const LINE_LENGTH = 20;
+const MOST_LINES = 3;
+const MANY_DOTS = 30000;
 const MOST_LABELS = 150;
-const MOST_ISLANDS = 500;
-/** The edge of an island, in radii. */
-const SHORE = 1.1;
+/** How strongly each level's disc is tinted, out of ff. */
+const TINTS = { theme: "12", cluster: "16", subcluster: "12" };
 
 const toScreen = (view, x, y) => [
   (x - view.x) * view.scale + view.width / 2,
@@ -14,83 +14,58 @@ const toScreen = (view, x, y) => [
 ];
 
 class Painter {
-  constructor(dots, overlay) {
-    this.dots = dots.getContext("2d", { alpha: false });
-    this.overlay = overlay.getContext("2d");
-    this.colourOf = Uint8Array.from(labels, (label) => clusters[label].colour);
-    this.captions = new Map();
-    // The distance between neighbouring dots, were they spread evenly over the islands.
-    const area = clusters.reduce((sum, { radius }) => sum + Math.PI * radius ** 2, 0);
-    this.spacing = Math.sqrt(area / texts.length);
-    this.readTheme();
-  }
-
-  readTheme() {
-    const style = getComputedStyle(document.body);
-    const read = (name) => style.getPropertyValue(`--${name}`).trim();
-    const palette = clusters.reduce((most, { colour }) => Math.max(most, colour + 1), 0);
-    this.theme = {
-      card: read("card"),
-      ink: read("ink"),
-      faded: read("faded"),
-      colours: Array.from({ length: palette }, (_, colour) => read(`c${colour}`)),
-      font: `600 12px ${style.fontFamily}`,
-    };
-  }
-
-  resize(width, height) {
-    // Dots among so many are specks anyway, and a quarter of the pixels is drawn much sooner.
-    this.ratio = Math.min(devicePixelRatio, texts.length > MANY_TEXTS ? 1 : 2);
-    for (const [{ canvas }, ratio] of [[this.dots, this.ratio], [this.overlay, devicePixelRatio]]) {
-      canvas.width = Math.max(1, Math.round(width * ratio));
-      canvas.height = Math.max(1, Math.round(height * ratio));
+  /** `look` is what `lookOf` gives. The dots get `dotRatio` pixels for one of the view's, and the names `ratio`. */
+  constructor(dots, overlay, look, view, dotRatio, ratio) {
+    for (const [canvas, own] of [[dots, dotRatio], [overlay, ratio]]) {
+      canvas.width = Math.max(1, Math.round(view.width * own));
+      canvas.height = Math.max(1, Math.round(view.height * own));
     }
-    this.image = this.dots.createImageData(this.dots.canvas.width, this.dots.canvas.height);
+    Object.assign(this, { look, dotRatio, ratio, dots: dots.getContext("2d", { alpha: false }), overlay: overlay.getContext("2d") });
+    this.image = this.dots.createImageData(dots.width, dots.height);
+    this.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
+    /** Where the names are, for a click to find. */
+    this.labels = [];
   }
 
-  dotRadius(view) {
-    return Math.max(0.6, Math.min(5, 0.3 * this.spacing * view.scale));
+  dotRadius(view, scene) {
+    return Math.max(0.6, Math.min(5, 0.3 * scene.spacing * view.scale));
   }
 
-  /** Every text as a dot: in colour if `lit`, else grey. */
-  paintDots(view, lit, litCount, named) {
-    const pixels = new Uint32Array(this.image.data.buffer).fill(packColour(this.theme.card));
-    const radius = this.dotRadius(view);
-    if (litCount < texts.length) {
-      const grey = packColour(this.theme.faded);
-      this.stamp(pixels, view, radius, lit, 0, this.theme.colours.map(() => grey));
-    }
+  /** Every row as a dot: in colour if it is lit, else grey. */
+  paintDots(view, scene) {
+    const { look } = this;
+    const pixels = new Uint32Array(this.image.data.buffer).fill(packColour(look.card));
+    const radius = this.dotRadius(view, scene);
+    const [litCount, all] = [sum(scene.lit), scene.lit.length];
+    if (litCount < all) this.stamp(pixels, view, scene, radius, 0, look.colours.map(() => packColour(look.faded)));
     // A few matches among many texts would be too small to find.
-    const least = litCount < 300 ? 3 : litCount < 3000 && litCount < texts.length ? 1.5 : 0;
-    this.stamp(pixels, view, Math.max(radius, least), lit, 1, this.theme.colours.map(packColour));
+    const least = litCount < 300 ? 2.5 : litCount < 3000 && litCount < all ? 1.3 : 0;
+    this.stamp(pixels, view, scene, Math.max(radius, least), 1, look.colours.map(packColour));
     this.dots.putImageData(this.image, 0, 0);
-    this.tintIslands(view, named.slice(0, MOST_ISLANDS));
-  }
 
-  tintIslands(view, islands) {
     const pen = this.dots;
-    pen.setTransform(this.ratio, 0, 0, this.ratio, 0, 0);
-    for (const { x, y, radius, colour } of islands) {
-      pen.fillStyle = `${this.theme.colours[colour]}16`;
+    pen.setTransform(this.dotRatio, 0, 0, this.dotRatio, 0, 0);
+    for (const node of scene.discs.filter(({ radius }) => radius * view.scale > 3)) {
+      pen.fillStyle = scene.open.has(node) ? look.colours[node.colour] + TINTS[node.kind] : `${look.muted}0a`;
       pen.beginPath();
-      pen.arc(...toScreen(view, x, y), SHORE * radius * view.scale, 0, 2 * Math.PI);
+      pen.arc(...toScreen(view, node.x, node.y), node.radius * view.scale, 0, 2 * Math.PI);
       pen.fill();
     }
   }
 
   /** Blends dots straight into pixels: canvas paths are too slow for 100,000 of them. */
-  stamp(pixels, view, radius, lit, wanted, colours) {
+  stamp(pixels, view, { xs, ys, lit, colours: colourOf }, radius, wanted, colours) {
     const { width, height } = this.image;
-    const { reach, columns, rows, alphas } = disc(radius * this.ratio);
+    const { reach, columns, rows, alphas } = disc(radius * this.dotRatio);
     const offsets = rows.map((row, k) => row * width + columns[k]);
-    const scale = view.scale * this.ratio;
-    const [left, top] = toScreen(view, 0, 0).map((position) => position * this.ratio);
-    for (let text = 0; text < xs.length; text++) {
-      if (lit[text] !== wanted) continue;
-      const x = Math.floor(left + xs[text] * scale);
-      const y = Math.floor(top + ys[text] * scale);
+    const scale = view.scale * this.dotRatio;
+    const [left, top] = toScreen(view, 0, 0).map((position) => position * this.dotRatio);
+    for (let dot = 0; dot < xs.length; dot++) {
+      if (lit[dot] !== wanted) continue;
+      const x = Math.floor(left + xs[dot] * scale);
+      const y = Math.floor(top + ys[dot] * scale);
       if (x < reach || y < reach || x >= width - reach || y >= height - reach) continue;
-      const colour = colours[this.colourOf[text]];
+      const colour = colours[colourOf[dot]];
       const centre = y * width + x;
       for (let k = 0; k < offsets.length; k++) {
         pixels[centre + offsets[k]] = blend(pixels[centre + offsets[k]], colour, alphas[k]);
@@ -98,42 +73,34 @@ class Painter {
     }
   }
 
-  /** Cluster names, the most important first and none over another, and rings for emphasis. */
-  paintOverlay(view, { named, ringed, marked, crosshair }) {
+  /** Names, the most important first and none over another, and rings for emphasis. */
+  paintOverlay(view, scene, { ringed, dot, crosshair }) {
     const pen = this.overlay;
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.setTransform(this.ratio, 0, 0, this.ratio, 0, 0);
     pen.clearRect(0, 0, view.width, view.height);
-    if (ringed) {
-      const [x, y] = toScreen(view, ringed.x, ringed.y);
-      this.ring(x, y, SHORE * ringed.radius * view.scale, this.theme.colours[ringed.colour]);
+    if (ringed) this.ring(...toScreen(view, ringed.x, ringed.y), ringed.radius * view.scale, this.look.colours[ringed.colour]);
+    Object.assign(pen, { font: this.font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    // The pointer's ring moves no name, or the name would slip away from the click.
+    this.labels = [];
+    for (const node of scene.named) {
+      if (this.labels.length < MOST_LABELS) this.label(view, node, scene.open.has(node) ? this.look.ink : this.look.muted);
     }
-    Object.assign(pen, { font: this.theme.font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-    const taken = [];
-    for (const cluster of ringed ? [ringed, ...named] : named) {
-      if (taken.length < MOST_LABELS) this.label(view, cluster, taken);
-    }
-    if (marked !== null) {
-      this.ring(...toScreen(view, xs[marked], ys[marked]), Math.max(6, this.dotRadius(view) + 3), this.theme.ink);
-    }
-    if (crosshair) this.ring(view.width / 2, view.height / 2, 10, this.theme.ink);
+    if (dot >= 0) this.ring(...toScreen(view, scene.xs[dot], scene.ys[dot]), Math.max(6, this.dotRadius(view, scene) + 3), this.look.ink);
+    if (crosshair) this.ring(view.width / 2, view.height / 2, 10, this.look.ink);
   }
 
-  label(view, cluster, taken) {
+  label(view, node, colour) {
     const pen = this.overlay;
-    let [x, y] = toScreen(view, cluster.x, cluster.y);
-    if (x < 0 || y < 0 || x > view.width || y > view.height) return;
-    if (!this.captions.has(cluster)) {
-      const lines = wrap(cluster.name);
-      this.captions.set(cluster, { lines, width: Math.max(...lines.map((line) => pen.measureText(line).width)) });
-    }
-    const { lines, width } = this.captions.get(cluster);
-    const height = lines.length * LINE_HEIGHT;
-    x = Math.max(width / 2 + 4, Math.min(view.width - width / 2 - 4, x));
-    const overlaps = (other) =>
-      Math.abs(other.x - x) < (other.width + width) / 2 + 10 && Math.abs(other.y - y) < (other.height + height) / 2 + 8;
-    if (taken.some(overlaps)) return;
-    taken.push({ x, y, width, height });
-    Object.assign(pen, { strokeStyle: `${this.theme.card}e6`, lineWidth: 4, fillStyle: this.theme.ink });
+    const [middleX, middleY] = toScreen(view, node.x, node.y);
+    if (middleX < 0 || middleY < 0 || middleX > view.width || middleY > view.height) return;
+    const lines = (node.caption ??= wrap(node.name));
+    const [width, height] = [Math.max(...lines.map((line) => pen.measureText(line).width)), lines.length * LINE_HEIGHT];
+    const x = Math.max(width / 2 + 4, Math.min(view.width - width / 2 - 4, middleX));
+    const isFree = (y) => !this.labels.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 + 8 && Math.abs(other.y - y) < (other.height + height) / 2 + 6);
+    const y = [0, 0.5, -0.5].map((shift) => middleY + shift * node.radius * view.scale).find(isFree);
+    if (y === undefined) return;
+    this.labels.push({ node, x, y, width, height });
+    Object.assign(pen, { strokeStyle: `${this.look.card}e6`, lineWidth: 4, fillStyle: colour });
     for (const draw of [pen.strokeText, pen.fillText]) {
       lines.forEach((line, row) => draw.call(pen, line, x, y - height / 2 + (row + 0.5) * LINE_HEIGHT));
     }
@@ -148,11 +115,10 @@ class Painter {
   }
 }
 
-/** A long name as two lines, broken at the space nearest its middle. */
+/** A name as a few short lines. */
 function wrap(name) {
-  const offCentre = (at) => Math.abs(at - name.length / 2);
-  const [at] = Array.from(name.matchAll(/ /g), (space) => space.index).sort((a, b) => offCentre(a) - offCentre(b));
-  return name.length > LINE_LENGTH && at ? [name.slice(0, at), name.slice(at + 1)] : [name];
+  const lines = name.match(new RegExp(`\\S.{0,${LINE_LENGTH - 1}}(?=\\s|$)|\\S{1,${LINE_LENGTH}}`, "gu")) ?? [""];
+  return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), `${lines[MOST_LINES - 1]}…`] : lines;
 }
 
 /** The pixels of a soft-edged dot, with opacities out of 256. */

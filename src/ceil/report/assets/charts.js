@@ -1,0 +1,142 @@
+// Charts as SVG. They carry their own colours and fonts, so that a saved one looks the same anywhere.
+// Each is drawn for a `look` and a width, and gives its `parts` and its `height`.
+
+const CHART_FONT = "Arial, Helvetica, sans-serif";
+const SLIDE_WIDTH = 960;
+const ROW_HEIGHT = 28;
+const ruler = element("canvas").getContext("2d");
+
+/** The colours that hold at a node: the page's own, or with #paper those for a slide. */
+function lookOf(node) {
+  const style = getComputedStyle(node);
+  const read = (name) => style.getPropertyValue(`--${name}`).trim();
+  const names = ["card", "ink", "muted", "line", "faded", "high", "low"];
+  return { ...Object.fromEntries(names.map((name) => [name, read(name)])), colours: Array.from({ length: COLOURS }, (_, colour) => read(`c${colour}`)) };
+}
+
+function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, typeof value === "number" ? Number(value.toFixed(2)) : value);
+  // XML cannot hold control characters, or half a surrogate pair.
+  node.append(...children.map((child) => (typeof child === "string" ? child.replace(/[\0-\x1f\ufffe\uffff\p{Cs}]/gu, " ") : child)));
+  return node;
+}
+
+function textWidth(words, size = 13) {
+  ruler.font = `${size}px ${CHART_FONT}`;
+  return ruler.measureText(words).width;
+}
+
+function clipped(words, room, size = 13) {
+  if (textWidth(words, size) <= room) return words;
+  const kept = [...words].slice(0, 200);
+  while (kept.length && textWidth(`${kept.join("")}…`, size) > room) kept.pop();
+  return `${kept.join("")}…`;
+}
+
+const svgText = (x, y, words, fill, more = {}) => svg("text", { x, y, fill, ...more }, words);
+const AT_END = { "text-anchor": "end" };
+const CENTRED = { "text-anchor": "middle" };
+const labelRoom = (labels, most) => Math.min(most, Math.max(0, ...labels.map((label) => textWidth(label))) + 1);
+
+function picture(width, { parts, height }) {
+  return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": CHART_FONT, "font-size": 13 }, ...parts);
+}
+
+/** A chart that can stand alone: on white, under its title, and over the notes on what it counts. */
+function slide(title, notes, draw) {
+  const [look, margin] = [lookOf(byId("paper")), 28];
+  const width = SLIDE_WIDTH - 2 * margin;
+  const chart = draw(look, width);
+  const height = 84 + chart.height + 18 * notes.length + 12;
+  const parts = [
+    svg("rect", { width: SLIDE_WIDTH, height, fill: look.card }),
+    svgText(margin, 42, clipped(title, 0.9 * width, 20), look.ink, { "font-size": 20, "font-weight": "bold" }),
+    svg("g", { transform: `translate(${margin} 64)` }, ...chart.parts),
+    ...notes.map((words, line) => svgText(margin, 90 + chart.height + 18 * line, clipped(words, width, 12), look.muted, { "font-size": 12 })),
+  ];
+  return picture(SLIDE_WIDTH, { parts, height });
+}
+
+/** A bar for each {label, share, figures, colour}. */
+const barChart = (bars) => (look, width) => {
+  const left = labelRoom(bars.map(({ label }) => label), 0.48 * width);
+  const room = width - left - 20 - labelRoom(bars.map(({ figures }) => figures), 200);
+  const most = Math.max(1e-9, ...bars.map(({ share }) => share));
+  const parts = bars.flatMap(({ label, share, figures, colour }, row) => {
+    const [y, length] = [row * ROW_HEIGHT, (room * share) / most];
+    return [
+      svgText(left, y + 18, clipped(label, left), look.ink, AT_END),
+      svg("rect", { x: left + 10, y: y + 4, width: length, height: 19, rx: 2, fill: look.colours[colour] }),
+      svgText(left + length + 17, y + 18, figures, look.ink),
+    ];
+  });
+  return { parts, height: bars.length * ROW_HEIGHT };
+};
+
+/** A table of shares under `headings`, with a line for each {label, cells: [{share, verdict}]}. */
+const tableChart = (headings, lines) => (look, width) => {
+  const left = labelRoom(lines.map(({ label }) => label), 0.4 * width);
+  const step = Math.min(130, (width - left - 10) / headings.length);
+  const middle = (column) => left + 10 + (column + 0.5) * step;
+  const parts = headings.map((heading, column) => svgText(middle(column), 18, clipped(heading, step - 6), look.muted, CENTRED));
+  lines.forEach(({ label, cells }, row) => {
+    const y = (row + 1) * ROW_HEIGHT;
+    parts.push(svg("path", { d: `M0 ${y}H${middle(headings.length - 0.5)}`, stroke: look.line }), svgText(0, y + 19, clipped(label, left), look.ink));
+    cells.forEach(({ share, verdict }, column) => {
+      if (verdict) parts.push(svg("rect", { x: middle(column) - step / 2 + 1, y: y + 1, width: step - 2, height: ROW_HEIGHT - 2, fill: look[verdict], opacity: 0.16 }));
+      parts.push(svgText(middle(column), y + 19, marked(percent(share), verdict), verdict ? look[verdict] : look.ink, CENTRED));
+    });
+  });
+  return { parts, height: (lines.length + 1) * ROW_HEIGHT };
+};
+
+/** A path through the values, with gaps where there are none. Round caps show a lone value as a dot. */
+function linePath(values, x, y) {
+  const point = (value, at) => `${x(at).toFixed(1)} ${y(value).toFixed(1)}`;
+  return values.map((value, at) => (Number.isFinite(value) ? (Number.isFinite(values[at - 1]) ? `L${point(value, at)}` : `M${point(value, at)}h0`) : "")).join("");
+}
+
+/** A line for each {label, values, colour}, over `labels`. An incomplete last period is dashed. */
+const lineChart = (lines, labels, { asShares, partial }) => (look, width) => {
+  const [parts, left, tall] = [[], 46, width < 500 ? 190 : 280];
+  let [keyX, top] = [0, 14];
+  for (const { label, colour } of lines) {
+    const words = clipped(label, width - 24);
+    if (keyX && keyX + 22 + textWidth(words) > width) [keyX, top] = [0, top + 21];
+    parts.push(svg("rect", { x: keyX, y: top - 6, width: 16, height: 4, rx: 2, fill: look.colours[colour] }), svgText(keyX + 22, top, words, look.ink));
+    keyX += 44 + textWidth(words);
+  }
+  top += 22;
+  const most = lines.flatMap(({ values }) => values).filter(Number.isFinite).reduce((a, b) => Math.max(a, b), asShares ? 0.004 : 4);
+  const power = 10 ** Math.floor(Math.log10(most / 5));
+  const step = Math.max(asShares ? 0 : 1, power * [1, 2, 5, 10].find((factor) => 5 * factor * power >= most));
+  const ticks = Math.ceil(most / step - 1e-9);
+  const x = (at) => left + 14 + (width - left - 44) * (labels.length > 1 ? at / (labels.length - 1) : 0.5);
+  const y = (value) => top + tall * (1 - value / (ticks * step));
+  for (let tick = 0; tick <= ticks; tick++) {
+    const value = tick * step;
+    const words = asShares ? `${Number((100 * value).toFixed(2))}%` : whole(value);
+    parts.push(svg("path", { d: `M${left} ${y(value)}H${width}`, stroke: look.line }), svgText(left - 6, y(value) + 4, words, look.muted, { ...AT_END, "font-size": 12 }));
+  }
+  const every = Math.ceil((labels.length * (labelRoom(labels.slice(0, 12), 120) + 22)) / (width - left));
+  labels.forEach((label, at) => (labels.length - 1 - at) % every || parts.push(svgText(Math.min(x(at), width - textWidth(label) / 2), top + tall + 20, label, look.muted, { ...CENTRED, "font-size": 12 })));
+  for (const { label, values, colour } of lines) {
+    const pen = { fill: "none", stroke: look.colours[colour], "stroke-width": 2.5, "stroke-linejoin": "round", "stroke-linecap": "round" };
+    parts.push(svg("path", { ...pen, d: linePath(partial ? values.slice(0, -1) : values, x, y) }));
+    if (partial) parts.push(svg("path", { ...pen, "stroke-dasharray": "2 6", d: linePath(values.map((value, at) => (at < values.length - 2 ? NaN : value)), x, y) }));
+    values.forEach((value, at) => {
+      if (!Number.isFinite(value) || labels.length > 60) return;
+      const tip = svg("title", {}, `${label}, ${labels[at]}: ${asShares ? percent(value) : whole(value)}`);
+      parts.push(svg("circle", { cx: x(at), cy: y(value), r: width < 500 ? 2 : 3.5, fill: pen.stroke }, tip));
+    });
+  }
+  return { parts, height: top + tall + 28 };
+};
+
+/** From 0 to its own highest value. */
+function sparkline(values, stroke) {
+  const most = values.filter(Number.isFinite).reduce((a, b) => Math.max(a, b), 1e-9);
+  const d = linePath(values, (at) => 2 + (116 * at) / Math.max(1, values.length - 1), (value) => 24 - (22 * value) / most);
+  return svg("svg", { viewBox: "0 0 120 26", class: "spark", "aria-hidden": "true" }, svg("path", { d, fill: "none", stroke, "stroke-width": 1.6, "stroke-linejoin": "round", "stroke-linecap": "round" }));
+}

@@ -1,0 +1,106 @@
+// The verdicts of breakdown.csv and trends.csv. The page tests nothing: it only recounts their figures.
+
+const BRIEFLY = 3;
+
+class Findings {
+  constructor(selection, tree) {
+    // A verdict is about a whole cluster: not about a search's matches, nor about a merger.
+    const tested = (number) => {
+      const node = tree.clusterOf.get(number);
+      return !selection.searching && node?.members.length === 1 ? node : null;
+    };
+    const found = (periods?.trends ?? []).filter(({ cluster }) => tested(cluster));
+    const table = found.length && selection.crosstab(stretches, 1 + Math.max(...periods.trends.map(({ stretch }) => stretch)));
+    /** By cluster: its trend, and its shares before and after that set in, if the filter leaves both. */
+    this.trends = new Map(found.map((trend) => {
+      const node = tested(trend.cluster);
+      const counts = table.counts(node);
+      const share = (...range) => sum(counts.slice(...range)) / sum(table.totals.slice(...range));
+      return [node, { ...trend, before: share(0, trend.stretch), after: share(trend.stretch) }];
+    }).filter(([, { before, after }]) => Number.isFinite(before + after)));
+    /** For each column, by cluster, each value's verdict. */
+    this.verdicts = segments.map(({ verdicts }) => {
+      const byCluster = new Map();
+      for (const [value, cluster, verdict] of verdicts) {
+        const node = tested(cluster);
+        if (node) byCluster.set(node, { ...byCluster.get(node), [value]: verdict });
+      }
+      return byCluster;
+    });
+  }
+
+  /** "new", "rising", "falling" or nothing. */
+  movement(node) {
+    const trend = this.trends.get(node);
+    return node.isNew || trend?.isNew ? "new" : trend?.trend;
+  }
+}
+
+function badge(node) {
+  const movement = findings.movement(opened(node));
+  return Boolean(movement) && element(`span.badge.${movement}`, {}, marked(movement, { rising: "high", falling: "low" }[movement]));
+}
+
+const trendWords = ({ before, after, since }) => `${percent(before)} → ${percent(after)} since ${dayTitle(since)}`;
+
+/** The clusters inside `outer` that are new, rising or falling: in that order, and the largest change first. */
+function movers(outer) {
+  const rank = (node) => ["new", "rising", "falling"].indexOf(findings.movement(node));
+  const change = (node) => Math.abs(findings.trends.get(node)?.after - findings.trends.get(node)?.before) || 0;
+  const own = selection.present(tree.clusters.filter((node) => findings.movement(node) && isWithin(node, outer)));
+  return own.sort((a, b) => rank(a) - rank(b) || change(b) - change(a));
+}
+
+/** Where a cluster inside `outer` stands out in a segment, the largest difference first. */
+function differences(outer) {
+  return segments.flatMap(({ column, values }, index) => {
+    const own = [...findings.verdicts[index]].filter(([node]) => isWithin(node, outer));
+    if (!own.length) return [];
+    // A value is compared with the others, also where it is the one that is filtered for.
+    const chosen = selection.values[index];
+    const among = chosen < 0 ? selection : new Selection({ ...state, [`by.${column}`]: null }, tree);
+    const { totals, counts } = among.crosstab(entries.segments[index], values.length);
+    return own.flatMap(([node, verdicts]) => {
+      const count = counts(node);
+      const all = Object.entries(verdicts).map(([value, verdict]) => [Number(value), verdict]);
+      // Where one value is high, that the others are low is no news.
+      const high = all.filter(([, verdict]) => verdict === "high");
+      const telling = chosen >= 0 ? all.filter(([value]) => value === chosen) : high.length ? high : all;
+      return telling.filter(([value]) => totals[value]).map(([value, verdict]) => {
+        const elsewhere = (sum(count) - count[value]) / (sum(totals) - totals[value]);
+        return { node, column, value: values[value], verdict, share: count[value] / totals[value], elsewhere };
+      });
+    });
+  }).sort((a, b) => Math.abs(b.share - b.elsewhere) - Math.abs(a.share - a.elsewhere));
+}
+
+function findingCards(outer) {
+  if (selection.searching || outer.kind === "subcluster") return false;
+  const card = (id, title, items, line, nothing) => {
+    const more = items.length > BRIEFLY ? `All ${whole(items.length)} →` : "More →";
+    const head = element("div.line", {}, element("h3", {}, title), Boolean(VIEWS[id].shown) && link("a.number", { view: id, level: null }, more));
+    const shown = VIEWS[id].shown ? items.slice(0, BRIEFLY) : items;
+    return element("section.finding", { id: `found-${id}` }, head, items.length ? element("ol", {}, ...shown.map(line)) : element("p.quiet", {}, nothing));
+  };
+  const item = (node, flag, ...words) => {
+    const name = node !== outer && link("a.line", opening(node), swatch(node), nameOf(node));
+    return element("li", {}, name, element("p.quiet", {}, flag, " ", ...words));
+  };
+  const moving = movers(outer);
+  const mover = (node) => {
+    const trend = findings.trends.get(node);
+    return item(node, badge(node), trend ? trendWords(trend) : `${plural(selection.count(node), "text")}, from the last update`);
+  };
+  const difference = ({ node, column, value, verdict, share, elsewhere }) => {
+    const flag = element(`span.badge.${verdict}`, { title: `${capital(verdict)} in this ${column}` }, `${MARKS[verdict]} `, element("bdi", {}, segments.length > 1 ? `${column}: ${value}` : value));
+    return item(node, flag, `${percent(share)} vs ${percent(elsewhere)} elsewhere`);
+  };
+  const merged = outer.members?.length > 1 && "A merged cluster is tested by ceil apply.";
+  const cards = [
+    (periods || moving.length > 0) && card("trends", "What is changing", moving, mover, merged || (selection.filtered && "No trend shows within the filter.") || "No share rises or falls by more than chance."),
+    segments.length > 0 && card("segments", "Where segments differ", differences(outer), difference, merged || "No share differs by more than chance."),
+  ].filter(Boolean);
+  return cards.length > 0 && element("div.findings", {}, ...cards, selection.filtered && element("p.quiet.tested", {}, TESTED_ON_ALL));
+}
+
+const TESTED_ON_ALL = "The figures follow the filter. The verdicts are from the test of all rows.";

@@ -1,0 +1,81 @@
+// The heading of whatever is open, and the view that a page opens on: the findings and the tree.
+
+const editButton = (node, id, words) =>
+  data.editable && (node.kind === "theme" || node.kind === "cluster") &&
+  Object.assign(button(".edit", id, words, () => openEditor(node)), { ariaLabel: `Edit ${node.name}`, title: node.kind === "theme" ? "Rename" : "Rename, merge or move" });
+
+function heading(node) {
+  const crumbs = pathTo(node.parent).filter((outer) => opened(outer) === outer).map((outer) => link("a", opening(outer), nameOf(outer)));
+  const [count, outliers] = [selection.count(node), selection.outliers(node)];
+  const isAll = node.kind === "root" && !selection.searching;
+  const figures = element(
+    "p.quiet",
+    { id: "status", role: "status" },
+    element("strong", {}, plural(count + outliers, selection.searching ? "matching text" : "text")),
+    selection.searching && sampled && " in the sample",
+    !isAll && ` · ${percent(selection.share(node))} of ${selection.filtered ? "those in the filter" : data.groupColumn === null ? "all" : "the group"}`,
+    " · ",
+    outliers ? link("a", { view: "texts", show: "outliers" }, plural(outliers, "outlier")) : "no outliers",
+    outliers > 0 && " among them, left out of the shares",
+    node.kind !== "root" && ` · ${node.kind} ${node.number}`,
+  );
+  const name = node.kind === "root" && data.groupColumn !== null ? element("bdi.name", {}, groupTitle(tree.group)) : nameOf(node);
+  const title = element("h2", { id: "title", tabIndex: -1 }, name);
+  return [
+    crumbs.length > 0 && element("nav.crumbs", { ariaLabel: "Levels above" }, ...crumbs),
+    element("div.line", {}, node.kind !== "root" && swatch(node), title, badge(node), editButton(node, "edit", "Edit")),
+    figures,
+  ];
+}
+
+/** A line of a list of bars. */
+function barItem(changes, id, colour, parts, figures, length) {
+  const line = link("a.node", changes, element("span.line", {}, ...parts, element("span.number", {}, ...figures)), bar(length || 0));
+  return coloured(element("li", {}, Object.assign(line, { id })), colour);
+}
+
+function nodeItem(node, most) {
+  const [count, outliers, inner] = [selection.count(node), selection.outliers(node), opened(node)];
+  const apart = outliers > 0 && element("span.apart", {}, ` + ${plural(outliers, "outlier")}`);
+  const figures = [element("span.count", {}, whole(count)), apart, element("strong.share", {}, percent(selection.share(node)))];
+  const item = barItem(opening(node), `${node.kind}-${node.number}`, node, [swatch(node), nameOf(node), badge(node)], figures, count / most);
+  const child = (each) => `${each.name} ${percent(selection.share(each))}`;
+  const brief = inner.kind === "theme" ? selection.present(inner.children).slice(0, 8).map(child) : inner.keywords;
+  if (brief?.length) item.firstChild.append(element("span.brief", {}, ...brief.map((words) => element("bdi", {}, words))));
+  item.append(editButton(node, `edit-${node.kind}-${node.number}`, "✎") || "");
+  return watch(item, () => map.emphasise({ ringed: node }), () => map.emphasise({ ringed: null }));
+}
+
+function nodeList(view) {
+  const { node, level, listed } = view;
+  if (!listed.length) return [isAboveClusters(node) && note("No text matches.")];
+  // In a cluster, the pages are those of its texts.
+  const [shown, pager] = isAboveClusters(node) ? paged(listed) : [listed, false];
+  const bars = () => shown.map((each) => ({ label: each.name, colour: each.colour, share: selection.share(each) || 0, figures: `${percent(selection.share(each))} (${whole(selection.count(each))})` }));
+  const table = () => [
+    ["level", "number", "name", "count", "share", "outliers"],
+    ...listed.map((each) => [each.kind, each.number, each.name, selection.count(each), rounded(selection.share(each)), selection.outliers(each)]),
+  ];
+  const notes = [shown.length < listed.length && `${shown.length} of ${plural(listed.length, level)}.`];
+  const controls = [levelChoice(view) || element("h3", {}, `${level}s`)];
+  return [
+    figureHead("shares", titled(node, `${level}s by share of texts`), controls, { draw: () => barChart(bars()), table, notes }),
+    element("ol.nodes", {}, ...shown.map((each) => nodeItem(each, selection.count(listed[0])))),
+    pager,
+  ];
+}
+
+function overview(view) {
+  const { node } = view;
+  if (isAboveClusters(node)) return [findingCards(node), ...nodeList(view)];
+  const keyword = (word) => Object.assign(link("a", { view: "texts", show: null, q: `"${fold(word).includes('"') ? fold(word).replaceAll('"', " ") : word}"` }, word), { dir: "auto", title: "Search for this" });
+  const found = new Set(selection.rowsOf(node));
+  const typical = (node.typical ?? []).filter((row) => found.has(row)).slice(0, 3);
+  const detail = element(
+    "div.detail",
+    {},
+    node.keywords?.length > 0 && element("div.keywords", {}, ...node.keywords.map(keyword)),
+    typical.length > 0 && element("ol.typical", { ariaLabel: "Typical texts" }, ...typical.map((row) => element("li", {}, textBlock(textOf(row))))),
+  );
+  return [detail.hasChildNodes() && coloured(detail, node), findingCards(node), ...nodeList(view), ...textsView(view)];
+}

@@ -1,0 +1,82 @@
+// What several views are built from. Users' text only ever goes in as text nodes.
+
+const PAGE_SIZE = 50;
+const MARKS = { high: "▲", low: "▼" };
+
+function percent(share) {
+  if (!Number.isFinite(share)) return "–";
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
+}
+
+const marked = (words, verdict) => (verdict ? `${MARKS[verdict]} ${words}` : words);
+const capital = (words) => words[0].toUpperCase() + words.slice(1);
+const nameOf = (node) => element("bdi.name", {}, node.name);
+const button = (selector, id, words, onclick) => element(`button${selector}`, { id, type: "button", onclick }, words);
+
+function dayTitle(day, withDay = true) {
+  const format = { timeZone: "UTC", year: "numeric", month: "short", day: withDay ? "numeric" : undefined };
+  return (dayTitle[withDay] ??= new Intl.DateTimeFormat("en-GB", format)).format(new Date(day));
+}
+const periodTitles = periods?.labels.map((label) => dayTitle(label, periods.unit !== "month"));
+
+/** Calls `enter` when the pointer or the focus comes to a node, and `leave` when it goes. */
+function watch(node, enter, leave) {
+  for (const event of ["pointerenter", "focusin"]) node.addEventListener(event, enter);
+  for (const event of ["pointerleave", "focusout"]) node.addEventListener(event, leave);
+  return node;
+}
+
+/** The items of the page that the address names, and the buttons for the other pages. */
+function paged(items, key = "page") {
+  const last = Math.max(0, Math.ceil(items.length / PAGE_SIZE) - 1);
+  const page = Math.max(0, Math.min(last, Math.trunc(Number(state[key]) - 1) || 0));
+  const start = page * PAGE_SIZE;
+  const shown = items.slice(start, start + PAGE_SIZE);
+  const turn = (words, to) => {
+    const onclick = () => {
+      go({ [key]: to ? to + 1 : null });
+      byId("panel").scrollIntoView();
+    };
+    return Object.assign(button(".plain", `${key}-${words.toLowerCase()}`, words, onclick), { disabled: to < 0 || to > last });
+  };
+  const range = `${whole(start + 1)}–${whole(start + shown.length)} of ${whole(items.length)}`;
+  return [shown, last > 0 && element("nav.pager", { ariaLabel: "Pages" }, turn("Previous", page - 1), range, turn("Next", page + 1))];
+}
+
+/** Links that set one part of the address to one of `options`: [value, words]. */
+function choice(key, options, current) {
+  const option = ([value, words]) => Object.assign(link("a", { [key]: value, ...(key === "level" && { lines: null }) }, words), { id: `${key}-${value}`, ariaCurrent: value === current ? "true" : null });
+  return options.length > 1 && element("nav.choices", { ariaLabel: capital(key) }, ...options.map(option));
+}
+
+const levelChoice = ({ node, level }) => choice("level", levelsBelow(node).map((each) => [each, `${capital(each)}s`]), level);
+
+/** What the filters and the search leave, in words. */
+function filterWords() {
+  const { values, from, to } = selection;
+  const span = from >= 0 || to >= 0;
+  return [
+    data.groupColumn !== null && `${data.groupColumn}: ${groupTitle(tree.group)}`,
+    ...segments.map(({ column, values: names }, index) => values[index] >= 0 && `${column}: ${names[values[index]]}`),
+    span && `${periods.unit}s from ${periodTitles[Math.max(from, 0)]} to ${periodTitles.at(to)}`,
+    selection.searching && `texts that match ${state.q}${sampled ? ", in a sample" : ""}`,
+  ].filter(Boolean);
+}
+
+/** A heading with its controls, and buttons that save its chart and its `table` of numbers. */
+function figureHead(id, title, controls, { draw, table, notes = [] }) {
+  const about = [data.title, ...filterWords(), `${plural(selection.total, "text")}, without outliers`].join(" · ");
+  const chart = () => slide(title, [...notes.filter(Boolean), about], draw());
+  const saves = element(
+    "div.saves",
+    { role: "group", ariaLabel: `Save ${title}` },
+    "Save",
+    button(".plain", `${id}-png`, "PNG", () => savePng(title, chart())),
+    button(".plain", `${id}-svg`, "SVG", () => saveSvg(title, chart())),
+    button(".plain", `${id}-csv`, "CSV", () => download(fileName(title, "csv"), csv(table()))),
+  );
+  return element("div.tools", {}, ...controls, saves);
+}
+
+/** A chart's title, which has to say what it is about once it has left the page. */
+const titled = (node, words) => (node.kind === "root" ? capital(words) : `${node.name}: ${words}`);

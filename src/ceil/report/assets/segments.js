@@ -1,0 +1,73 @@
+// Shares in each value of each --by column.
+
+/** A slide has room for so many values. */
+const SLIDE_VALUES = 9;
+
+function segmentsView(view) {
+  const { node, listed } = view;
+  if (!listed.length && isAboveClusters(node)) return [note("No text matches.")];
+  const chosen = Math.max(0, segments.findIndex(({ column }) => column === state.column));
+  const { column, values } = segments[chosen];
+  const { totals, counts } = selection.crosstab(entries.segments[chosen], values.length);
+  const present = [...values.keys()].filter((value) => totals[value]);
+  const verdicts = findings.verdicts[chosen];
+  const cellsIn = (each) => {
+    const own = counts(each);
+    const cell = (value) => ({ value: values[value], count: own[value], total: totals[value], share: own[value] / totals[value], verdict: verdicts.get(each)?.[value] });
+    return present.map(cell);
+  };
+  const toTexts = (each, value) => ({ ...opening(each), view: "texts", [`by.${column}`]: value });
+  const table = (nodes) => () => [
+    ["column", "value", "level", "number", "name", "count", "share", "verdict"],
+    ...nodes.flatMap((each) => cellsIn(each).map((cell) => [column, cell.value, each.kind, each.number, each.name, cell.count, rounded(cell.share), cell.verdict])),
+  ];
+  const columns = choice("column", segments.map((each) => [each.column, each.column]), column) || element("h3", {}, "By ", element("bdi", {}, column));
+  const key = "▲ ▼ A cluster's share is higher or lower than in the other values, by more than chance.";
+  const notes = [selection.searching ? "Shares are of all the texts of a value. A search's matches are not tested." : key, selection.filtered && TESTED_ON_ALL];
+  const remark = note(notes.filter(Boolean).join(" "));
+
+  if (!isAboveClusters(node) || (selection.searching && !state.level)) {
+    const cells = cellsIn(node);
+    const most = Math.max(...cells.map(({ share }) => share));
+    const amount = ({ count, total }) => `${whole(count)} of ${whole(total)}`;
+    const item = (cell, index) => {
+      const flag = Boolean(cell.verdict) && element(`span.badge.${cell.verdict}`, {}, marked(cell.verdict, cell.verdict));
+      const figures = [element("span.count", {}, amount(cell)), element("strong.share", {}, percent(cell.share))];
+      return barItem(toTexts(node, cell.value), `value-${index}`, { colour: node.colour ?? 0 }, [element("bdi.name", {}, cell.value), flag], figures, cell.share / most);
+    };
+    const bars = cells.slice(0, PAGE_SIZE).map((cell) => ({ label: cell.value, share: cell.share, colour: node.colour ?? 0, figures: `${marked(percent(cell.share), cell.verdict)} (${amount(cell)})` }));
+    if (bars.length < cells.length) notes.push(`The first ${bars.length} of ${plural(cells.length, "value")}.`);
+    return [
+      figureHead("segments", titled(node, `share of texts by ${column}`), [columns, isAboveClusters(node) && levelChoice({ node })], { draw: () => barChart(bars), table: table([node]), notes }),
+      element("ol.nodes", {}, ...cells.map(item)),
+      remark,
+    ];
+  }
+
+  const ordered = [...listed].sort((a, b) => verdicts.has(b) - verdicts.has(a));
+  const [shown, pager] = paged(ordered);
+  const lines = shown.map((each) => ({ each, label: each.name, cells: cellsIn(each) }));
+  const most = lines.flatMap(({ cells }) => cells).reduce((a, { share }) => Math.max(a, share), 1e-9);
+  const figure = (share, count, verdict) => [element("span.share", {}, marked(percent(share), verdict)), element("span.count", {}, whole(count)), bar(share / most || 0)];
+  const line = ({ each, cells }) => coloured(element(
+    "tr",
+    { id: `${each.kind}-${each.number}` },
+    element("th", { scope: "row" }, link("a.line", opening(each), swatch(each), nameOf(each))),
+    element("td.all", {}, element("span", {}, ...figure(selection.share(each), selection.count(each)))),
+    ...cells.map(({ value, share, count, verdict }) => element(verdict ? `td.${verdict}` : "td", {}, link("a", toTexts(each, value), ...figure(share, count, verdict)))),
+  ), each);
+  const top = (words, total) => element("th", { scope: "col" }, element("bdi", {}, words), element("span.count", {}, whole(total)));
+  const head = element("tr", {}, element("th", { scope: "col" }, capital(view.level)), top("All", selection.total), ...present.map((value) => top(values[value], totals[value])));
+  const draw = () => tableChart(
+    ["All", ...present.slice(0, SLIDE_VALUES).map((value) => values[value])],
+    lines.map(({ each, label, cells }) => ({ label, cells: [{ share: selection.share(each) }, ...cells.slice(0, SLIDE_VALUES)] })),
+  );
+  if (present.length > SLIDE_VALUES) notes.push(`The first ${SLIDE_VALUES} of ${plural(present.length, "value")}.`);
+  if (pager) notes.push(`${shown.length} of ${plural(listed.length, view.level)}.`);
+  return [
+    figureHead("segments", titled(node, `share of texts by ${column}`), [columns, levelChoice(view)], { draw, table: table(ordered), notes }),
+    remark,
+    element("div.wide", {}, element("table.crosstab", {}, element("thead", {}, head), element("tbody", {}, ...lines.map(line)))),
+    pager,
+  ];
+}

@@ -1,0 +1,69 @@
+// The rows that the filters and the search leave, and every count of them.
+
+class Selection {
+  /** `filters` are the parts of an address. */
+  constructor(filters, tree) {
+    this.terms = parseQuery(filters.q ?? "");
+    this.searching = this.terms.length > 0;
+    this.values = segments.map(({ column, values }) => values.indexOf(filters[`by.${column}`]));
+    [this.from, this.to] = [filters.from, filters.to].map((label) => periods?.labels.indexOf(label) ?? -1);
+    const dated = this.from >= 0 || this.to >= 0;
+    const [first, last] = [Math.max(this.from, 0), this.to < 0 ? Infinity : this.to];
+    const wanted = this.values.flatMap((value, column) => (value < 0 ? [] : [[entries.segments[column], value]]));
+    const inTree = islandFlags(tree.root);
+    this.filtered = dated || wanted.length > 0;
+
+    /** What shares are taken of. Only the held rows can be searched. */
+    this.base = [];
+    for (let entry = 0; entry < (this.searching ? nHeld : nEntries); entry++) {
+      if (!inTree[entries.island[entry]]) continue;
+      if (dated && (entries.period[entry] < first || entries.period[entry] > last)) continue;
+      if (wanted.every(([codes, value]) => codes[entry] === value)) this.base.push(entry);
+    }
+    const matching = this.searching && matchingTexts(this.terms);
+    this.found = matching ? this.base.filter((row) => matching[rows.text[row]]) : this.base;
+
+    [this.inliers, this.strays] = [new Uint32Array(nIslands), new Uint32Array(nIslands)];
+    for (const entry of this.found) (entries.outlier[entry] ? this.strays : this.inliers)[entries.island[entry]] += weightOf(entry);
+    this.total = this.base.reduce((total, entry) => total + (entries.outlier[entry] ? 0 : weightOf(entry)), 0);
+  }
+
+  /** A node's rows, but for its outliers. */
+  count = (node) => sum(node.islands.map((island) => this.inliers[island]));
+  outliers = (node) => sum(node.islands.map((island) => this.strays[island]));
+  share = (node) => this.count(node) / this.total;
+
+  /** By a code for each entry: the `totals` that shares are taken of, and any node's `counts`. */
+  crosstab(codes, nCodes) {
+    const [totals, cells] = [Array(nCodes).fill(0), []];
+    const counted = (entry) => !entries.outlier[entry] && codes[entry] >= 0;
+    for (const entry of this.base) if (counted(entry)) totals[codes[entry]] += weightOf(entry);
+    for (const entry of this.found) {
+      if (counted(entry)) (cells[entries.island[entry]] ??= new Uint32Array(nCodes))[codes[entry]] += weightOf(entry);
+    }
+    const counts = (node) => {
+      const found = Array(nCodes).fill(0);
+      for (const island of node.islands) cells[island]?.forEach((count, code) => (found[code] += count));
+      return found;
+    };
+    return { totals, counts };
+  }
+
+  /** The held rows of a node, in the file's order. */
+  rowsOf(node) {
+    const inside = islandFlags(node);
+    return this.found.filter((entry) => entry < nHeld && inside[entries.island[entry]]);
+  }
+
+  /** Those of `nodes` that have rows, largest first. */
+  present(nodes) {
+    const sized = nodes.map((node) => [node, this.count(node)]).filter(([node, count]) => count || this.outliers(node));
+    return sized.sort((a, b) => b[1] - a[1]).map(([node]) => node);
+  }
+}
+
+function islandFlags(node) {
+  const flags = new Uint8Array(nIslands);
+  for (const island of node.islands) flags[island] = 1;
+  return flags;
+}

@@ -1,0 +1,146 @@
+// The list of texts, and its rows as a file.
+
+const EXCERPT = 600;
+const MOST_COPIES = 20;
+const ORDERS = {
+  surest: ["Most certain first", (a, b) => rows.confidence[b] - rows.confidence[a]],
+  doubtful: ["Least certain first", (a, b) => rows.confidence[a] - rows.confidence[b]],
+  file: ["As in the file", (a, b) => a - b],
+};
+
+const leafAt = (row) => tree.leafOf.get(entries.island[row]);
+const clusterAt = (row) => tree.clusterOf.get(data.islands.clusters[entries.island[row]]);
+/** A merger can make a row's two clusters one. */
+function secondAt(row) {
+  const second = tree.clusterOf.get(rows.second[row]);
+  return second === clusterAt(row) ? undefined : second;
+}
+
+/** A long text is cut to the part around its first match, with a button for the whole. */
+function textBlock(text, expandable = true) {
+  const patterns = selection.terms.map(({ pattern }) => pattern);
+  const block = element("p.text", { dir: "auto" });
+  if (text.length <= EXCERPT) return filled(block, highlight(text, patterns));
+  const [[first, last] = [0, 0]] = termSpans(text, patterns);
+  const boundary = (at) => at + /[\udc00-\udfff]/.test(text[at] ?? "");
+  const start = last < EXCERPT ? 0 : boundary(Math.max(0, first - EXCERPT / 4));
+  const end = boundary(start + EXCERPT);
+  const more = element("button.more", {}, `Read all ${whole(text.length)} characters`);
+  more.onclick = () => Object.assign(filled(block, highlight(text, patterns)), { tabIndex: -1 }).focus({ preventScroll: true });
+  return filled(block, [start ? "… " : "", ...highlight(text.slice(start, end), patterns), end < text.length ? "… " : " ", expandable ? more : ""]);
+}
+
+/** One by one, as a long text can have more matches than a call can have arguments. */
+function filled(node, children) {
+  node.replaceChildren();
+  for (const child of children) node.append(child);
+  return node;
+}
+
+/** A row's cells beside its text, as [name, value]. Its segments and period are known without its columns. */
+function cellsOf(row) {
+  const cells = new Map(rows.columns.map(({ name, values, codes }) => [name, values[codes[row]]]));
+  segments.forEach(({ column, values }, index) => cells.has(column) || cells.set(column, values[entries.segments[index][row]]));
+  if (periods && !cells.has(periods.column)) cells.set(`${periods.column} (${periods.unit})`, periods.labels[entries.period[row]] ?? "");
+  return [...cells];
+}
+
+function cellList(row) {
+  const cell = ([name, value]) => {
+    const shown = element("dd", { dir: "auto" }, value.length > 120 ? `${[...value].slice(0, 100).join("")}… ` : value);
+    if (value.length > 120) shown.append(element("button.more", { onclick: () => shown.replaceChildren(value) }, "Read all"));
+    return element("div", {}, element("dt", { dir: "auto" }, name), shown);
+  };
+  return element("dl.cells", {}, ...[["Row", `${rows.numbers[row]}`], ...cellsOf(row)].filter(([, value]) => value).map(cell));
+}
+
+/** One text, for all the rows that hold it. */
+function textItem(copies, outer) {
+  const [row] = copies;
+  const [place, second] = [isAboveClusters(outer) ? clusterAt(row) : leafAt(row), secondAt(row)];
+  const to = (node, ...before) => link("a.line", { ...opening(node), view: null, show: null }, ...before, swatch(node), nameOf(node));
+  const about = element(
+    "p.line.about",
+    {},
+    place !== outer && to(place),
+    Boolean(second) && to(second, element("span.also", {}, "also")),
+    entries.outlier[row] === 1 && element("span.badge", {}, "outlier"),
+  );
+  const confidence = element("span.number", { title: "Confidence" }, `${Math.round(rows.confidence[row] / 10)}%`);
+  const item = element("li", {}, element("div.top", {}, textBlock(textOf(row)), confidence), about.hasChildNodes() && about, cellList(row));
+  if (copies.length > 1) {
+    const others = element("details", {}, element("summary", {}, `${plural(copies.length - 1, "more row")} with this text`));
+    const rest = copies.length - 1 - MOST_COPIES;
+    others.addEventListener("toggle", () => others.append(...copies.slice(1, 1 + MOST_COPIES).map(cellList), rest > 0 ? `The download has the other ${whole(rest)} too.` : ""), { once: true });
+    item.append(others);
+  }
+  return watch(item, () => map.emphasise({ marked: row }), () => map.emphasise({ marked: null }));
+}
+
+/** The held rows that the list shows for a node. */
+function listedRows(node, show) {
+  if (show === "outliers") return selection.rowsOf(node).filter((row) => entries.outlier[row]);
+  if (show !== "second") return selection.rowsOf(node);
+  const inside = islandFlags(node);
+  return selection.rowsOf(tree.root).filter((row) => secondAt(row) && (inside[entries.island[row]] || isWithin(secondAt(row), node)));
+}
+
+function textsView({ node }) {
+  const show = ["outliers", "second"].includes(state.show) ? state.show : null;
+  const order = Object.hasOwn(ORDERS, state.order ?? "") ? state.order : "surest";
+  const found = listedRows(node, show).sort(ORDERS[order][1]);
+  const distinct = grouped(found, (row) => rows.text[row] * nIslands + entries.island[row]);
+  const [shown, pager] = paged(distinct);
+
+  const shows = [[null, "All"], ["outliers", "Outliers"], ...(data.themes ? [["second", "Two subjects"]] : [])];
+  const orders = Object.entries(ORDERS).map(([key, [words]]) => new Option(words, key, false, key === order));
+  const sorter = element("select", { id: "order", ariaLabel: "Order", onchange: () => go({ order: sorter.value }) }, ...orders);
+  const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node));
+  const all = selection.count(node) * !show + selection.outliers(node);
+  const partly = sampled && (selection.searching || show === "second" || found.length < all);
+  return [
+    element("div.tools", {}, choice("show", shows, show), sorter, found.length > 0 && element("div.saves", {}, save)),
+    partly && note(`This page holds a sample of ${plural(nHeld, "row")}, which is all that it lists, searches and downloads. The assignments file has every row.`),
+    longerWords(node, show),
+    !found.length && note(selection.searching ? "No text matches." : "There are no such texts."),
+    element("ol.rows", {}, ...shown.map((copies) => textItem(copies, node))),
+    pager,
+  ];
+}
+
+/** Offers what a search by whole words has passed over: other forms, compounds, and the rest of the tree. */
+function longerWords(node, show) {
+  if (!selection.searching || show) return false;
+  const size = (among, outer) => among.count(outer) + among.outliers(outer);
+  const starred = selection.terms.map(({ words }) => (words.length > 1 ? `"*${words.join(" ")}*"` : `*${words[0]}*`)).join(" ");
+  const longer = size(new Selection({ ...state, q: starred }, tree), node) - size(selection, node);
+  const outside = size(selection, tree.root) - size(selection, node);
+  const offers = [
+    longer > 0 && link("a", { q: starred }, `${whole(longer)} more inside longer words`),
+    outside > 0 && link("a", opening(tree.root), `${whole(outside)} more outside this ${node.kind}`),
+  ].filter(Boolean);
+  return offers.length > 0 && element("p.note.offers", {}, ...offers);
+}
+
+function downloadRows(found, node) {
+  const ours = {
+    cluster: (row) => clusterAt(row).number,
+    cluster_name: (row) => clusterAt(row).name,
+    confidence: (row) => rows.confidence[row] / 1000,
+    outlier: (row) => (entries.outlier[row] ? "True" : "False"),
+    ...(data.themes && {
+      theme: (row) => clusterAt(row).theme,
+      theme_name: (row) => clusterAt(row).themeName,
+      subcluster: (row) => entries.island[row],
+      subcluster_name: (row) => (leafAt(row).edited ? leafAt(row).name : data.islands.names[entries.island[row]]),
+      second_cluster: (row) => secondAt(row)?.number ?? -1,
+      second_cluster_name: (row) => secondAt(row)?.name,
+    }),
+  };
+  const own = cellsOf(found[0]).map(([name]) => name);
+  const taken = new Set(["row", "text", ...Object.keys(ours)]);
+  const free = (name) => (taken.has(name) || own.includes(name) ? free(`${name}_input`) : name);
+  const header = ["row", "text", ...own.map((name) => (taken.has(name) ? free(name) : name)), ...Object.keys(ours)];
+  const line = (row) => [rows.numbers[row], textOf(row), ...cellsOf(row).map(([, value]) => value), ...Object.values(ours).map((cell) => cell(row))];
+  download(fileName([node.name, ...filterWords(), sampled ? "sample" : ""].join(" "), "csv"), csv([header, ...found.map(line)]));
+}

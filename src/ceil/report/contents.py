@@ -1,0 +1,223 @@
+"""The data of the page: the codebook, the rows that it holds, and the counts of all the others."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ceil.counting import Counts
+from ceil.groups import GroupedCodebook
+from ceil.io.arguments import one_a_row
+from ceil.io.cells import as_text, to_column
+from ceil.model import Codebook
+from ceil.report.layout import place_dots
+from ceil.text.corpus import Corpus, is_missing
+
+MOST_ROWS = 100_000
+#: Of texts and other columns together. A browser takes about a second to open so many.
+MOST_CHARACTERS = 40_000_000
+_OFFSET_STEPS = 500  # data.js divides by this.
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that a report shows."""
+
+    title: str
+    codebook: Codebook | GroupedCodebook
+    corpus: Corpus
+    #: What `CEIL.assign` gives for the corpus's rows.
+    found: pd.DataFrame
+    counts: Counts = field(default_factory=Counts)
+    #: The rows' other columns.
+    columns: pa.Table | None = None
+    #: Whether these are the rows that the codebook was fitted on.
+    fitted: bool = True
+    #: Whether the page lies in a folder that `ceil apply` takes.
+    editable: bool = False
+    seed: Any = None
+
+    def data(self, most_rows: int = MOST_ROWS) -> dict[str, Any]:
+        """As data.js reads it."""
+        labels = self.found["cluster"].to_numpy()
+        islands = self.found.get("subcluster", self.found["cluster"]).to_numpy()
+        held = self._held(np.flatnonzero(labels >= 0), most_rows)
+        levels = self.codebook.levels
+        parents = np.zeros(islands.max(initial=0) + 1, np.int64)
+        parents[islands[labels >= 0]] = labels[labels >= 0]
+        grouped = isinstance(self.codebook, GroupedCodebook)
+        return {
+            "title": self.title,
+            "editable": self.editable and self.fitted and bool(levels) and not grouped,
+            "groupColumn": getattr(self.codebook, "column", None),
+            "themes": levels.theme_names if levels else None,
+            "clusters": self._clusters(held),
+            "islands": {"clusters": parents, "names": levels.subcluster_names if levels else None},
+            "entries": self._entries(np.where(labels >= 0, islands, -1), held),
+            "rows": self._rows(held, islands),
+            "segments": self._segments(),
+            "periods": self._periods(),
+            "history": self.codebook.history if self.fitted else [],
+            "facts": self._facts(),
+        }
+
+    def _held(self, rows: np.ndarray, most_rows: int) -> np.ndarray:
+        """The rows whose texts the page holds: all, or a random sample and the typical ones."""
+        lengths = np.fromiter(map(len, self.corpus.texts), int)[self.corpus.rows[rows]]
+        others = sum(column.nbytes for column in self._columns.values()) / max(len(self.found), 1)
+        order = np.random.default_rng(0).permutation(len(rows))[:most_rows]
+        kept = order[np.cumsum(lengths[order] + others) <= MOST_CHARACTERS]
+        typical = [row for each in self.codebook.clusters for row in each.typical if self.fitted]
+        return np.union1d(rows[kept], np.intersect1d(rows, typical)).astype(np.int64)
+
+    def _clusters(self, held: np.ndarray) -> list[dict[str, Any]]:
+        codebook, described = self.codebook, self.codebook.clusters
+        levels, place = codebook.levels, {row: index for index, row in enumerate(held.tolist())}
+        owners = codebook.owners if isinstance(codebook, GroupedCodebook) else None
+        new = codebook.new if isinstance(codebook, Codebook) and self.fitted else []
+        return [
+            {
+                "number": number,
+                "name": described[number].name,
+                "keywords": described[number].keywords,
+                "typical": [
+                    place[row] for row in described[number].typical if self.fitted and row in place
+                ],
+                "theme": levels.themes[number] if levels else None,
+                "group": owners[number] if owners else "",
+                "isNew": number in new,
+            }
+            for number in codebook.live.tolist()
+        ]
+
+    def _entries(self, islands: np.ndarray, held: np.ndarray) -> dict[str, Any]:
+        """All that rows are counted by: the held rows one by one, then each kind of other row."""
+        periods, nothing = self.counts.periods, np.zeros(len(islands), np.int64)
+        keys = {
+            "island": islands,
+            "outlier": self.found["outlier"].to_numpy(np.int64),
+            "period": periods.codes if periods else nothing,
+            "stretch": np.searchsorted(self._cuts, periods.days, "right") if periods else nothing,
+        }
+        table = pd.DataFrame(keys | {str(i): s.codes for i, s in enumerate(self.counts.segments)})
+        rest = table[islands >= 0].drop(held).value_counts().sort_index()
+        entries = np.vstack([table.to_numpy()[held], rest.index.to_frame().to_numpy(np.int64)]).T
+        return dict(zip(keys, entries, strict=False)) | {
+            "segments": entries[len(keys) :],
+            "weights": rest.to_numpy(),
+        }
+
+    def _rows(self, held: np.ndarray, islands: np.ndarray) -> dict[str, Any]:
+        found, (distinct, index) = self.found, np.unique_inverse(self.corpus.rows[held])
+        offsets = np.rint(_OFFSET_STEPS * self._offsets(held, islands)).astype(int)
+        confidence = np.nan_to_num(found["confidence"].to_numpy(float)[held]).clip(0, 1)
+        second = found.get("second_cluster")
+        return {
+            "numbers": self.corpus.numbers[held],
+            "texts": self.corpus.texts_at(distinct),
+            "text": index,
+            "confidence": np.rint(1000 * confidence).astype(int),
+            "second": np.full(len(held), -1) if second is None else second.to_numpy()[held],
+            "x": offsets[:, 0],
+            "y": offsets[:, 1],
+            "columns": [_coded(name, column.take(held)) for name, column in self._columns.items()],
+        }
+
+    def _offsets(self, held: np.ndarray, islands: np.ndarray) -> np.ndarray:
+        sample = self.codebook.sample if self.fitted else None
+        if sample is None:
+            return place_dots(islands[held], np.empty((0, 0)), np.full(len(held), -1))
+        # Two groups may share a text, and each has its own vector for it.
+        keys = self.corpus.rows * (islands.max() + 1) + islands
+        vector_of = pd.Index(keys[sample.rows]).get_indexer(keys[held])
+        return place_dots(islands[held], sample.vectors, vector_of)
+
+    def _segments(self) -> list[dict[str, Any]]:
+        table, found = self.counts.breakdown, []
+        for segments in self.counts.segments:
+            assert table is not None
+            own = table[(table["column"] == segments.column) & (table["verdict"] != "usual")]
+            cells = map(segments.values.index, own["value"]), own["cluster"], own["verdict"]
+            verdicts = list(zip(*cells, strict=True))
+            found.append(
+                {"column": segments.column, "values": segments.values, "verdicts": verdicts}
+            )
+        return found
+
+    def _periods(self) -> dict[str, Any] | None:
+        periods, trends = self.counts.periods, self.counts.trends
+        if periods is None or trends is None:
+            return None
+        cuts, moving = self._cuts.astype(str).tolist(), trends[trends["trend"] != "steady"]
+        return {
+            **{name: getattr(periods, name) for name in ("column", "labels", "unit", "partial")},
+            "trends": [
+                {
+                    "cluster": own.cluster,
+                    "trend": own.trend,
+                    "since": own.since,
+                    "stretch": cuts.index(own.since) + 1,
+                    "isNew": own.trend == "rising" and own.count_before == 0,
+                }
+                for own in moving.itertuples()
+            ],
+        }
+
+    @property
+    def _cuts(self) -> np.ndarray:
+        """The days on which trends set in. They cut the rows into stretches, to count before and
+        after under any filter."""
+        trends = self.counts.trends
+        days = [] if trends is None else trends["since"][trends["trend"] != "steady"].tolist()
+        return np.unique(np.array(days, "datetime64[D]"))
+
+    @property
+    def _columns(self) -> dict[str, pa.ChunkedArray]:
+        """Without vectors, which nobody reads."""
+        table = pa.table({}) if self.columns is None else self.columns
+        return {
+            name: column
+            for name, column in zip(table.column_names, table.columns, strict=True)
+            if not pa.types.is_floating(getattr(column.type, "value_type", pa.null()))
+        }
+
+    def _facts(self) -> list[tuple[str, str]]:
+        codebook, unplaced = self.codebook, self.found["cluster"].to_numpy() < 0
+        facts = {
+            "Method": codebook.method,
+            "Encoder": codebook.encoder.name,
+            "Seed": str(self.seed) if isinstance(self.seed, int) else "",
+            "Cleaning": codebook.cleaner.summary if codebook.cleaner and self.fitted else "",
+        }
+        for label, rows in {
+            "Rows with no text": self.corpus.rows < 0,
+            "Rows of unknown groups": unplaced & (self.corpus.rows >= 0),
+        }.items():
+            facts[label] = f"{rows.sum():,}" if rows.any() else ""
+        return [(label, value) for label, value in facts.items() if value]
+
+
+def given_columns(columns: Any, n_rows: int) -> pa.Table | None:
+    """From one column, or a table or dict of several."""
+    if columns is None:
+        return None
+    if not isinstance(columns, pd.DataFrame | Mapping):
+        columns = {getattr(columns, "name", None) or "column": columns}
+    cells = {str(name): one_a_row(own, "columns", n_rows) for name, own in columns.items()}
+    return pa.table(
+        {
+            name: to_column([None if is_missing(cell) else cell for cell in own])
+            for name, own in cells.items()
+        }
+    )
+
+
+def _coded(name: str, column: pa.ChunkedArray) -> dict[str, Any]:
+    if pa.types.is_float32(column.type):  # Widened, 0.9 would show as 0.8999999761581421.
+        column = column.cast(pa.string())
+    values: dict[str, int] = {}
+    codes = [values.setdefault(as_text(cell), len(values)) for cell in column.to_pylist()]
+    return {"name": name, "values": list(values), "codes": codes}
