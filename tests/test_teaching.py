@@ -121,6 +121,21 @@ def test_more_of_the_same_makes_no_new_cluster_and_other_old_texts_are_refused()
     assert model.update(tiny.TEXTS[::2] + tiny.TEXTS[1::2]).n_clusters_ == 3
 
 
+def test_label_density_by_hand():
+    # Three of the first cluster's five texts have labels, so each has 2 of 4 mates with one.
+    density = learning.label_density(np.repeat([0, 1], [5, 9]), np.arange(3))
+    np.testing.assert_allclose(density, [3.5 / 3, 0.5 / 5])
+
+
+def test_a_stray_label_does_not_give_a_whole_subject_its_name():
+    known = [None] * len(tiny.TEXTS)
+    known[:15], known[40] = ["Mine"] * 15, "Mine"
+    names = make().fit(tiny.TEXTS, known_labels=known).assignments_["cluster_name"]
+    own = np.array(tiny.LABELS) == tiny.LABELS[0]
+    assert (names[own] == "Mine").all()
+    assert (names[~own] == "Mine").sum() == 1
+
+
 def test_two_subjects_give_a_second_cluster_until_they_are_merged():
     model, joined = make(3).fit(tiny.TEXTS), [f"{tiny.TEXTS[0]} {tiny.TEXTS[40]}"]
     found = model.assign(joined).iloc[0]

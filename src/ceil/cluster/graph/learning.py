@@ -22,6 +22,8 @@ _SHARED_WORDS = 0.5
 #: name this fit.
 _LEAST_SCORE = 0.3
 _LEAST_NAME_FIT = 0.6
+#: So is one with less than this part of its share of the labels.
+_LEAST_DENSITY = 1 / 3
 
 #: Questions are chosen among this many texts, or twice as many as are asked for.
 _CANDIDATES = 1500
@@ -61,8 +63,10 @@ def learn_classes(
         targets = np.hstack([wanted.toarray(), scores[samples]])
         fitted, expected = np.hsplit(features @ np.linalg.solve(scatter, known.T @ targets), 2)
         scores += fitted - expected
-        cover = np.maximum(cover, (members.T @ fitted).max(axis=1) / sizes / _LEAST_SCORE)
-        cover[clusters[samples]] += 1
+        alike = (members.T @ fitted).max(axis=1) / sizes / _LEAST_SCORE
+        alike[clusters[samples]] += 1
+        density = label_density(clusters, samples) / _LEAST_DENSITY
+        cover = np.maximum(cover, np.minimum(alike, density))
 
     # A cluster of constrained texts alone would be left empty.
     cover[np.bincount(clusters, guidance.classes < 0) == 0] = np.inf
@@ -74,6 +78,18 @@ def learn_classes(
     own = np.arange(len(labels)), labels
     lead, scores[own] = scores[own], -np.inf
     return labels, ((1 + lead - scores.max(axis=1, initial=0)) / 2).clip(0, 1)
+
+
+def label_density(clusters: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Each cluster's labelled texts, against the rate at which labelled texts have labelled mates.
+
+    It is about 1 everywhere for labels that are spread over all classes. Where the user has
+    labelled some classes only, it is low in the others, however like them they look.
+    """
+    sizes = np.bincount(clusters)
+    counts = np.bincount(clusters[samples], minlength=len(sizes))
+    rate = ((counts - 1) / np.maximum(sizes - 1, 1))[clusters[samples]].mean()
+    return (counts + 0.5) / (rate * sizes + 0.5)
 
 
 def choose_questions(
