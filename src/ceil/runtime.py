@@ -1,13 +1,14 @@
-"""How stages run: their seeds, their threads, and the progress that they report."""
+"""How stages run: their seeds, threads and memory, and the progress that they report."""
 
+import copy
 import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController, threadpool_limits
@@ -15,6 +16,7 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 #: Arrays by name, as a safetensors file holds them.
 Arrays = dict[str, np.ndarray]
 Item = TypeVar("Item")
+Arguments = ParamSpec("Arguments")
 Watcher = Callable[[Sequence[Any], str], Iterable[Any]]
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
@@ -33,6 +35,37 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+#: What stages may keep for the next fit, in a process that fits the same texts again and again.
+memory: ContextVar[dict[Any, Any] | None] = ContextVar("memory", default=None)
+
+
+@contextmanager
+def remembering(kept: dict[Any, Any]) -> Iterator[None]:
+    token = memory.set(kept)
+    try:
+        yield
+    finally:
+        memory.reset(token)
+
+
+def remembered(stage: Callable[Arguments, Item]) -> Callable[Arguments, Item]:
+    """While `remembering`, a pure `stage` does not run again on its latest arguments."""
+
+    @wraps(stage)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Item:
+        if (kept := memory.get()) is None:
+            return stage(*args, **kwargs)
+        import joblib  # Late, as most runs never get here.
+
+        key = joblib.hash((args, kwargs))
+        if kept.get(stage, [None])[0] != key:
+            kept[stage] = key, stage(*args, **kwargs)
+        result: Item = copy.deepcopy(kept[stage][1])  # The caller may change it.
+        return result
+
+    return run
 
 
 _threads = ContextVar("threads", default=1)

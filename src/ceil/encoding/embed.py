@@ -20,14 +20,13 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from ceil.encoding import memory
 from ceil.encoding.cache import disk_budget, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
 from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Tokens, english_only
 from ceil.errors import CeilError, CeilWarning, require
-from ceil.runtime import fixed_threads, side_by_side
+from ceil.runtime import fixed_threads, memory, side_by_side
 from ceil.settings import PLAIN, ComputeSettings
 from ceil.text.language import needs_multilingual
 
@@ -65,10 +64,18 @@ def embed_texts(
     texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings, cache: Path | None = None
 ) -> Embeddings:
     """Encode distinct texts, or find their vectors in memory or in `cache`."""
-    if (kept := memory.current.get()) and len(texts):
-        encoder = resolve(replace(spec, depth="all", layers=0))[0]
-        return kept.embed(texts, encoder, lambda new: _cached(new, spec, compute, cache))
-    return _cached(texts, spec, compute, cache)
+    if (kept := memory.get()) is None or not texts:
+        return _cached(texts, spec, compute, cache)
+    # The cache holds whole samples, and each new label can change a sample. Memory goes by text.
+    encoder = resolve(replace(spec, depth="all", layers=0))[0]
+    known, found = kept.get(encoder, ({}, None))
+    if new := [text for text in texts if text not in known]:
+        found = _cached(new, spec, compute, cache)
+        kept[encoder] = (known := known | dict(zip(new, found.vectors, strict=True))), found
+    vectors = np.stack([known[text] for text in texts])
+    n_distinct = len({vector.tobytes() for vector in vectors})
+    result: Embeddings = replace(found, vectors=vectors, n_distinct=n_distinct)
+    return result if new else replace(result, n_cut=0)
 
 
 def _cached(

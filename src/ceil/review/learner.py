@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ceil.encoding.memory import Memory, remembering
 from ceil.errors import CeilError, CeilWarning
 from ceil.estimator import CEIL
 from ceil.guidance import Pair
@@ -20,7 +19,7 @@ from ceil.review import micro_clusters
 from ceil.review.journal import UNDECIDED, Verdict
 from ceil.review.plan import Plan
 from ceil.review.rows import Rows
-from ceil.runtime import fixed_threads
+from ceil.runtime import fixed_threads, remembering
 from ceil.text.corpus import Corpus
 
 #: As many as `ceil suggest` writes. The other micro-clusters follow, similar ones together.
@@ -39,7 +38,7 @@ class Learner:
     #: Writes a fitted model's results, and gives their folder's name.
     publish: Callable[[CEIL, Mapping[str, Verdict]], str]
     keep: Callable[[Plan], None]
-    _memory: Memory = field(default_factory=Memory)
+    _memory: dict[Any, Any] = field(default_factory=dict)
     _vectors: np.ndarray | None = None
 
     def first_plan(self, kept: Plan | None, n_groups: int | None) -> Plan:

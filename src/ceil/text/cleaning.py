@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from ceil.errors import CeilError
+from ceil.runtime import remembered
 from ceil.text import markup
 from ceil.text.boilerplate import Boilerplate, digest
 from ceil.text.language import sample_by_content
@@ -37,6 +38,7 @@ class Cleaner:
     _results: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
+    @remembered
     def learn(cls, texts: Sequence[str]) -> "Cleaner":
         distinct = set(texts)
         sample = sample_by_content(distinct, _SAMPLE)
