@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ceil.runtime import remembered
 from ceil.text.tokens import NUMBER, TOKEN, is_capital, masked, n_words
 
 _MIN_TEXTS = 10
@@ -18,6 +19,7 @@ _MIN_WORDS, _MIN_WORDS_BESIDE_NAMES = 3, 5
 _RARE_NAME, _RARE_WORD = 0.3, 0.15
 
 
+@remembered
 def near_duplicates(texts: Sequence[str]) -> np.ndarray:
     """For each distinct text, the index of the first text of its flood, or else its own."""
     shapes = defaultdict(list)

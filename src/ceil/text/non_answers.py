@@ -7,6 +7,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from ceil.runtime import remembered
+
 _MAX_CHARACTERS = 70
 
 
@@ -105,6 +107,7 @@ _KEYS = "qwertyuiop asdfghjkl zxcvbnm azertyuiop qwertzuiop qsdfghjklm ицук�
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0e31-\u0e4e])*")
 
 
+@remembered
 def non_answers(texts: Sequence[str]) -> np.ndarray:
     """For each text, whether it says nothing. Other texts play no part."""
     return np.array([len(text) <= _MAX_CHARACTERS and _says_nothing(text) for text in texts], bool)
