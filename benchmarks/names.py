@@ -3,52 +3,74 @@
     python benchmarks/names.py A.tsv B.tsv --seeds 0 1 2
 
 Each file has a column `text`. Its texts are cut into 25 clusters. Another encoder embeds texts and
-names, and a text counts as placed if the nearest name is its own cluster's. A heap of keywords
-would score well too, so read the names, which --show prints.
+names, and a text counts as placed if the nearest name is its own cluster's. The run fails if a name
+has over 8 words, or if two differ only in case, hyphens or plurals. A heap of keywords would score
+well too, so read the names, which --show prints.
 """
 
 import argparse
+import re
+import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from corpora import ROOT
+from real import CachedEncoder
 
 from ceil import CEIL
-from ceil.cli.inputs import cache_folder
-from ceil.encoding.embed import embed_texts
-from ceil.encoding.spec import EncodingSpec
-from ceil.neighbours import unit
-from ceil.settings import ComputeSettings, EncoderSettings
-from ceil.text.corpus import Corpus
+from ceil.settings import EncoderSettings
 
 JUDGE = EncoderSettings(model="sentence-transformers/all-mpnet-base-v2", revision="main")
 
 
-def embed(texts: list[str], encoder: EncoderSettings) -> np.ndarray:
-    spec = EncodingSpec.of(encoder, prompted=False, english=True)
-    return unit(embed_texts(texts, spec, ComputeSettings(), cache_folder()).vectors)
+def faults(names):
+    """The names that are too long, or alike."""
+    keys = [re.sub(r"[eisy]+\b|\W", "", name.casefold()) for name in names]
+    times = Counter(keys)
+    return [
+        name
+        for name, key in zip(names, keys, strict=True)
+        if len(name.split()) > 8 or times[key] > 1
+    ]
 
 
-def placed(path: Path, arguments: argparse.Namespace) -> float:
-    column = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)["text"]
-    texts = list(Corpus.of(column).texts)  # Distinct, and in a random order.
-    vectors, judged = embed(texts, EncoderSettings()), embed(texts[: arguments.judged], JUDGE)
-    scores = []
-    for seed in arguments.seeds:
-        model = CEIL(25, random_state=seed).fit(texts, vectors=vectors)
-        nearest = (judged @ embed(model.names_, JUDGE).T).argmax(axis=1)
-        scores.append(100 * np.mean(nearest == model.labels_[: len(judged)]))
-        if arguments.show:
-            print(*model.names_, sep=" | ")
-    print(f"{path.stem}: {np.mean(scores):.1f}", flush=True)
-    return float(np.mean(scores))
+def measure(path, seed, arguments):
+    texts = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)["text"].tolist()
+    cache, threads = arguments.cache, arguments.threads
+    own = {"model": CachedEncoder(path.stem, texts, cache, threads)} if arguments.own else {}
+    model = CEIL(25, random_state=seed, threads=threads, cache_dir=cache, **own).fit(texts)
+    judge = CachedEncoder(path.stem, texts, cache, threads, JUDGE)
+    nearest = (judge.encode(texts) @ judge.encode(model.names_).T).argmax(axis=1)
+    if arguments.show:
+        print(*model.names_, sep=" | ", flush=True)
+    return {
+        "dataset": path.stem,
+        "placed": 100 * np.mean(nearest == model.labels_),
+        "words": np.mean([len(name.split()) for name in model.names_]),
+        "faults": faults(model.names_),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--own", action="store_true", help="pass the encoder as a user's object")
+    parser.add_argument("--show", action="store_true")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--cache", type=Path, default=ROOT / "results/real-vectors")
+    arguments = parser.parse_args()
+    rows = [measure(path, seed, arguments) for path in arguments.files for seed in arguments.seeds]
+    table = pd.DataFrame(rows).groupby("dataset", sort=False).mean(numeric_only=True)
+    table.loc["mean"] = table.mean()
+    print(table.round(1).to_string())
+    if faulty := [name for row in rows for name in row["faults"]]:
+        sys.exit(f"Too long, or alike: {faulty}")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
-    parser.add_argument("--judged", type=int, help="Score this many random texts of each file.")
-    parser.add_argument("--show", action="store_true")
-    arguments = parser.parse_args()
-    print(f"Mean: {np.mean([placed(path, arguments) for path in arguments.files]):.1f}")
+    main()

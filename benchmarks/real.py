@@ -31,11 +31,11 @@ from ceil.text.language import needs_multilingual
 
 
 class CachedEncoder:
-    """ceil's default encoder for a set's language, which encodes no text twice."""
+    """ceil's default encoder for a set's language, or another, which encodes no text twice."""
 
-    def __init__(self, name, texts, folder, threads):
+    def __init__(self, name, texts, folder, threads, settings=None):
         english = not needs_multilingual(texts)
-        self.spec = EncodingSpec.of(EncoderSettings(), prompted=False, english=english)
+        self.spec = EncodingSpec.of(settings or EncoderSettings(), prompted=False, english=english)
         self.path, self.threads = folder / f"{name}-{Path(self.spec.model).name}.npz", threads
         self.known = {}
         if self.path.exists():

@@ -1,7 +1,7 @@
 """Where a model's vectors come from: a pretrained encoder, perhaps tuned, or the user."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -113,6 +113,18 @@ class Encoder:
             )
         n_distinct = len({vector.tobytes() for vector in vectors})
         return Embeddings(vectors, "", self.fingerprint, 0, 0, n_distinct, english_only=False)
+
+    def for_names(
+        self, corpus: Corpus, settings: Settings, cache: Path | None = None
+    ) -> Callable[[list[str]], np.ndarray] | None:
+        """From phrases to frozen unit vectors; None unless ceil itself encoded the corpus.
+
+        The user's `encode` sees their texts alone: it may be a look-up, or cost money.
+        """
+        if not self.spec or corpus.vectors is not None:
+            return None
+        spec = self._spec(settings)
+        return lambda phrases: unit(embed_texts(phrases, spec, settings.compute, cache).vectors)
 
     @contextmanager
     def tunable(

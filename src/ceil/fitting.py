@@ -92,7 +92,14 @@ def fit_codebook(
         known = guidance.cluster_names(found.labels) if guidance else {}
         texts = corpus.texts_at(sample)  # The task's may be stand-ins in the main language.
         themes, clusters, subclusters = describe_levels(
-            texts, task.vectors, tree.themes, found.labels, tree.subclusters, known, recipe.namer
+            texts,
+            task.vectors,
+            tree.themes,
+            found.labels,
+            tree.subclusters,
+            known,
+            recipe.namer,
+            encoder.for_names(corpus, settings, recipe.cache),
         )
         second, seconds = learn_second(texts, task.vectors, found.labels)
         reach, strays = learn_reach(task.vectors, found.labels, task.counts)

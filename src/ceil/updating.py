@@ -15,6 +15,7 @@ from ceil.errors import CeilError
 from ceil.fitting import for_the_map
 from ceil.model import BLANK, Codebook, Levels, cleaned, flagged
 from ceil.naming import describe_clusters
+from ceil.naming.names import Encode
 from ceil.neighbours import cluster_sums, unit
 from ceil.runtime import Arrays, fixed_threads
 from ceil.settings import Settings
@@ -58,8 +59,9 @@ def update_codebook(
             numbers = largest_first(np.bincount(subjects + 1, rows)[1:])
             subjects = np.append(numbers, -1)[subjects]
             first_rows = corpus.first_rows[sample]
+            encode = codebook.encoder.for_names(corpus, settings, cache)
             codebook, seen = _with_subjects(
-                codebook, seen, subjects, texts, vectors, frozen, first_rows
+                codebook, seen, subjects, texts, vectors, frozen, first_rows, encode
             )
 
     # Old texts beyond the sample keep their clusters too.
@@ -81,6 +83,7 @@ def _with_subjects(
     vectors: np.ndarray,
     frozen: np.ndarray,
     first_rows: np.ndarray,
+    encode: Encode | None,
 ) -> tuple[Codebook, Arrays]:
     """Each new subject becomes a cluster, with a theme and a subcluster of its own."""
     levels, moved, n_before = codebook.levels, subjects >= 0, len(codebook.clusters)
@@ -92,7 +95,7 @@ def _with_subjects(
     old_names = {
         i: codebook.clusters[n].name for i, n in enumerate(present[: -len(added)].tolist())
     }
-    described = describe_clusters(texts, frozen, dense, old_names)[-len(added) :]
+    described = describe_clusters(texts, frozen, dense, old_names, encode)[-len(added) :]
     clusters = [replace(each, typical=first_rows[each.typical].tolist()) for each in described]
     names = [each.name for each in clusters]
 

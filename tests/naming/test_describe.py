@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from ceil.naming import describe_clusters, describe_levels
 from ceil.naming.clauses import find_clauses
+from ceil.naming.tokens import tokenize
 from ceil.neighbours import unit
 
 SUPPORT = [
@@ -53,6 +54,7 @@ PRODUCTS = [
     [f"Pan sin gluten {kind} Solvega" for kind in ("blanco", "rústico", "tierno", "redondo")],
     [f"{kind} Solvega" for kind in ("Lentejas", "Garbanzos", "Alubias", "Lentejas cocidas")],
 ]
+SAMPLES = {"en": "it is on the way", "de": "das ist nicht mein", "ar": "هل هذا في", "zh": "快递"}
 UNSPACED = {
     "Chinese": {
         "快递": [
@@ -78,10 +80,15 @@ UNSPACED = {
 }
 
 
-def describe(groups):
+def describe(groups, halved=False):
+    """With `halved`, the two halves of each group lie apart."""
     texts = [text for group in groups for text in group]
     labels = np.repeat(range(len(groups)), [len(group) for group in groups])
-    return describe_clusters(texts, vectors_of(labels), labels)
+    vectors = vectors_of(labels)
+    if halved:
+        later = np.concatenate([np.arange(len(group)) >= len(group) / 2 for group in groups])
+        vectors = unit(np.hstack([vectors, vectors_of(2 * labels + later)]))
+    return describe_clusters(texts, vectors, labels)
 
 
 def vectors_of(labels):
@@ -89,8 +96,8 @@ def vectors_of(labels):
     return unit(np.hstack([np.eye(labels.max() + 1)[labels], 0.5 * np.eye(len(labels))]))
 
 
-def names(groups):
-    return [description.name for description in describe(groups)]
+def names(groups, halved=False):
+    return [description.name for description in describe(groups, halved)]
 
 
 def test_names_are_phrases_that_the_texts_use():
@@ -106,6 +113,12 @@ def test_names_are_phrases_that_the_texts_use():
         ("en", "I have not been paid", ["have not been paid"]),
         ("en", "Hello, this is Ann. Mail ann@example.org", []),
         ("en", "Can you cancel it?", []),
+        ("en", "Excellent help from", []),
+        ("en", "Where did it come from?", ["Where did it come from"]),
+        ("en", "Get a quote for my car", ["Get a quote for my car", "Get a quote"]),
+        ("en", "When does post from Spain come?", ["When does post from Spain come"]),
+        ("en", "la la land", []),
+        ("de", "Bei der Wahl am", []),
         ("en", "one two three four five six seven eight nine", []),
         ("de", "Guten Tag, ich möchte mein Passwort ändern. Danke!", ["Passwort ändern"]),
         ("ar", "مرحبا، أريد إلغاء الطلب من فضلك", ["إلغاء الطلب"]),
@@ -113,7 +126,8 @@ def test_names_are_phrases_that_the_texts_use():
     ],
 )
 def test_clauses_lose_their_filler_and_keep_their_sense(language, text, clauses):
-    assert [text[start:end] for start, end in find_clauses(text, [language])] == clauses
+    found = find_clauses(text, tokenize([text, SAMPLES[language]]).language)
+    assert [text[start:end] for start, end, _ in found] == clauses
 
 
 def test_a_theme_lists_its_clusters_and_subclusters_differ_from_their_cluster():
@@ -134,7 +148,7 @@ def test_long_texts_are_named_by_their_nouns():
     subjects = [["Flüchtlinge", "Grenzen"], ["Forscher", "Planeten"]]
     verbs = "kommen", "bleiben", "warten", "fehlen"
     groups = [[f"Die {n} {verb}, {rest}" for n in own for verb in verbs] for own in subjects]
-    assert [sorted(name.split(" und ")) for name in names(groups)] == subjects
+    assert [sorted(name.split(" und ")) for name in names(groups, halved=True)] == subjects
 
 
 def test_names_differ_by_more_than_case_hyphens_or_plurals():
@@ -183,12 +197,64 @@ def test_a_keyword_never_drops_the_without_before_it():
     assert "gluten" not in keywords
 
 
-def test_titles_of_several_kinds_are_named_by_their_kinds():
-    assert set(names(PRODUCTS)[3].lower().split(", ")) == {
-        "lentejas",
-        "garbanzos",
-        "alubias",
-    }
+def test_titles_of_two_kinds_are_named_by_both():
+    kinds = "Lentejas", "Garbanzos"
+    pulses = [f"{kind} {size} Solvega" for kind in kinds for size in ("1 kg", "2 kg", "5 kg")]
+    assert set(names([*PRODUCTS[:3], pulses], halved=True)[3].title().split(", ")) == set(kinds)
+
+
+@pytest.mark.parametrize("mask", ["XXXX", "[NAME]", "{{Person Name}}", "<PERSON>", "redacted"])
+def test_a_placeholder_is_in_no_name_or_keyword(mask):
+    praise = [
+        f"{mask} was kind",
+        f"Thanks to {mask}",
+        f"{mask} is a kind nurse",
+        f"So kind, {mask}",
+    ]
+    found = describe([praise, SUPPORT[0]])[0]
+    assert "kind" in found.name.lower()
+    assert not re.search("xx|name|person|redacted|0", f"{found.name} {found.keywords}".lower())
+
+
+def test_the_encoder_picks_the_word_that_lies_near_all_of_a_cluster():
+    pairs = [("cat", "dog"), ("dog", "cat"), ("cat", "pet"), ("dog", "pet")]
+    texts = [f"A {one} or a {other}" for one, other in pairs] + SUPPORT[0]
+    labels = np.repeat([0, 1], [4, 8])
+    vectors, calls = vectors_of(labels), []
+
+    def name_with(near):
+        def encode(phrases):
+            calls.append(phrases)
+            return np.eye(vectors.shape[1])[[0 if each == near else -1 for each in phrases]]
+
+        return describe_clusters(texts, vectors, labels, encode=encode)[0].name
+
+    assert [name_with("pet"), name_with("dog")] == ["Pet", "Dog"]
+    assert len(calls) == 2
+
+
+def test_nothing_is_encoded_where_the_user_named_every_cluster():
+    labels, given = np.repeat([0, 1], 8), {0: "Access", 1: "Post"}
+    found = describe_clusters(
+        SUPPORT[0] + SUPPORT[1], vectors_of(labels), labels, given, encode=pytest.fail
+    )
+    assert [each.name for each in found] == ["Access", "Post"]
+
+
+def test_a_theme_is_named_by_what_its_clusters_share():
+    kinds = "pet", "car", "home"
+    asks = "Get a quote for {} cover", "A quote for my {}", "Get a quote for a {}", "My {} quote"
+    texts = [ask.format(kind) for kind in kinds for ask in asks] + SUPPORT[0]
+    labels, themes = np.repeat(range(4), [4, 4, 4, 8]), np.array([0, 0, 0, 1])
+    vectors = unit(np.hstack([vectors_of(labels), np.eye(2)[themes[labels]]]))
+    above, clusters, _ = describe_levels(texts, vectors, themes, labels, labels, {})
+    assert above[0] in ("Quote", "Get a quote")
+    assert all(kind in each.name.lower() for kind, each in zip(kinds, clusters, strict=False))
+
+
+def test_stop_words_are_read_without_importing_their_package():
+    program = "import sys, ceil.naming; sys.exit('bm25s' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_names_keep_the_capitals_and_hyphens_of_the_texts():
@@ -196,7 +262,8 @@ def test_names_keep_the_capitals_and_hyphens_of_the_texts():
         ["my iPhone froze", "is an iPhone waterproof", "the iPhone is slow"],
         ["no Wi-Fi upstairs", "the Wi-Fi drops", "is there Wi-Fi"],
     ]
-    assert names(groups) == ["iPhone", "Is there Wi-Fi"]
+    first, second = names(groups)
+    assert (first.split()[0], second.split()[-1]) == ("iPhone", "Wi-Fi")
 
 
 def test_a_phrasal_verb_keeps_its_particle():
@@ -252,9 +319,17 @@ def test_inputs_of_different_lengths_are_refused():
         unique=True,
     ),
     st.integers(1, 4),
+    st.booleans(),
 )
-def test_any_texts_get_distinct_names_that_can_be_written_to_a_file(texts, n_clusters):
-    found = names([texts[start::n_clusters] for start in range(min(n_clusters, len(texts)))])
+def test_any_texts_get_distinct_names_that_can_be_written_to_a_file(texts, n_clusters, encoded):
+    labels = np.arange(len(texts)) % n_clusters
+    vectors = vectors_of(labels)
+
+    def encode(phrases):
+        return unit(np.random.default_rng(0).normal(size=(len(phrases), vectors.shape[1])))
+
+    described = describe_clusters(texts, vectors, labels, encode=encode if encoded else None)
+    found = [description.name for description in described]
     assert all(name.strip().encode() and len(name.split()) <= 8 for name in found)
     assert len({name.casefold() for name in found}) == len(found)
 

@@ -3,19 +3,25 @@
 Only a `Namer` that the user asked for has a server write the names.
 """
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
+from ceil.naming.candidates import Candidates
+from ceil.naming.clauses import is_courtesy
 from ceil.naming.distinct import distinct_names, opening
-from ceil.naming.names import Proposer, members
+from ceil.naming.names import Encode, Level, members, rank_names, unnamed, with_encoder
 from ceil.naming.phrases import choose_keywords, find_phrases
 from ceil.naming.server import Namer
 from ceil.naming.tokens import tokenize
 from ceil.text.words import split_words
 
+#: Clauses come from so many central texts of each subcluster.
+_READ = 30
+#: The most nouns on a group's shortlist, where the encoder may reorder them and where not.
+_ENCODED, _ESTIMATED = 20, 8
 _EXAMPLES = 5
 _CONSIDERED = 60
 _SAME_WORDS = 0.7
@@ -40,6 +46,7 @@ def describe_clusters(
     vectors: np.ndarray,
     labels: np.ndarray,
     given: Mapping[int, str] | None = None,
+    encode: Encode | None = None,
 ) -> list[Description]:
     """Describe clusters 0 to K - 1 of distinct texts with unit vectors (texts × dimensions).
 
@@ -54,7 +61,7 @@ def describe_clusters(
     if len(labels) == 0:
         return []
     themes = np.arange(labels.max() + 1)
-    return describe_levels(texts, vectors, themes, labels, labels, given or {})[1]
+    return describe_levels(texts, vectors, themes, labels, labels, given or {}, None, encode)[1]
 
 
 def describe_levels(
@@ -65,60 +72,75 @@ def describe_levels(
     subclusters: np.ndarray,
     given: Mapping[int, str],
     namer: Namer | None = None,
+    encode: Encode | None = None,
 ) -> tuple[list[str], list[Description], list[str]]:
     """The themes' names, the clusters' descriptions, and the subclusters' names.
 
     `themes` has each cluster's. A theme or a subcluster that is one whole cluster has its name.
+    Names are chosen better with `encode`, which must be what made the `vectors`.
     """
-    tokens = tokenize(texts)
+    tokens, centred = tokenize(texts), vectors - vectors.mean(axis=0)
     phrases = find_phrases(tokens, labels)
-    central = [_nearest(vectors, rows) for rows in members(subclusters)]
-    proposer = Proposer(tokens, vectors, labels, phrases, central)
     keywords = list(map(choose_keywords, phrases))
     typical = [typical_texts(texts, vectors, rows) for rows in members(labels)]
+    read = np.concatenate([_nearest(vectors, rows)[:_READ] for rows in members(subclusters)])
+    candidates = Candidates(tokens, centred, list(chain.from_iterable(phrases)), read)
 
     def name_level(
-        level: np.ndarray, kept: Mapping[int, str], reserved: Sequence[str], kind: str
+        kind: str, level: Level, kept: Mapping[int, str], reserved: Sequence[str]
     ) -> list[str]:
-        groups, broad = members(level), kind == "themes"
-        unnamed = [group for group in range(len(groups)) if group not in kept]
-        unnamed.sort(key=lambda group: -len(groups[group]))
-        offline = (
-            proposer.propose(groups, labels if broad else subclusters, broad) if unnamed else []
-        )
-        # There are three times as many subclusters, and a call may take seconds.
+        groups, wanted = members(level.labels), unnamed(level.labels, kept)
+        offline = rank_names(level, vectors, tokens.language)
         asked = namer if kind != "subclusters" else None
-        written = (
-            asked.write(kind, {group: shown(group, broad) for group in unnamed}) if asked else {}
+        written = asked.write(kind, {each: shown(each, kind) for each in wanted}) if asked else {}
+
+        def proposals(group: int) -> Iterator[str]:
+            yield written.get(group, "")
+            some = [tokens.sources[row] for row in groups[group][:12]]
+            if tokens.language.code == "en" and 3 * sum(map(is_courtesy, some)) > len(some):
+                yield "Greetings and pleasantries"
+            yield from offline.get(group, ())
+            yield opening(texts[_nearest(vectors, groups[group])[0]] if some else "")
+
+        found = distinct_names(
+            {each: proposals(each) for each in wanted}, reserved, tokens.language
         )
-        proposals = {
-            group: itertools.chain([written.get(group, "")], offline[group], last(groups[group]))
-            for group in unnamed
-        }
-        found = {**kept, **distinct_names(proposals, reserved, tokens.language)}
         if asked:
-            asked.report(kind, len(unnamed), written, found)
+            asked.report(kind, len(wanted), written, found)
+        found |= kept
         return [found[group] for group in range(len(groups))]
 
-    def shown(group: int, is_theme: bool) -> tuple[list[str], list[str]]:
+    def shown(group: int, kind: str) -> tuple[list[str], list[str]]:
         """The texts and keywords for a server. A theme's keywords are its clusters' names."""
-        if not is_theme:
+        if kind == "clusters":
             return [texts[row] for row in typical[group]], keywords[group][:_SENT]
         own = sorted(np.flatnonzero(themes == group), key=lambda c: -np.sum(labels == c))[:_SENT]
         return [texts[typical[c][0]] for c in own], [names[c] for c in own]
 
-    def last(rows: np.ndarray) -> Iterator[str]:
-        yield opening(texts[_nearest(vectors, rows)[0]] if len(rows) else "")
-
-    def whole(level: np.ndarray) -> dict[int, str]:
-        own, cluster = np.unique([level, labels], axis=1)
-        same = (np.bincount(own)[own] == 1) & (np.bincount(cluster)[cluster] == 1)
-        return {int(i): names[j] for i, j in zip(own[same], cluster[same], strict=True)}
-
-    names = name_level(labels, given, list(given.values()), "clusters")
-    above = name_level(themes[labels], whole(themes[labels]), names, "themes")
-    below = name_level(subclusters, whole(subclusters), names, "subclusters")
+    whole_themes, whole_subclusters = _whole(themes[labels], labels), _whole(subclusters, labels)
+    most = _ENCODED if encode else _ESTIMATED
+    middle = Level.of(labels, given, centred, candidates, most)
+    top = Level.of(themes[labels], whole_themes, centred, candidates, most, children=labels)
+    bottom = Level.of(subclusters, whole_subclusters, centred, candidates, _ESTIMATED)
+    # There are three times as many subclusters, so neither encoder nor server is asked about them.
+    if encode:
+        middle, top = with_encoder([middle, top], encode)
+    names = name_level("clusters", middle, given, list(given.values()))
+    above, below = (
+        name_level(kind, level, {group: names[own] for group, own in whole.items()}, names)
+        for kind, level, whole in [
+            ("themes", top, whole_themes),
+            ("subclusters", bottom, whole_subclusters),
+        ]
+    )
     return above, list(map(Description, names, keywords, typical)), below
+
+
+def _whole(groups: np.ndarray, clusters: np.ndarray) -> dict[int, int]:
+    """The groups that have just the texts of one cluster, each with that cluster."""
+    own, cluster = np.unique([groups, clusters], axis=1)
+    same = (np.bincount(own)[own] == 1) & (np.bincount(cluster)[cluster] == 1)
+    return dict(zip(own[same].tolist(), cluster[same].tolist(), strict=True))
 
 
 def _nearest(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:

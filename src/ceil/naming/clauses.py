@@ -4,9 +4,10 @@
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
+from ceil.naming.language import Language
 from ceil.naming.tokens import lower
 
 MOST_WORDS = 8
@@ -23,7 +24,7 @@ def _any(words: str) -> str:
 
 # People greet and thank in any language, whichever they go on in.
 COURTESY = _any(
-    r"h+i+ he+y+ h[ae]?l+o+w? hy hai dear sirs? madam ma'?am mam bro guys greetings ok(?:ay)? "
+    r"h+i+e? he+y+ h[ae]?l+o+w? hy hai dear sirs? madam ma'?am mam bro guys greetings ok(?:ay)? "
     r"good_(?:morning|afternoon|evening|day) pl(?:ease|[sz]+|ese) kindly sorry yes yeah um+ uh+ "
     r"(?:many_|a_big_)?(?:thank_?(?:s|you|u)|thx)(?:_(?:all|so_much|very_much|in_advance))? "
     r"(?:(?:best|kind)_)?regards cheers asap "
@@ -36,8 +37,8 @@ COURTESY = _any(
 # What opens a request or a remark, and adds nothing to its subject.
 _LEAD_INS = {
     "en": _any(
-        r"and but so also just well actually really very all(?=_the) to maybe the an? my our "
-        r"(?:i|we)(?:'?(?:m|ve|d)|'re|_am|_are|_was|_were|_had|_have(?:_been|_got)?|_would)"
+        r"and but so also just well actually really very all(?=_the) to maybe the an? my our for "
+        r"do_to (?:i|we)(?:'?(?:m|ve|d)|'re|_am|_are|_was|_were|_had|_have(?:_been|_got)?|_would)"
         r"(?!_(?:not|never|no)\b) i we (?:i|we)_can(?!_not) how_(?:can|do)_i "
         r"regarding it(?:'s|_is|_was)(?!_not\b) they_(?:are|were)(?!_not\b) "
         r"there(?:'s|_is|_are|_was) (?:can|could|would|will)_(?:you|u|ya|someone|somebody) "
@@ -65,17 +66,18 @@ _LEAD_INS = {
 }
 _UNSPACED_LEAD_IN = "[你您]好|请问|請問|请|麻烦|我想要?|我要|帮我|我的|我(?!国|们)|すみません"
 # What adds nothing at a clause's end: thanks, or a number with the words that lead to it.
-_TAIL = _any(r"today now for_me (?:(?:of|for|to|on|in|at|is|the|number)_)*#?\d[\d./-]*")
-# A clause that ends so was cut short, or is about something that it does not name.
-_LOOSE_END = _any(
-    r"an? the my our your of to with at as and or it them this that was were when if "
-    r"mrs? ms dr de del der die und"
+_TAIL = _any(r"today now for_me الخاصة?_بي (?:(?:of|for|to|on|in|at|is|the|number)_)*#?\d[\d./-]*")
+# A clause that ends in any other stop word was cut short, or does not name what it is about.
+_LAST_WORDS = _any(
+    r"up out off down over again me nicht (?:sign|log|check|opt)\w*_in at_all "
+    r"wh(?:at|ere)_.*_(?:from|for)"
 )
+_WHOLE = re.compile(rf"\b{_LAST_WORDS}$")
 # These lean on another clause, or only say who is writing.
 _DEPENDENT = _any(
     r"this_is name_is (?:policy|order|account|phone)_number_is that which_(?:is|was) "
     r"who_(?:was|were) he she they it this as or then although though whether "
-    r"dass weil wenn ob als sondern que porque إذا ل[أا]ن"
+    r"in on at of by with from about because dass weil wenn ob als sondern que porque إذا ل[أا]ن"
 )
 _BREAK = re.compile(
     r"[.:,](?:\s+|$)|\.\.+|[!?;()\[\]|\n\"“”„«»…؟،؛。，！？：；、（）【】《》]+|\s[-–—]+\s"
@@ -83,9 +85,16 @@ _BREAK = re.compile(
     r"|(?:and|so|as) (?:i|we|it|they) (?:am|was|were|is|have|had|need|want|would)"
     r"|i (?:need|want|do not|don't)|ولكن\w*|لكن\w*|لأن\w*)\b)",
 )
+# A clause is whole without these details: "place an order from Spain".
+_ADJUNCT = re.compile(r" (?:for|from|in|on|at|with|during|after|before|when|if|and|by) (?=\w)")
+# But a question's verb may follow them: "how long does a transfer from Spain take".
+_VERB_LAST = re.compile(
+    r"(?:wh\w+ |how (?:\w+ )?)?(?:do|does|did|is|are|was|will|can|has) (?!i |you |there )"
+)
 _END = re.compile(rf"(?: +(?:{COURTESY}|{_TAIL}))+ *$")
 _UNFIT = re.compile(
-    rf"^{_DEPENDENT}\b|(?:^| )(?:{COURTESY}\b|{_LOOSE_END}$|\W?\d+\b|ur?\b)"
+    rf"^{_DEPENDENT}\b|(?:^| )(?:{COURTESY}\b|(?:mrs?|ms|dr)$|\W?\d+\b|ur?\b)"
+    r"|\b(?P<twice>\w+) (?P=twice)\b|\bwhom\b"
     r"|[@<>{}=_/]|\d{3}| '|[\U0001f300-\U0001faff]|www\."
     r"|[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]"
     # A question in the style of a search box: "who covid deaths".
@@ -94,9 +103,9 @@ _UNFIT = re.compile(
 _COURTESY = re.compile(rf"\b{COURTESY}(?!\w)")
 
 
-def find_clauses(text: str, languages: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Where each clause starts and ends."""
-    lead_in, start = _lead_in(tuple(languages)), 0
+def find_clauses(text: str, language: Language) -> Iterator[tuple[int, int, bool]]:
+    """Where each clause starts and ends, and whether it is whole or has lost its last details."""
+    lead_in, start = _lead_in(tuple(language.codes)), 0
     read = lower(text[:_READ]).replace("’", "'")
     breaks = [found.span() for found in _BREAK.finditer(read)]
     for end, following in breaks + [(len(read), 0)] * (len(text) <= _READ):
@@ -105,11 +114,14 @@ def find_clauses(text: str, languages: Sequence[str]) -> Iterator[tuple[int, int
             continue
         if skipped := lead_in.match(read, first, end):
             first = skipped.end()
-        if loose := _END.search(read, first, end):
-            end = loose.start()
-        clause = read[first:end].rstrip()
-        if clause and is_short(clause) and not _UNFIT.search(clause):
-            yield first, first + len(clause)
+        if tail := _END.search(read, first, end):
+            end = tail.start()
+        details = [] if _VERB_LAST.match(read, first) else _ADJUNCT.finditer(read, first, end)
+        for stop in [end, *(found.start() for found in details)]:
+            clause = read[first:stop].rstrip()
+            loose = language.is_stop(clause.rpartition(" ")[2]) and not _WHOLE.search(clause)
+            if clause and not loose and is_short(clause) and not _UNFIT.search(clause):
+                yield first, first + len(clause), stop == end
 
 
 def is_short(name: str) -> bool:

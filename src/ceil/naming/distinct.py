@@ -48,7 +48,7 @@ def opening(text: str) -> str:
     text = " ".join(text[: 10 * _LONGEST_QUOTE].split())
     text = "".join(c for c in text if unicodedata.category(c) not in ("Cc", "Cs")).strip()
     if len(text) <= _LONGEST_QUOTE and is_short(text):
-        return text or "Unnamed"
+        return text.rstrip(".") or text or "Unnamed"
     start = text[: _LONGEST_QUOTE if is_short(text[:_LONGEST_QUOTE]) else LONGEST_UNSPACED - 1]
     return f"{start.rsplit(' ', 1)[0]}…"
 

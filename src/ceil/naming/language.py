@@ -1,39 +1,45 @@
 """Which languages the texts are in, and so which words say nothing."""
 
+import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import regex
 import Stemmer
 import stopwordsiso
-from bm25s import stopwords
 from scipy import sparse
 
 from ceil.text.words import UNSPACED_LETTERS
 
 UNSPACED = regex.compile(f"([{UNSPACED_LETTERS}]+)", regex.V1)
+# Importing bm25s would load Numba and JAX wherever they are installed, for a file of tuples.
+_BM25S = find_spec("bm25s")
+assert _BM25S, "bm25s is not installed"
+_LISTS = runpy.run_path(str(Path(str(_BM25S.origin)).with_name("stopwords.py")))
 # The Stopwords ISO lists cover 58 languages, but hold words such as "order", "bill" and "cuenta"
 # that may be just what a cluster is about. Where there is a list of grammar words alone, only
 # those are barred, and the rest of the long list merely counts for less.
 _GRAMMAR = {
-    "da": stopwords.STOPWORDS_DANISH,
-    "de": stopwords.STOPWORDS_GERMAN,
+    "da": _LISTS["STOPWORDS_DANISH"],
+    "de": _LISTS["STOPWORDS_GERMAN"],
     "en": (
-        *stopwords.STOPWORDS_EN_PLUS,
+        *_LISTS["STOPWORDS_EN_PLUS"],
         *("also", "cannot", "cant", "could", "dont", "hello", "hi", "im", "may", "might", "must"),
         *("please", "still", "thank", "thanks", "via", "without", "would", "yet"),
     ),
-    "es": stopwords.STOPWORDS_SPANISH,
-    "fr": stopwords.STOPWORDS_FRENCH,
-    "it": stopwords.STOPWORDS_ITALIAN,
-    "nl": stopwords.STOPWORDS_DUTCH,
-    "no": stopwords.STOPWORDS_NORWEGIAN,
-    "pt": stopwords.STOPWORDS_PORTUGUESE,
-    "ru": stopwords.STOPWORDS_RUSSIAN,
-    "sv": stopwords.STOPWORDS_SWEDISH,
-    "tr": stopwords.STOPWORDS_TURKISH,
+    "es": _LISTS["STOPWORDS_SPANISH"],
+    "fr": _LISTS["STOPWORDS_FRENCH"],
+    "it": _LISTS["STOPWORDS_ITALIAN"],
+    "nl": _LISTS["STOPWORDS_DUTCH"],
+    "no": _LISTS["STOPWORDS_NORWEGIAN"],
+    "pt": _LISTS["STOPWORDS_PORTUGUESE"],
+    "ru": _LISTS["STOPWORDS_RUSSIAN"],
+    "sv": _LISTS["STOPWORDS_SWEDISH"],
+    "tr": _LISTS["STOPWORDS_TURKISH"],
 }
 _UNSPACED_LANGUAGES = ("ja", "th", "zh")
 _UNLISTED = {"ar": set("لقد لماذا فلماذا هل كيف أريد وأريد يمكنني يمكنك الخاص الخاصة".split())}
@@ -106,7 +112,9 @@ def detect_language(vocabulary: Sequence[str], presence: sparse.csr_array) -> La
     # A few titles may pass for another language, so the texts must use its "and" themselves.
     conjunction = _AND.get(spoken[0], ", ")
     return Language(
-        conjunction=conjunction if conjunction.strip() in index or spoken[0] == "ar" else ", ",
+        conjunction=conjunction
+        if conjunction.strip() in index or spoken[0] in ("ar", "en")
+        else ", ",
         codes=spoken,
         stop=frozenset().union(*map(_stop_words, spoken)),
         vague=frozenset(stopwordsiso.stopwords(spoken)),

@@ -36,8 +36,6 @@ class Phrase:
     """How well it tells the cluster from the rest, as a keyword."""
     fitness: float
     """How well it would read as the name of a thing, however few texts hold it."""
-    everywhere: int
-    """How many texts hold it, in all the clusters."""
     first: np.ndarray = field(repr=False)
     """The first token of each use in this cluster."""
     _tokens: Tokens = field(repr=False)
@@ -46,6 +44,18 @@ class Phrase:
     def text(self) -> str:
         """As the texts write it."""
         return self._tokens.spelling(self.first, self.length)
+
+    @cached_property
+    def as_noun(self) -> str:
+        """In the form that is most surely a noun: "Europa", where "europäischen" is commoner."""
+        noun = self._tokens.noun[self.first + self.length - 1]
+        return self._tokens.spelling(self.first[noun >= 0.5 * noun.max()], self.length)
+
+    @property
+    def span(self) -> tuple[int, int, int]:
+        """The text of one use, and where it starts and ends there."""
+        tokens, first = self._tokens, self.first[0]
+        return tokens.text[first], tokens.start[first], tokens.end[first + self.length - 1]
 
     @property
     def unspaced(self) -> bool:
@@ -79,6 +89,7 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
     phrases: list[list[Phrase]] = [[] for _ in sizes]
     # English and German put a noun's details before it.
     head_first = 0 if tokens.language.code in ("en", "de", "zh", "ar") else 2
+    pairs = np.ones(len(tokens.stem))
     for counts in _count_runs(tokens, labels):
         first, length = counts.first, counts.length
         size = sizes[counts.cluster]
@@ -120,7 +131,14 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
             nominal *= np.minimum(1, 2 - 2 * tokens.verb[first]) ** 2
         linked = counts.mean(tokens.linked[window[:, 1:]].all(axis=1))
         nominal = counts.mean(nominal) * linked**3 * whole * (1 + head_first * leading)
-        nominal *= np.where(unspaced, length**0.4, min(length, 2) ** 0.6)
+        nominal *= np.where(unspaced, 1, min(length, 2) ** 0.6)
+        everywhere = counts.inside + counts.outside
+        if length == 2:
+            pairs[first] = everywhere[counts.group]
+        elif length > 2:
+            # A run of characters is one word if its first and last pairs seldom occur without it.
+            ends = counts.mean(np.maximum(pairs[first], pairs[last - 1]))
+            nominal *= np.where(unspaced, np.minimum(1, 2 * everywhere / ends), 1)
 
         usable = counts.mean(tokens.opens[first] & tokens.closes[first + length - 1]) > 0.5
         usable &= (said > 0) & (~unspaced | (length > 1))
@@ -141,7 +159,6 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
                         vague=vague[group],
                         salience=salience[group] * weight,
                         fitness=nominal[group] * weight,
-                        everywhere=counts.inside[group] + counts.outside[group],
                         first=occurrences,
                         _tokens=tokens,
                     )

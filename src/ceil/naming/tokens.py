@@ -17,6 +17,12 @@ from ceil.text.words import split_words
 _CHARACTER = regex.compile(r"[เ-ไເ-ໄ]?\X[ะาๆະາ]*")
 _UNSPACED_GRAMMAR = regex.compile(r"[\p{Hiragana}的了吗嗎呢吧啊呀我你您他她们們是在和很也都这這那]")
 _TITLE_CASE = regex.compile(r"\b\w*\p{Ll}\w*|\b\w\b")
+# What stands for a name or a number that was taken out. It counts as a number.
+_PLACEHOLDER = regex.compile(
+    r"\b[Xx]{2,}\b|\{\{?[\w ]+\}\}?|<[A-Z_\d]+>|(?<=\[)[A-Z_\d ]+(?=\])|(?i:\bredacted\b)"
+)
+# Left by someone who turned every "i" into "I".
+_REPLACED_I = regex.compile(r"\p{Ll}I")
 _HYPHENS = frozenset({"-", "‐", "."})
 _JOINERS = _HYPHENS | {"", " ", "  ", "\xa0", "/", "_", "&", " & ", " ."}
 # "Top up", "log out" and "sign in" are not whole without their particle.
@@ -33,6 +39,10 @@ _PREPOSITIONS = frozenset("of for about with from in on at de del du des di da d
 _BEFORE_OTHERS = frozenset(
     "to i we you u they he she it is are was were be been being am very so not t can will me "
     "je j nous se yo eu ik أن لم هل لقد".split()
+)
+# Participles and times: "meetings scheduled", "sent Monday".
+_NEVER_A_SUBJECT = regex.compile(
+    r"\w{2,}[^e]ed|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|pm"
 )
 _LONGEST_TEXT = 1000
 _LONGEST_WORD = 30
@@ -120,6 +130,7 @@ class Tokens:
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Split texts, and mark what each token may do in a phrase."""
     sources = [unicodedata.normalize("NFC", text[:_LONGEST_TEXT]) for text in texts]
+    sources = [_PLACEHOLDER.sub("000", source) for source in sources]
     vocabulary, (text, start, end, words, *flags) = _scan(sources)
     joined, hyphened, capital = (flag.astype(bool) for flag in flags)
     shape = len(texts), len(vocabulary)
@@ -142,6 +153,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     content = lettered & ~stop & ~grammar
     opens = content | (stop & np.roll(hyphened & content, -1))
     opens &= ~(joined & np.roll(stop & each_token([word in _WITHOUT for word in vocabulary]), 1))
+    opens &= ~(hyphened & ~np.roll(lettered, 1))  # "35-jährige"
     closes = content | (((stop & hyphened) | (particle & joined)) & np.roll(content, 1))
 
     # Capitals inside a sentence mark proper nouns, unless titles or German put them everywhere.
@@ -172,18 +184,29 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     as_verb = np.roll(joined & each_token([word in _ARTICLES for word in vocabulary]), -1)
     as_verb = (as_verb & ~opened) | after(_BEFORE_OTHERS)
     if language.code == "de":
-        as_noun, as_verb = capital & joined, ~capital
-    elif language.code not in ("en", "ar"):
+        as_verb = ~capital | np.roll(capital & inner & ~hyphened, -1)
+        as_noun = joined & ~as_verb
+    elif language.code == "ar":
+        # "And", "to" and "with" are prefixes, and no name starts with one.
+        known = set(vocabulary)
+        as_verb |= each_token([word[0] in "ولب" and word[1:] in known for word in vocabulary])
+    elif language.code == "en":
+        never = each_token([bool(_NEVER_A_SUBJECT.fullmatch(word)) for word in vocabulary])
+        as_noun, as_verb = as_noun & ~never, as_verb | never
+    else:
         as_noun |= (start == 0) & ~as_verb
     n_nouns, n_verbs, n_unclear = map(times, (as_noun, as_verb, ~as_noun & ~as_verb))
     noun = (n_nouns + 0.3 * n_unclear + 0.5) / (n_nouns + 0.6 * n_unclear + 3 * n_verbs + 1)
     verb = (n_verbs + 0.5) / (n_verbs + times(opened | as_noun) + 1)
     of = after(_WITHOUT | {"of", "de", "del", "di", "du", "da", "con"})[kept] & (skipped == 1)
+    # A German adjective's ending suits its own sentence only: "Europäischen Gerichtshof".
+    declined = each_token([language.code == "de" and word[-1] in "emn" for word in vocabulary])
+    declined = np.roll(declined, 1) & ~hyphened
     mostly_unspaced = 2 * unspaced.sum() > len(words)
     return Tokens(
         sources=sources,
         language=replace(language, codes=["zh", *language.codes]) if mostly_unspaced else language,
-        linked=(skipped == 0) | of,
+        linked=((skipped == 0) & ~declined[kept]) | of,
         noun=noun[words[kept]],
         verb=verb[words[kept]],
         text=text[kept],
@@ -210,7 +233,9 @@ def lower(text: str) -> str:
 
 def _case_weight(phrase: str) -> float:
     """Many people skip capitals, so "Apple Pay" needs few votes. Some shout, in longer words."""
-    return 1 if phrase.islower() else 0.2 if phrase.isupper() and len(phrase) > 4 else 1.9
+    if _REPLACED_I.search(phrase):
+        return 0.1
+    return 1 if phrase.islower() else 0.2 if phrase.isupper() and len(phrase) > 3 else 1.9
 
 
 def _scan(sources: Sequence[str]) -> tuple[list[str], np.ndarray]:
