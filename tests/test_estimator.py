@@ -172,7 +172,8 @@ def test_rows_with_no_text_stay_as_minus_one_with_one_warning(make, fitted):
 def test_duplicates_share_a_cluster_are_encoded_once_and_count_towards_its_size(make, tmp_path):
     labels = make(cache_dir=tmp_path).fit_predict(tiny.TEXTS + tiny.TEXTS[-1:] * 30)
     assert set(labels[59:]) == {0}
-    assert len(load_file(next(tmp_path.glob("*/*.safetensors")))["vectors"]) == 60
+    # Another entry holds the candidates for names.
+    assert 60 in [len(load_file(path)["vectors"]) for path in tmp_path.glob("*/*.safetensors")]
 
 
 def test_stop_words_digits_and_emoji_are_clustered_and_named(make):

@@ -31,6 +31,7 @@ def test_it_equals_a_fit_on_the_sample_and_a_predict(make, method, monkeypatch):
         embed, "run_layers", lambda *a, **k: sizes.append(len(a[0])) or encode(*a, **k)
     )
     labels = make(method).fit_predict(tiny.TEXTS)
+    del sizes[1]  # The candidates for names.
     assert sizes == [36, 10, 10, 4]
     assert score_clusters(by_hand, labels)["acc"] == 1
     assert score_clusters(tiny.LABELS, labels)["acc"] > 0.9

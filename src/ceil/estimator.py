@@ -114,7 +114,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     >>> texts = ["Reset my password", "I forgot my password", "Late parcel", "Where is my parcel?"]
     >>> model = CEIL(n_clusters=2).fit(texts)
     >>> model.assign(["The parcel never came"])["cluster_name"].tolist()
-    ['Where is my parcel']
+    ['Parcel']
     """
 
     def __init__(

@@ -123,10 +123,14 @@ def test_changed_or_damaged_results_are_refused(cluster, tmp_path):
         read_results(tmp_path)
 
 
-def test_another_k_does_not_encode_again(cluster, monkeypatch):
+def test_a_second_run_encodes_nothing_and_another_k_only_candidates_for_names(cluster, monkeypatch):
     cluster()
-    monkeypatch.delattr(embed, "run_layers")
+    calls, run = [], embed.run_layers
+    monkeypatch.setattr(embed, "run_layers", lambda *a, **k: calls.append(a[0]) or run(*a, **k))
+    cluster()
+    assert not calls
     assert "in 4 clusters" in cluster(k=4).stdout
+    assert not any(set(tiny.TEXTS) <= set(texts) for texts in calls)
 
 
 @pytest.mark.parametrize(
@@ -304,7 +308,7 @@ def test_the_default_path_imports_nothing_heavy_and_keeps_no_token_states(cluste
     ).split()
     assert "onnxruntime" in words
     assert {"torch", "transformers", "snakemake", "matplotlib"}.isdisjoint(words)
-    assert [path.name for path in Path("own").glob("*/*")] == ["vectors.safetensors"]
+    assert {path.name for path in Path("own").glob("*/*")} == {"vectors.safetensors"}
 
 
 def test_a_named_encoding_overrides_the_guess(cluster):

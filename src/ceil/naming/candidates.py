@@ -166,8 +166,8 @@ class Candidates:
         starts, is_noun = np.flatnonzero(np.diff(entry, prepend=-1)), self._is_noun[candidate]
         inside = counts[group[entry], term]
         share = (inside - 0.5) / sizes[group[entry]]
-        said = np.bincount(entry, salience[group[entry], term])
-        said /= salience.max(axis=1).toarray().ravel()[group]
+        most = salience.max(axis=1).toarray().ravel()
+        said = np.bincount(entry, salience[group[entry], term]) / most[group]
         # A word that few of the group's texts use is a detail or a typing error.
         details = np.bincount(entry, np.where(inside < 2, 1.2, _rarity(share)))
         # A proper noun is a brand or an example, unless it is this group's subject and no other's.
