@@ -9,6 +9,12 @@ import transformers
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+#: What a crash can do to a file's bytes.
+DAMAGES = {
+    "cut off": lambda data: data[:-9],
+    "zeroed": lambda data: bytes(len(data)),
+    "its end zeroed": lambda data: data[: len(data) // 2].ljust(len(data), b"\0"),
+}
 SUBJECTS = {
     "billing": ["invoice refund charge payment", "wrong|late|double|missing|unpaid"],
     "delivery": ["parcel courier tracking shipment", "lost|delayed|damaged|stuck|early"],

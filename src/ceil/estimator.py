@@ -36,7 +36,7 @@ from ceil.naming.server import Namer
 from ceil.report import Contents, Report, given_columns
 from ceil.runtime import Arrays
 from ceil.settings import Settings
-from ceil.storage import load_model, save_model
+from ceil.storage import MODEL, load_model, save_model
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.updating import update_codebook
@@ -482,6 +482,11 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         codebook, parameters = load_model(user_path(path), model)
         # A stored file must not choose where texts are sent.
         parameters |= {"namer": None, "namer_model": None}
+        if unknown := sorted(parameters.keys() - cls().get_params().keys()):
+            raise CeilError(
+                f"{Path(path, MODEL)} has the unknown parameter {unknown[0]!r}. "
+                "Copy the whole model folder again."
+            )
         loaded = cls(**parameters | ({"model": model} if _is_encoder(model) else {}))
         settings = dict(loaded.settings or {})
         own = settings.get("encoder", {})

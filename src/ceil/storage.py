@@ -74,6 +74,7 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
         raise CeilError(f"{folder} holds no {MODEL}. {hint}")
     with _reading(folder / MODEL) as about:
         model, arrays = about["model"], _read_arrays(folder / Path(about["arrays"]).name)
+        _check_entries(model, arrays)
         if about["format"] == 1:
             _upgrade_first_format(model, arrays)
         spec = model["spec"] and EncodingSpec(**model["spec"])
@@ -100,12 +101,23 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
             model["flags_non_answers"],
             model.get("new", []),
         )
-        if len(codebook.clusters) != len(codebook.reach["centroids"]):
-            raise ValueError("it lacks a name for each cluster")
         return codebook, about["parameters"]
 
 
+def _check_entries(model: dict[str, Any], arrays: dict[str, Arrays]) -> None:
+    """What an edit by hand is likely to break."""
+    n_clusters = len(arrays["reach"]["centroids"])
+    for key in ("names", "keywords", "typical"):
+        if len(model[key]) != n_clusters:
+            raise ValueError(f"{key!r} has {len(model[key])} entries for {n_clusters} clusters")
+    for key in ("names", "theme_names", "subcluster_names"):
+        if not all(isinstance(name, str) for name in model.get(key) or ()):
+            raise ValueError(f"an entry of {key!r} is not text")
+
+
 def _upgrade_first_format(model: dict[str, Any], arrays: dict[str, Arrays]) -> None:
+    if model["method"] not in METHODS:
+        raise ValueError(f"unknown method {model['method']!r}")
     model["assigner"] = METHODS[model["method"]].assigner
     model["width"] = arrays["reach"]["centroids"].shape[1]
     model["spec"]["plain_mean"] = True
@@ -198,9 +210,10 @@ def _reading(path: Path) -> Iterator[dict[str, Any]]:
         yield about
     except CeilError:
         raise
-    except (ValueError, KeyError, TypeError, UnboundLocalError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, UnboundLocalError) as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise CeilError(
-            f"{path} is damaged, or not ceil's ({error!r}). Copy the whole model folder again."
+            f"{path} is damaged, or not ceil's ({fault}). Copy the whole model folder again."
         ) from error
 
 

@@ -1,7 +1,9 @@
+import errno
 import os
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -54,17 +56,34 @@ def test_a_folder_whose_pooling_changed_is_encoded_again(use, tmp_path):
     assert [use("my parcel", model=model), use("my parcel", model=model)] == [True, False]
 
 
-def test_the_cache_holds_vectors_alone_and_a_cut_off_entry_is_made_again(use, tmp_path):
+@pytest.mark.parametrize("damage", tiny.DAMAGES)
+def test_the_cache_holds_vectors_alone_and_a_damaged_entry_is_made_again(use, tmp_path, damage):
     use(*tiny.TEXTS)
-    (file,) = (path for path in tmp_path.rglob("*") if path.is_file())
+    (file,) = tmp_path.rglob("*.safetensors")
     assert file.stat().st_size < len(tiny.TEXTS) * 32 * 4 + 1000
-    file.write_bytes(file.read_bytes()[:-9])
+    file.write_bytes(tiny.DAMAGES[damage](file.read_bytes()))
     assert [use(*tiny.TEXTS), use(*tiny.TEXTS)] == [True, False]
 
 
 def test_past_the_budget_the_vectors_used_longest_ago_go(use, monkeypatch):
     monkeypatch.setenv("CEIL_CACHE_GB", "1e-9")
     assert [use("a"), use("b"), use("b"), use("a")] == [True, True, False, True]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        OSError(errno.ENOMEM, os.strerror(errno.ENOMEM)),
+        RuntimeError("Exception during initialization: std::bad_alloc"),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+    ],
+)
+def test_too_little_memory_is_not_blamed_on_the_name_or_the_network(spec, monkeypatch, error):
+    embed._checkpoint.cache_clear()
+    monkeypatch.setattr(embed, "read_checkpoint", Mock(side_effect=error))
+    with pytest.raises(CeilError, match="too little memory to load the model"):
+        embed_texts(["a"], spec, CPU)
 
 
 def test_cut_and_indistinguishable_texts_are_counted(spec):

@@ -87,10 +87,14 @@ def test_only_other_texts_or_settings_are_encoded_again(use):
     assert [use("a"), use("a"), use("b"), use("a", max_length=9)] == [True, False, True, True]
 
 
-def test_a_cut_off_entry_is_made_again(use, tmp_path):
+@pytest.mark.parametrize("damage", tiny.DAMAGES)
+def test_an_entry_with_any_file_damaged_is_made_again(use, tmp_path, damage):
     use("a")
-    next(tmp_path.glob("*/states.npy")).write_bytes(b"cut")
-    assert [use("a"), use("a")] == [True, False]
+    files = list(tmp_path.glob("*/*"))
+    assert "states.npy" in [file.name for file in files]
+    for file in files:
+        file.write_bytes(tiny.DAMAGES[damage](file.read_bytes()))
+        assert [use("a"), use("a")] == [True, False], file.name
 
 
 def test_past_the_budget_old_entries_go_and_other_folders_stay(use, tmp_path, monkeypatch):

@@ -1,10 +1,12 @@
 """Keeps encodings between runs outside the workflow, a folder an entry. Runs may share a cache."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
 import tempfile
+import zlib
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -14,6 +16,7 @@ from ceil.io.files import draft_folder
 
 _BUDGET_GB = 10
 _ENTRY = re.compile(r"encoded-.*-[0-9a-f]{12}")
+_CHECKSUMS = ".checksums.json"
 
 
 def disk_budget() -> float:
@@ -37,6 +40,23 @@ def scratch_folder(cache: Path | None) -> AbstractContextManager[Path]:
     return draft_folder(cache or Path(tempfile.gettempdir()), "Encodings", "cache folder")
 
 
+def is_intact(entry: Path) -> bool:
+    """Whether the entry holds what was kept. A crash can leave zeros at the right size."""
+    with suppress(OSError, ValueError):
+        return bool(json.loads((entry / _CHECKSUMS).read_bytes()) == _checksums(entry))
+    return False
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    sums = {}
+    for path in folder.glob("[!.]*"):
+        sums[path.name] = 0
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                sums[path.name] = zlib.crc32(block, sums[path.name])
+    return sums
+
+
 def take(entry: Path, own: Path) -> None:
     """Link an entry's files into `own`, so that another run may delete the entry at any time."""
     with suppress(OSError):
@@ -48,6 +68,7 @@ def keep(own: Path, entry: Path) -> None:
     """A cache that cannot take the entry costs the next run time, and this one nothing."""
     with suppress(OSError):
         draft = shutil.copytree(own, own.with_name("kept"), copy_function=_link)
+        (draft / _CHECKSUMS).write_text(json.dumps(_checksums(draft)))
         shutil.rmtree(entry, ignore_errors=True)
         draft.rename(entry)
         _prune(entry)

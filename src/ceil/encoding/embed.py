@@ -20,7 +20,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from ceil.encoding.cache import disk_budget, keep, scratch_folder, texts_digest
+from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
 from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
 from ceil.encoding.spec import EncodingSpec
@@ -85,11 +85,12 @@ def _cached(
         return run_encoder(texts, spec, compute)
     entry = cache_entry(cache, texts, replace(spec, depth="all", layers=0), compute, FORMAT)
     name = "vectors.safetensors"
-    with suppress(OSError, SafetensorError), safe_open(entry / name, "np") as file:
-        found = Embeddings(file.get_tensor("vectors"), **json.loads(file.metadata()["facts"]))
-        with suppress(OSError):
-            os.utime(entry)
-        return found
+    if is_intact(entry):  # Another run may still delete it.
+        with suppress(OSError, SafetensorError), safe_open(entry / name, "np") as file:
+            found = Embeddings(file.get_tensor("vectors"), **json.loads(file.metadata()["facts"]))
+            with suppress(OSError):
+                os.utime(entry)
+            return found
     with scratch_folder(cache) as scratch:
         found = run_encoder(texts, spec, compute)
         with suppress(OSError, SafetensorError):  # A full disk only costs the next run time.

@@ -24,6 +24,11 @@ _SAFE_ACTIVATION = re.compile(r"torch\.nn\.(?:modules\.[a-z]+\.)?([A-Z]\w*)")
 #: Settings of a transformer module that `Pipeline` holds, or that do not change its output.
 _READ = {"max_seq_length", "do_lower_case", "modality_config", "unpad_inputs"}
 _USUAL = {"transformer_task": "feature-extraction", "module_output_name": "token_embeddings"}
+#: How the system, the dynamic loader, ONNX Runtime and torch say that memory ran out.
+_NO_MEMORY = re.compile(
+    "allocate memory|out of memory|not enough memory|bad.alloc|failed to map segment|paging file",
+    re.IGNORECASE,
+)
 
 
 class ModelFiles:
@@ -186,6 +191,11 @@ def loading(model: str) -> Iterator[None]:
     except Exception as error:  # The hub, its HTTP client and safetensors share no base class.
         if "trust_remote_code" in str(error):
             raise untrusted(model, "auto_map in its config") from error
+        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+            raise CeilError(
+                f"There is too little memory to load the model {model!r}. Close other programs, "
+                "give the job more memory, or choose a smaller model."
+            ) from error
         reason = str(error).strip().partition("\n")[0]
         raise CeilError(
             f"Cannot load the model {model!r}. Check its name and the network, or download it "

@@ -17,7 +17,7 @@ from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from ceil.encoding import embed
-from ceil.encoding.cache import disk_budget, keep, scratch_folder, take
+from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, take
 from ceil.encoding.checkpoint import Pooler
 from ceil.encoding.embed import Embeddings
 from ceil.encoding.spec import EncodingSpec
@@ -96,13 +96,6 @@ class Encodings:
     def model_part(self, name: str) -> Arrays:
         """The pretrained weights of the top `layers`, of the `head`, or MPNet's `position` bias."""
         return self._read("model", f"{name}.")
-
-    def is_whole(self) -> bool:
-        """Whether the folder is there, with every file as long as it was written."""
-        try:
-            return bool(self.about)
-        except CeilError:
-            return False
 
     def new_states(self, shape: tuple[int, int, int]) -> np.memmap:
         needed, free = 2 * math.prod(shape), shutil.disk_usage(self.folder).free
@@ -264,8 +257,8 @@ def encoded(
         if cache:
             entry = embed.cache_entry(cache, texts, spec, compute, FORMAT, with_head)
             take(entry, scratch / "found")
-            if (found := Encodings(scratch / "found")).is_whole():
-                yield found
+            if is_intact(scratch / "found"):
+                yield Encodings(scratch / "found")
                 return
         if embed.load_checkpoint(*embed.resolve(spec)) is None:
             raise embed.untunable(spec.model)
