@@ -21,7 +21,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ceil.asking import suggest_texts
-from ceil.counting import Counts, Tally, given_periods, given_segments
+from ceil.counting import Counts, Tally, assignment_table, given_periods, given_segments
 from ceil.editing import edit_codebook
 from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote
@@ -34,9 +34,8 @@ from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
 from ceil.model import Codebook
 from ceil.naming.server import Namer
 from ceil.report import Contents, Report, given_columns
-from ceil.runtime import Arrays
 from ceil.settings import Settings
-from ceil.storage import MODEL, load_model, save_model
+from ceil.storage import MODEL, Stored, load_model
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.updating import update_codebook
@@ -255,7 +254,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         else:
             found = codebook.assign(corpus, self._settings())
         index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
-        return self._table(found, index)
+        return assignment_table(codebook, found, index)
 
     def transform(self, X: _Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
         """The texts' vectors (texts × width), from the tuned encoder if the method tunes it.
@@ -441,20 +440,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
-        check_is_fitted(self)
-        # Where it ran is no part of a model: one from a GPU must load on a CPU.
-        parameters = self.get_params(deep=False) | {"device": "auto", "cache_dir": None}
-        parameters["settings"] = self.settings and {
-            stage: dict(values) for stage, values in self.settings.items() if stage != "compute"
-        }
-        del parameters["namer"], parameters["namer_model"]
-        # Objects are not stored, as that would take a pickle.
-        parameters["method"] = self.codebook_.method
-        if _is_encoder(self.model):
-            parameters["model"] = None
-        if not isinstance(self.random_state, Integral):
-            parameters["random_state"] = None
-        save_model(user_path(path), self.codebook_, parameters)
+        stored(self).save(user_path(path))
 
     @classmethod
     def load(
@@ -498,7 +484,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     @property
     def assignments_(self) -> pd.DataFrame:
-        return self._table(self.codebook_.fitted_rows())
+        return assignment_table(self.codebook_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -584,21 +570,6 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def _cache(self) -> Path | None:
         return None if self.cache_dir is None else user_path(self.cache_dir)
 
-    def _table(self, found: Arrays, index: pd.Index | None = None) -> pd.DataFrame:
-        def named(level: str, numbers: np.ndarray, names: list[str]) -> Arrays:
-            return {level: numbers, f"{level}_name": np.array([*names, None], object)[numbers]}
-
-        columns = named("cluster", found["labels"], self.names_)
-        columns |= {"confidence": found["confidence"], "outlier": found["outlier"]}
-        if levels := self.codebook_.levels:
-            themes = np.append(levels.themes, -1)[found["labels"]]
-            columns |= named("theme", themes, levels.theme_names)
-            columns |= named("subcluster", found["subclusters"], levels.subcluster_names)
-            columns |= named("second_cluster", found["second"], self.names_)
-        table = pd.DataFrame(columns, index)
-        # A column with no name in it gets the type of the others.
-        return table.astype({key: table["cluster_name"].dtype for key in table if "_name" in key})
-
     def _adopt(self, codebook: Codebook | GroupedCodebook, texts: Corpus | None = None) -> Self:
         self._texts = texts and replace(texts, vectors=None)  # For the report; `save` omits them.
         self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters
@@ -616,6 +587,24 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         self.history_ = codebook.history
         self._n_features_out = codebook.encoder.width
         return self
+
+
+def stored(model: CEIL) -> Stored:
+    """What `save` writes, and all that the results are written from."""
+    check_is_fitted(model)
+    # Where it ran is no part of a model: one from a GPU must load on a CPU.
+    parameters = model.get_params(deep=False) | {"device": "auto", "cache_dir": None}
+    parameters["settings"] = model.settings and {
+        stage: dict(values) for stage, values in model.settings.items() if stage != "compute"
+    }
+    del parameters["namer"], parameters["namer_model"]
+    # Objects are not stored, as that would take a pickle.
+    parameters["method"] = model.codebook_.method
+    if _is_encoder(model.model):
+        parameters["model"] = None
+    if not isinstance(model.random_state, Integral):
+        parameters["random_state"] = None
+    return Stored(model.codebook_, parameters)
 
 
 def _corpus(texts: _Texts, vectors: ArrayLike | None) -> Corpus:

@@ -10,9 +10,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import DisjointSet
-from scipy.optimize import linear_sum_assignment
-from scipy.sparse.csgraph import connected_components
 
 from ceil.errors import CeilError, warn_of
 from ceil.neighbours import cluster_sums, unit
@@ -90,6 +87,8 @@ class Guidance:
         cls, classes: np.ndarray, must: Iterable[Iterable[int]], cannot: Iterable[Iterable[int]]
     ) -> "Guidance":
         """From each text's class or −1, and pairs of texts. Nothing may contradict."""
+        from scipy.sparse.csgraph import connected_components
+
         together, apart = (np.array(list(each), np.int64).reshape(-1, 2) for each in (must, cannot))
         n_classes, labelled = int(classes.max()) + 1, np.flatnonzero(classes >= 0)
         # A node for each class, then one for each text: components are numbered in that order.
@@ -167,6 +166,8 @@ class Guidance:
         A group goes where its texts' summed odds are highest. Known classes take distinct
         clusters; then the surest groups choose first, and avoid those that they are apart from.
         """
+        from scipy.optimize import linear_sum_assignment
+
         texts = np.arange(len(odds))
         totals = sparse.csr_array((np.ones(len(odds), odds.dtype), (self.of_text, texts))) @ odds
         chosen = totals.argmax(axis=1)
@@ -256,6 +257,8 @@ def _drop_contradictions(
     corpus: Corpus, label_of: dict[int, str], must: _Links, cannot: _Links
 ) -> None:
     """Take out the links that go against the labels, or against chains of must-links."""
+    from scipy.cluster.hierarchy import DisjointSet
+
     groups = DisjointSet(range(len(corpus.texts)))
     leaders: dict[str, int] = {}
     for text in sorted(label_of):

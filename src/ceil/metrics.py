@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
 
 METRICS = ("acc", "nmi", "ami", "ari", "purity")
 
@@ -20,6 +19,8 @@ def contingency(truth: ArrayLike, clusters: ArrayLike) -> np.ndarray:
 
 def matched(counts: np.ndarray) -> float:
     """How many texts lie in the best one-to-one matching of clusters and classes."""
+    from scipy.optimize import linear_sum_assignment
+
     return float(counts[linear_sum_assignment(counts, maximize=True)].sum())
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,17 @@ _ENCODER = ("vector", "normalize", "width", "fingerprint", "iteration")
 
 #: The estimator's, as `get_params` gives them.
 Parameters = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A fitted model without the estimator, whose import would double `ceil apply`'s time."""
+
+    codebook: Codebook | GroupedCodebook
+    parameters: Parameters
+
+    def save(self, folder: Path) -> None:
+        save_model(folder, self.codebook, self.parameters)
 
 
 def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: Parameters) -> None:

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -98,6 +100,7 @@ def test_python_gives_the_same_tables():
 def test_later_files_are_counted_by_the_runs_columns_and_order_of_days(command):
     ceil(*command, "new.parquet", "--vectors", "vector", "--out", "later")
     check_against_the_rows("later")
+    assert Path("later/report.html").is_file()
     pd.read_parquet("new.parquet").drop(columns="channel").to_parquet("less.parquet")
     said = ceil(*command, "less.parquet", "--vectors", "vector", "--out", "less").stderr
     assert "less.parquet has no column 'channel'" in said
@@ -116,6 +119,14 @@ def test_apply_counts_merged_clusters_and_other_columns():
     ceil("apply", "out", "--by", "shop")
     check_against_the_rows("out", ("shop",))
     assert json.loads(Path("out/run.json").read_bytes())["by"] == ["shop"]
+
+
+def test_apply_starts_without_the_slow_imports():
+    command = [sys.executable, "-X", "importtime", "-m", "ceil", "apply", "out"]
+    lines = subprocess.run(command, check=True, capture_output=True, text=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "ceil.report" in imported
+    assert not imported & {"sklearn", "scipy.stats", "scipy.optimize", "onnxruntime", "torch"}
 
 
 def test_shares_are_within_each_group():

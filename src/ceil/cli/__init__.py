@@ -259,9 +259,8 @@ def apply(
     with talking():
         from ceil.cli.apply import apply_edits
         from ceil.cli.counts import CountBy
-        from ceil.cli.results import Results
 
-        apply_edits(Results.read(folder), CountBy(by or [], date, date_format), encoding)
+        apply_edits(folder, CountBy(by or [], date, date_format), encoding)
 
 
 @app.command()

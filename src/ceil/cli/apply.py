@@ -7,40 +7,41 @@ from pathlib import Path
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
-from ceil.cli.results import Results
+from ceil.cli.results import read_rows, read_ungrouped_run
+from ceil.counting import assignment_table
+from ceil.editing import edit_codebook
 from ceil.errors import CeilError, quote
 from ceil.io import UserTable, column_texts
 from ceil.io.folder import results_folder
 from ceil.io.writers import unescaped
-from ceil.model import Codebook
+from ceil.storage import Stored, load_codebook
 
 _NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 
 
-def apply_edits(results: Results, asked: CountBy, encoding: str | None) -> None:
-    folder, model, codebook = results.folder, results.model, results.model.codebook_
-    assert isinstance(codebook, Codebook)
+def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
+    """As `CEIL.edit` would do it. scikit-learn's import takes longer than all of this."""
+    run = read_ungrouped_run(folder)
+    codebook, parameters = load_codebook(folder / "model")
     if not codebook.levels:
         raise CeilError(
             f"{folder} is from ceil 0.1.0, and lacks the themes and the map that its results "
             "would be rewritten from. Run `ceil cluster` again, into another folder."
         )
+    source, corpus = read_rows(folder, run, codebook)
     sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
-    count_by = asked.or_as_in(results.run)
+    count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
-        counts = count_by.read(results.source)
-        model.codebook_ = replace(codebook, sample=read_map(folder / MAP, len(model.labels_)))
-        before = model.assignments_
-        table = read_aloud(folder / CLUSTERS, encoding)
-        model.edit(*_read_edits(table, codebook.live.tolist()))
-        counts = write_results(
-            draft, model, results.source, results.corpus, results.run, counts, sheet
-        )
+        counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, encoding)
+        edited = edit_codebook(codebook, *_read_edits(table, codebook.live.tolist()))
+        edited = replace(edited, sample=read_map(folder / MAP, len(corpus.rows)))
+        model = Stored(edited, parameters)
+        counts = write_results(draft, model, source, corpus, run, counts, sheet)
 
-    after = model.assignments_
-    changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (model.labels_ >= 0)
+    before, after = assignment_table(codebook), assignment_table(edited)
+    changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (corpus.rows >= 0)
     if changed.any():
-        print_summary(model, after)
+        print_summary(edited, after)
         print_findings(counts)
         print(f"Rewrote {folder}: {changed.sum():,} rows have another cluster name or theme.")
     elif asked != CountBy([]):

@@ -29,7 +29,7 @@ from ceil.cli.results import RUN, Run
 from ceil.cli.terminal import say
 from ceil.counting import Tally
 from ceil.errors import CeilError
-from ceil.estimator import CEIL
+from ceil.estimator import CEIL, stored
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable, column_texts
 from ceil.io.folder import results_folder
@@ -73,9 +73,9 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
             device=model.device,
             cache=model.cache_dir is not None,
         )
-        counts = write_results(draft, model, source, corpus, run, counts, sheet)
+        counts = write_results(draft, stored(model), source, corpus, run, counts, sheet)
 
-    print_summary(model, model.assignments_)
+    print_summary(model.codebook_, model.assignments_)
     print_findings(counts)
     if model.n_clusters is None:
         print(f"ceil chose {model.n_clusters_} clusters. Ask for another number with -k.")
@@ -111,8 +111,8 @@ def predict_file(
         run = run.model_copy(update={"title": Path(source.name).name, "text": request.text})
         tally = Tally.assigned(model.codebook_, corpus, found)
         counts = write_tables(draft, source, found, tally, counts, sheet)
-        write_page(draft, model, source, corpus, found, run, counts, fitted=False)
-    print_summary(model, found)
+        write_page(draft, stored(model), source, corpus, found, run, counts, fitted=False)
+    print_summary(model.codebook_, found)
     print_findings(counts)
     print(f"Open {out / REPORT} to look through them.")
     print(f"Your rows, with their clusters, are in {out / f'assignments.{sheet}'}.")

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
 from platformdirs import user_cache_path
 
 from ceil.cli.terminal import say
@@ -160,6 +159,8 @@ def quiet_class_names(cells: list[object]) -> list[str | None]:
 
 
 def thread_count(asked: int | None) -> int:
+    from joblib import cpu_count
+
     return asked or min(cpu_count(), _MOST_THREADS)
 
 

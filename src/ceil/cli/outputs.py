@@ -1,4 +1,4 @@
-"""From a fitted estimator to the tables, the report and the printed summary."""
+"""From a fitted model to the tables, the report and the printed summary."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,15 +13,14 @@ from ceil.cli.counts import BREAKDOWN, TRENDS, noted
 from ceil.cli.inputs import Request
 from ceil.cli.results import RUN, VECTORS, Run
 from ceil.cli.terminal import plural, printable, say
-from ceil.counting import Counts, Tally
+from ceil.counting import Counts, Tally, assignment_table
 from ceil.errors import CeilError, check_format
-from ceil.estimator import CEIL
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable, find_column
 from ceil.io.writers import add_columns, write_csv, write_parquet, write_xlsx
-from ceil.model import Sample
+from ceil.model import Codebook, Sample
 from ceil.report import Contents, Report
-from ceil.storage import GROUPS, MODEL
+from ceil.storage import GROUPS, MODEL, Stored
 from ceil.text.corpus import Corpus
 
 CLUSTERS, REPORT = "clusters.csv", "report.html"
@@ -40,7 +39,7 @@ def result_files(request: Request, sheet: str) -> list[str]:
 
 def write_results(
     folder: Path,
-    model: CEIL,
+    model: Stored,
     source: UserTable,
     corpus: Corpus,
     run: Run,
@@ -49,11 +48,11 @@ def write_results(
 ) -> Counts:
     """Every file of a results folder. Returns `counts` with its tables."""
     model.save(folder / "model")
-    found = model.assignments_
-    counts = write_tables(folder, source, found, Tally.fitted(model.codebook_), counts, sheet)
-    _write_clusters(folder / CLUSTERS, model, corpus)
+    found, tally = assignment_table(model.codebook), Tally.fitted(model.codebook)
+    counts = write_tables(folder, source, found, tally, counts, sheet)
+    _write_clusters(folder / CLUSTERS, model.codebook, tally.summary(), corpus)
     write_page(folder, model, source, corpus, found, run, counts, fitted=True)
-    shown = model.codebook_.sample
+    shown = model.codebook.sample
     assert shown
     arrays = vars(shown) | {"vectors": shown.vectors.astype(np.float16)}
     (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
@@ -86,7 +85,7 @@ def write_tables(
 
 def write_page(
     folder: Path,
-    model: CEIL,
+    model: Stored,
     source: UserTable,
     corpus: Corpus,
     found: pd.DataFrame,
@@ -98,14 +97,14 @@ def write_page(
     others = source.table.drop_columns([find_column(source, name) for name in run.text])
     shown = Contents(
         run.title,
-        model.codebook_,
+        model.codebook,
         corpus,
         found,
         counts,
         others if run.report_columns else None,
         fitted=fitted,
         editable=True,
-        seed=model.random_state,
+        seed=model.parameters.get("random_state"),
     )
     Report(shown).save(folder / REPORT)
 
@@ -130,31 +129,31 @@ def assignment_files(sheet: str) -> list[str]:
     return ["assignments.parquet", f"assignments.{sheet}"]
 
 
-def _write_clusters(path: Path, model: CEIL, corpus: Corpus) -> None:
-    typical = [[*corpus.texts_at(corpus.rows[rows]), *[None] * _TYPICAL] for rows in model.typical_]
-    columns = {
-        "cluster": range(len(model.names_)),
-        "name": model.names_,
-        "size": _sizes(model),
-        "keywords": [", ".join(keywords) for keywords in model.keywords_],
-        **{f"typical_{rank + 1}": [own[rank] for own in typical] for rank in range(_TYPICAL)},
+def _write_clusters(
+    path: Path, codebook: Codebook | GroupedCodebook, summary: pd.DataFrame, corpus: Corpus
+) -> None:
+    clusters = codebook.clusters
+    texts = [corpus.texts_at(corpus.rows[clusters[number].typical]) for number in codebook.live]
+    typical = {
+        f"typical_{i + 1}": [[*own, *[None] * _TYPICAL][i] for own in texts]
+        for i in range(_TYPICAL)
     }
-    if isinstance(model.codebook_, GroupedCodebook):
-        columns["group"] = model.codebook_.owners
-    levels, inliers = model.codebook_.levels, _sizes(model, ~model.outliers_)
-    assert levels
-    columns["theme_name"] = [levels.theme_names[theme] for theme in levels.themes]
-    columns["share"] = (inliers / max(inliers.sum(), 1)).round(6)
-    write_csv(pa.table(columns).take(model.codebook_.live), path)
+    count = summary["count"]
+    # The share is of all rows here, under --group-by too.
+    table = summary.assign(
+        size=count + summary["outliers"], share=count / max(count.sum(), 1), **typical
+    )
+    columns = ["cluster", "name", "size", "keywords", *typical, "group", "theme_name", "share"]
+    write_csv(_rounded(table.filter(columns)), path)
 
 
-def print_summary(model: CEIL, found: pd.DataFrame) -> None:
+def print_summary(codebook: Codebook | GroupedCodebook, found: pd.DataFrame) -> None:
     """The largest clusters under their themes. Outliers are counted apart."""
     placed = found[(found["cluster"] >= 0) & ~found["outlier"]]
     sizes = (
         placed["cluster"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     )
-    names, levels, shown = _titles(model), model.codebook_.levels, sizes[:_LARGEST]
+    names, levels, shown = _titles(codebook), codebook.levels, sizes[:_LARGEST]
     above = f", under {plural(placed['theme'].nunique(), 'theme')}" if levels else ""
     print(f"{plural(len(placed), 'text')} in {plural(len(sizes), 'cluster')}{above}:\n")
     print("  cluster    texts  name")
@@ -174,13 +173,12 @@ def print_summary(model: CEIL, found: pd.DataFrame) -> None:
         )
 
 
-def _sizes(model: CEIL, among: np.ndarray | bool = True) -> np.ndarray:
-    return np.bincount(model.labels_[(model.labels_ >= 0) & among], minlength=len(model.names_))
-
-
-def _titles(model: CEIL) -> list[str]:
+def _titles(codebook: Codebook | GroupedCodebook) -> list[str]:
     """Names that tell clusters of different groups apart."""
-    if not isinstance(model.codebook_, GroupedCodebook):
-        return model.names_
-    named = zip(model.codebook_.owners, model.names_, strict=True)
-    return [f"{group or '(no group)'}: {name}" for group, name in named]
+    names = [each.name for each in codebook.clusters]
+    if not isinstance(codebook, GroupedCodebook):
+        return names
+    return [
+        f"{group or '(no group)'}: {name}"
+        for group, name in zip(codebook.owners, names, strict=True)
+    ]

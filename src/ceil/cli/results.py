@@ -18,6 +18,8 @@ from ceil.text.corpus import Corpus
 
 if TYPE_CHECKING:
     from ceil.estimator import CEIL
+    from ceil.groups import GroupedCodebook
+    from ceil.model import Codebook
 
 RUN = "run.json"
 #: A copy of the user's own vectors, which later commands need again.
@@ -105,32 +107,11 @@ class Results:
     ) -> "Results":
         from ceil.estimator import CEIL
 
-        run, path = Run.read(folder), folder / "assignments.parquet"
-        if run.group_by is not None:
-            raise CeilError(
-                f"{folder} was clustered with --group-by, and this command takes one model's "
-                "results. Run `ceil cluster` on one group's rows."
-            )
+        run = read_ungrouped_run(folder)
         model = CEIL.load(folder / "model", model=encoder, trust_remote_code=trust)
         cache = cache_folder() if run.cache else None
         model.set_params(device=device or run.device, cache_dir=cache)
-        if not path.is_file():
-            raise CeilError(f"{path} is missing. Put it back, or run `ceil cluster` again.")
-        table, n_own = read_table(path).table, len(run.columns)
-        if table.column_names[n_own : n_own + 1] != ["cluster"] or (
-            table["cluster"].to_pylist() != model.labels_.tolist()
-        ):
-            raise CeilError(
-                f"{path} has been changed, or is from another run than {folder / 'model'}. "
-                "Put it back, or run `ceil cluster` again."
-            )
-        named = [*(max(a, b) for a, b, _ in run.pairs), *(row for row, _ in run.answers)]
-        if max(named, default=0) > len(table):
-            raise _damaged(folder / RUN)
-        source = UserTable(table.select(range(n_own)).rename_columns(run.columns), str(folder))
-        corpus = read_corpus(source, run.text)
-        if not model.codebook_.encoder.spec:
-            corpus = corpus.with_vectors(read_vectors(folder / VECTORS))
+        source, corpus = read_rows(folder, run, model.codebook_)
         return cls(folder, run, source, corpus, model)
 
     @property
@@ -148,6 +129,41 @@ class Results:
         cells = label_cells(self.source, column) if column else []
         answers = {row - 1: label for row, label in self.run.answers}
         return quiet_class_names(with_answers(cells, answers, len(self.corpus.rows)))
+
+
+def read_ungrouped_run(folder: Path) -> Run:
+    run = Run.read(folder)
+    if run.group_by is not None:
+        raise CeilError(
+            f"{folder} was clustered with --group-by, and this command takes one model's "
+            "results. Run `ceil cluster` on one group's rows."
+        )
+    return run
+
+
+def read_rows(
+    folder: Path, run: Run, codebook: "Codebook | GroupedCodebook"
+) -> tuple[UserTable, Corpus]:
+    """The rows as `ceil cluster` got them, and their texts."""
+    path = folder / "assignments.parquet"
+    if not path.is_file():
+        raise CeilError(f"{path} is missing. Put it back, or run `ceil cluster` again.")
+    table, n_own = read_table(path).table, len(run.columns)
+    if table.column_names[n_own : n_own + 1] != ["cluster"] or (
+        table["cluster"].to_pylist() != codebook.fitted_rows()["labels"].tolist()
+    ):
+        raise CeilError(
+            f"{path} has been changed, or is from another run than {folder / 'model'}. "
+            "Put it back, or run `ceil cluster` again."
+        )
+    named = [*(max(a, b) for a, b, _ in run.pairs), *(row for row, _ in run.answers)]
+    if max(named, default=0) > len(table):
+        raise _damaged(folder / RUN)
+    source = UserTable(table.select(range(n_own)).rename_columns(run.columns), str(folder))
+    corpus = read_corpus(source, run.text)
+    if not codebook.encoder.spec:
+        corpus = corpus.with_vectors(read_vectors(folder / VECTORS))
+    return source, corpus
 
 
 def _damaged(path: Path) -> CeilError:

@@ -21,7 +21,7 @@ from ceil.cli.outputs import REPORT, write_results
 from ceil.cli.results import Results
 from ceil.cli.terminal import say
 from ceil.errors import CeilError
-from ceil.estimator import CEIL
+from ceil.estimator import CEIL, stored
 from ceil.io.files import whole_file
 from ceil.io.folder import REVIEW, results_folder
 from ceil.io.writers import WRITERS
@@ -133,7 +133,7 @@ def _publish(results: Results, rows: Rows, model: CEIL, verdicts: Mapping[str, V
     sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
     with results_folder(out, inputs=[], expected=[]) as draft:
         counts = CountBy().or_as_in(run).read(source)
-        write_results(draft, model, source, results.corpus, run, counts, sheet)
+        write_results(draft, stored(model), source, results.corpus, run, counts, sheet)
     with whole_file(receipt) as draft:
         draft.write_bytes(_contents(out))
     return out.name

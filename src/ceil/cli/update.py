@@ -12,6 +12,7 @@ from ceil.cli.outputs import CLUSTERS, REPORT, print_summary, result_files, writ
 from ceil.cli.results import Results
 from ceil.cli.terminal import printable, say
 from ceil.errors import CeilError
+from ceil.estimator import stored
 from ceil.io import UserTable
 from ceil.io.cells import as_text, fold, to_column
 from ceil.io.folder import is_edited, results_folder
@@ -55,10 +56,10 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
         model.update(corpus)
         changes = {"columns": table.column_names, "title": Path(added.name).name}
         run = run.model_copy(update=changes)
-        counts = write_results(draft, model, source, corpus, run, counts, sheet)
+        counts = write_results(draft, stored(model), source, corpus, run, counts, sheet)
 
     print("The new rows: ", end="")
-    print_summary(model, model.assignments_[n_old:])
+    print_summary(model.codebook_, model.assignments_[n_old:])
     if count_by.columns:
         print("In the old and the new rows together:\n")
         print_findings(counts)

@@ -7,11 +7,19 @@ from typing import Any
 import pandas as pd
 
 from ceil.counting.columns import Periods, Segments
-from ceil.counting.tables import Tally
+from ceil.counting.tables import Tally, assignment_table
 from ceil.errors import CeilError
 from ceil.io.arguments import one_a_row
 
-__all__ = ["Counts", "Periods", "Segments", "Tally", "given_periods", "given_segments"]
+__all__ = [
+    "Counts",
+    "Periods",
+    "Segments",
+    "Tally",
+    "assignment_table",
+    "given_periods",
+    "given_segments",
+]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The summary, the breakdown and the trends. docs/counting.md gives their columns and tests."""
+"""The assigned rows, their summary, breakdown and trends. docs/counting.md gives the tests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from ceil.counting.columns import Periods, Segments
 from ceil.counting.shares import LEVEL, Comparison, share
 from ceil.groups import GroupedCodebook
 from ceil.model import Codebook, cleaned
+from ceil.runtime import Arrays
 from ceil.text.corpus import Corpus
 
 #: Where the rows are cut into before and after, as a share of them by date, and each cut's part of
@@ -21,6 +22,27 @@ _RECENT = 0.8
 #: A text's copies are a flood if this share of them has one value, or falls within `_BURST` of
 #: the rows by date. People who give the same answer on their own are spread more widely.
 _FLOOD, _BURST = 0.9, 0.2
+
+
+def assignment_table(
+    codebook: Codebook | GroupedCodebook, found: Arrays | None = None, index: pd.Index | None = None
+) -> pd.DataFrame:
+    """The columns that ceil adds to the rows that it has `found`, or else to those of the fit."""
+
+    def named(level: str, numbers: np.ndarray, names: list[str]) -> Arrays:
+        return {level: numbers, f"{level}_name": np.array([*names, None], object)[numbers]}
+
+    found, names = found or codebook.fitted_rows(), [each.name for each in codebook.clusters]
+    columns = named("cluster", found["labels"], names)
+    columns |= {"confidence": found["confidence"], "outlier": found["outlier"]}
+    if levels := codebook.levels:
+        themes = np.append(levels.themes, -1)[found["labels"]]
+        columns |= named("theme", themes, levels.theme_names)
+        columns |= named("subcluster", found["subclusters"], levels.subcluster_names)
+        columns |= named("second_cluster", found["second"], names)
+    table = pd.DataFrame(columns, index)
+    # A column with no name in it gets the type of the others.
+    return table.astype({key: table["cluster_name"].dtype for key in table if "_name" in key})
 
 
 @dataclass(frozen=True)
