@@ -119,6 +119,29 @@ def test_apply_counts_merged_clusters_and_other_columns():
     ceil("apply", "out", "--by", "shop")
     check_against_the_rows("out", ("shop",))
     assert json.loads(Path("out/run.json").read_bytes())["by"] == ["shop"]
+    ceil("apply", "out", "--by=", "--date=")
+    assert not {"breakdown.csv", "trends.csv"} & {path.name for path in Path("out").iterdir()}
+
+
+def test_letters_that_a_code_page_lacks_rename_and_merge_nothing():
+    sheet = pd.read_csv("out/clusters.csv").assign(name=["配送", "返金", "Café"], theme_name="全部")
+    sheet.to_csv("out/clusters.csv", index=False)
+    ceil("apply", "out")
+    sheet.replace("Café", "Cafés").to_csv("out/clusters.csv", encoding="cp1252", errors="replace")
+    assert "CSV UTF-8" in ceil("apply", "out", "--encoding", "cp1252").stderr
+    after = pd.read_csv("out/clusters.csv")
+    assert (after["name"].tolist(), set(after["theme_name"])) == (
+        ["配送", "返金", "Cafés"],
+        {"全部"},
+    )
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3])
+def test_predict_counts_a_file_with_no_text_or_hardly_any(n_rows):
+    pd.read_parquet("new.parquet")[:n_rows].to_parquet("few.parquet")
+    ceil("predict", "out/model", "few.parquet", "--vectors", "vector", "--out", "few")
+    assert pd.read_csv("few/breakdown.csv")["count"].sum() == 2 * (n_rows == 3)
+    assert set(pd.read_csv("few/trends.csv")["trend"]) == {"steady"}
 
 
 def test_apply_starts_without_the_slow_imports():

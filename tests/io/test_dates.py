@@ -94,6 +94,8 @@ def test_days_and_months_that_may_be_swapped_need_a_format():
         assert read(cells, given)[1:] == [date(2024, 4, 3), date(2024, 3, 20)]
     assert read(cells, "MDY")[1] == date(2024, 3, 4)
     assert read_days([*cells, "13/04/2024"], "when")[1] == "dmy"
+    assert read(cells[:1]) == [date(2024, 1, 1)]
+    assert read_days(cells[:1], "when")[1] is None
     assert read(["24-03-15"], "ymd") == [date(2024, 3, 15)]
     assert read(["Mar-24"], "%b-%y") == [date(2024, 3, 1)]
 

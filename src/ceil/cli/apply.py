@@ -10,7 +10,7 @@ from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_resul
 from ceil.cli.results import read_rows, read_ungrouped_run
 from ceil.counting import assignment_table
 from ceil.editing import edit_codebook
-from ceil.errors import CeilError, quote
+from ceil.errors import CeilError, quote, warn_of
 from ceil.io import UserTable, column_texts
 from ceil.io.folder import results_folder
 from ceil.io.writers import unescaped
@@ -33,7 +33,10 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
         counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, encoding)
-        edited = edit_codebook(codebook, *_read_edits(table, codebook.live.tolist()))
+        names, themes = _read_edits(table, codebook.live.tolist())
+        old_themes = [codebook.levels.theme_names[theme] for theme in codebook.levels.themes]
+        names = _with_lost_letters(names, [each.name for each in codebook.clusters])
+        edited = edit_codebook(codebook, names, _with_lost_letters(themes, old_themes))
         edited = replace(edited, sample=read_map(folder / MAP, len(corpus.rows)))
         model = Stored(edited, parameters)
         counts = write_results(draft, model, source, corpus, run, counts, sheet)
@@ -46,11 +49,25 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
         print(f"Rewrote {folder}: {changed.sum():,} rows have another cluster name or theme.")
     elif asked != CountBy([]):
         print_findings(counts)
-        print(f"Rewrote {folder}, with {' and '.join(count_by.files)}.")
+        print(f"Rewrote {folder}, with {' and '.join(count_by.files) or 'no counts'}.")
     else:
         print(
             f"No `name` or `theme_name` is changed in {Path(table.name)}. No other column is read."
         )
+
+
+def _with_lost_letters(names: dict[int, str], old: list[str]) -> dict[int, str]:
+    """Excel's plain CSV has "?" for each letter that its code page lacks, which is no edit."""
+    lost = {
+        number: old[number]
+        for number, name in names.items()
+        if name != old[number]
+        and len(name) == len(old[number])
+        and all(a == b or (a == "?" and b > "\x7f") for a, b in zip(name, old[number], strict=True))
+    }
+    fault = 'Names whose letters were saved as "?" stay as they were (save as CSV UTF-8)'
+    warn_of(fault, list(map(quote, dict.fromkeys(lost.values()))), 3)
+    return names | lost
 
 
 def _read_edits(table: UserTable, live: list[int]) -> tuple[dict[int, str], dict[int, str]]:

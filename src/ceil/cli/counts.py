@@ -25,17 +25,19 @@ class CountBy:
     date_format: str | None = None
 
     def or_as_in(self, run: Run) -> "CountBy":
-        """With the run's columns where the command names none."""
-        date_format = self.date_format or (None if self.date else run.date_format)
-        return CountBy(self.by or run.by, self.date or run.date, date_format)
+        """With the run's columns where the command names none. An empty name turns them off."""
+        by = list(filter(None, self.by or run.by))
+        if self.date is None:
+            return CountBy(by, run.date, self.date_format or run.date_format)
+        return CountBy(by, self.date or None, self.date_format)
 
     @property
     def columns(self) -> list[str]:
-        return [*self.by, *filter(None, [self.date])]
+        return list(filter(None, [*self.by, self.date]))
 
     @property
     def files(self) -> list[str]:
-        return [BREAKDOWN] * bool(self.by) + [TRENDS] * bool(self.date)
+        return [BREAKDOWN] * any(self.by) + [TRENDS] * bool(self.date)
 
     def lacking_in(self, source: UserTable) -> list[str]:
         present = set(map(fold, source.table.column_names))
@@ -49,9 +51,9 @@ class CountBy:
         """The columns alone. Read them before the work, so that a bad one is refused at once."""
         if self.date_format and not self.date:
             raise CeilError("--date-format needs a column of dates. Name it with --date.")
-        names = dict.fromkeys(find_column(source, name) for name in self.by)
+        names = dict.fromkeys(find_column(source, name) for name in self.by if name)
         segments = tuple(Segments.of(source.table[name].to_pylist(), name) for name in names)
-        if self.date is None:
+        if not self.date:
             return Counts(segments)
         name = find_column(source, self.date)
         periods = Periods.of(source.table[name].to_pylist(), name, self.date_format)

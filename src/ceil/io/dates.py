@@ -145,9 +145,9 @@ def _day(text: str, order: str | None) -> int:
         if match := _THREE_NUMBERS.fullmatch(text):
             # dateutil would silently swap day and month in a cell that does not fit the order.
             order = "ymd" if len(match[1]) == 4 else order
-            if not order:
+            if not order and int(match[1]) != int(match[2]):
                 return 0
-            parts = dict(zip(order, map(int, match.groups()[:3]), strict=True))
+            parts = dict(zip(order or "dmy", map(int, match.groups()[:3]), strict=True))
             return _ordinal(date(_PARSER.info.convertyear(parts["y"]), parts["m"], parts["d"]))
         if len(text) <= _LONGEST:
             # A cell with no year gets the default's, which is refused.
@@ -209,7 +209,7 @@ def _find_order(spellings: Counter[str | int], column: str) -> str | None:
                 f"{second.day} {second:%B}, and no other cell tells which. Give {_WAY_OUT}: dmy "
                 "if the day comes first, or mdy if the month does."
             )
-    return order
+    return None
 
 
 def _check_not_half_converted(
@@ -235,7 +235,7 @@ def _far_off(numbers: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def _no_dates(column: str, example: str, given: str | None = None) -> CeilError:
     if not example:
-        return CeilError(f"The column {column!r} is empty. Choose a column of dates.")
+        return CeilError(f"The column {column!r} is empty. Choose another, or none: --date=")
     return CeilError(
         f"The column {column!r} has too many cells that are no dates"
         f"{f' in the format {given}' if given else ''}, such as {quote(example)}. Choose another "
