@@ -19,11 +19,17 @@ def name(page, key, label):
     page.keyboard.type(f"{label}\n")
 
 
+def stop_polling(page):
+    page.evaluate(
+        "keepInSync = window.onfocus = () => {}; exchanging.then(() => clearTimeout(nextPoll))"
+    )
+
+
 def leave_waiting(page, served, label):
     """In a tab that is then closed, name the first group just as the server goes."""
     other = show(page.context.new_page(), served)
-    for tab in page, other:
-        tab.evaluate("keepInSync = () => {}; window.onfocus = null; clearTimeout(nextPoll)")
+    stop_polling(page)
+    stop_polling(other)
     served.stop()
     name(other, "n", label)
     expect(other.locator("#saved")).to_have_text("1 decision not saved")
@@ -42,6 +48,7 @@ def test_a_decision_that_waited_in_a_closed_tab_gives_way_to_a_later_one(page, s
 
 def test_a_decision_from_another_browser_is_told_that_it_came_too_late(page, served):
     other = show(page.context.browser.new_page(), served)
+    stop_polling(other)
     other.route("**/sync", lambda route: route.abort())
     name(other, "n", "Older")
     name(page, "t", "Newer")
@@ -97,6 +104,14 @@ def test_strays_and_texts_named_alone_reach_the_review_of_the_export(
     rows = pd.read_parquet("again.parquet").set_index("text")
     assert rows.index[rows["reviewed_as"] == "stray"].tolist() == [stray]
     assert rows.index[rows["reviewed_label"] == "Odd"].tolist() == [odd]
+
+
+def test_an_odd_text_in_a_group_of_its_own_does_not_lead_its_neighbours(page, served):
+    restart(page, served, {"Weather": [WEATHER], "Late": [SLOW, WHERE]}, [[1], [0]])
+    press(page, "h")
+    name(page, "t", "Chat")
+    press(page, "g Enter")
+    assert saved(page, served) == {WEATHER: "Chat", SLOW: "Late", WHERE: "Late"}
 
 
 @pytest.mark.parametrize("given", [False, True])

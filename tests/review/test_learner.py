@@ -70,6 +70,8 @@ def test_a_round_gives_what_clustering_the_export_does_and_keeps_the_run(out, cl
     assert {plan.clusters[number] for number in plan.classes} == {"=Sum", "Done"}
     assert_asks_as_suggest_does(session, out / "learnt", n_fixed=3)
     assert start(out).data == session.data
+    (out / "review.jsonl").unlink()
+    assert start(out).plan.groups == before
 
 
 def test_rounds_encode_no_text_twice_and_have_as_many_clusters_as_they_need(

@@ -108,7 +108,10 @@ def open_session(results: Results, n_groups: int | None = None) -> Session:
 
     publish, keep = partial(_publish, results, rows), partial(Plan.save, folder=scratch, run=run)
     learner = Learner(model, corpus, rows, results.pairs, results.run.categories, publish, keep)
-    plan = learner.first_plan(Plan.load(scratch, run, len(corpus.texts), model.names_), n_groups)
+    kept = Plan.load(scratch, run, len(corpus.texts), model.names_)
+    if kept and (kept.n_learnt or 0) > len(journal.decisions):  # The review has started afresh.
+        kept, n_groups = None, n_groups or kept.n_cut
+    plan = learner.first_plan(kept, n_groups)
     return Session(folder, rows, corpus.texts, plan, journal, learner, outdated)
 
 

@@ -36,7 +36,7 @@ function suggestions(group) {
   const merges = [...ranks].slice(0, CHOICES - fresh.length);
   // The more groups this person puts under one label, the further a label reaches.
   const reach = Math.max(NEAR_ENOUGH, summaries.filter(({ label }) => label !== null).length / (labels.size || 1));
-  const [nearest] = merges.filter(([, rank]) => rank < reach).map(([name]) => name);
+  const [nearest] = merges.filter(([name, rank]) => rank < reach && !labels.get(name).lone).map(([name]) => name);
   const likely = (open ? null : label) ?? predicted(group) ?? nearest;
   // The group's own name is always among the first two, so that its key is never far.
   const names = [likely, fresh[0], ...merges.map(([name]) => name), ...fresh];
