@@ -143,6 +143,14 @@ def test_search_finds_groups_and_its_letters_decide_nothing(page, served):
     expect(page.locator(".entry")).to_have_count(4)
 
 
+@pytest.mark.parametrize(
+    ("query", "found"), [("ate", []), ("lat", ["Late parcel"]), ("“never came”", ["Lost parcel"])]
+)
+def test_search_goes_by_words_and_phrases(page, query, found):
+    page.fill("#search", query)
+    expect(page.locator(".entry .name")).to_have_text(found)
+
+
 def test_texts_and_names_stay_text(page):
     press(page, "d d d Enter r")
     expect(page.locator("#texts .text").first).to_have_text('<img src=x onerror="window.ran=1">')

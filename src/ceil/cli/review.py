@@ -110,7 +110,7 @@ def open_session(results: Results, n_groups: int | None = None) -> Session:
     learner = Learner(model, corpus, rows, results.pairs, results.run.categories, publish, keep)
     kept = Plan.load(scratch, run, len(corpus.texts), model.names_)
     if kept and (kept.n_learnt or 0) > len(journal.decisions):  # The review has started afresh.
-        kept, n_groups = None, n_groups or kept.n_cut
+        n_groups, kept = n_groups or kept.n_cut, None
     plan = learner.first_plan(kept, n_groups)
     return Session(folder, rows, corpus.texts, plan, journal, learner, outdated)
 

@@ -56,11 +56,14 @@ def remember(path: Path, address: Address) -> None:
 
 _LARGEST_REQUEST = 1 << 28
 # In order: each may use what those before it declare. The report lends its look and its helpers.
-_SCRIPTS = ("state.js", "saving.js", "suggest.js", "views.js", "naming.js", "deciding.js", "app.js")
+_SCRIPTS = [
+    *(f"report/{name}.js" for name in ("elements", "search")),
+    *(f"review/{name}.js" for name in "state saving suggest views naming deciding app".split()),
+]
 _ASSETS = {
     "/": ("text/html", ["review/page.html"]),
     "/style.css": ("text/css", ["report/style.css", "review/style.css"]),
-    "/app.js": ("text/javascript", ["report/elements.js", *(f"review/{s}" for s in _SCRIPTS)]),
+    "/app.js": ("text/javascript", _SCRIPTS),
 }
 _EXPORTS = {f"/export{suffix}": suffix for suffix in WRITERS}
 _HEADERS = {

@@ -62,7 +62,7 @@ function visit(at, cursor = firstMatch(run.groups[at])) {
   draw();
 }
 
-const matches = (folded) => view.terms.every((term) => folded.includes(term));
+const matches = (folded) => view.terms.every((term) => folded.search(term) >= 0);
 
 function firstMatch(group) {
   return view.terms.length ? Math.max(0, group.texts.findIndex((text) => matches(run.folded[text]))) : 0;
@@ -114,7 +114,8 @@ function matchingGroups() {
 /** A search only previews its matches. Until the person goes to one, they can get back to their place. */
 function search() {
   const { at, cursor } = (view.beforeSearch ??= { at: view.at, cursor: view.cursor });
-  view.terms = fold(byId("search").value).split(/\s+/).filter(Boolean);
+  // The last word may be half typed.
+  view.terms = parseQuery(byId("search").value.replace(/[\p{L}\p{N}\p{M}]$/u, "$&*")).map(({ pattern }) => pattern);
   view.tab = "groups";
   listed = matchingGroups();
   if (view.terms.length && listed.length) visit(listed.includes(run.groups[at]) ? at : listed[0].id);
