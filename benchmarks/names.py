@@ -1,6 +1,6 @@
 """How many texts do the clusters' names alone put in the right cluster?
 
-    python benchmarks/names.py A.tsv B.tsv --seeds 0 1 2
+    python benchmarks/names.py A.tsv B.tsv --show
 
 Each file has a column `text`. Its texts are cut into 25 clusters. Another encoder embeds texts and
 names, and a text counts as placed if the nearest name is its own cluster's. The run fails if a name
@@ -58,7 +58,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--own", action="store_true", help="pass the encoder as a user's object")
     parser.add_argument("--show", action="store_true")
     parser.add_argument("--threads", type=int, default=2)

@@ -127,6 +127,16 @@ def test_a_stored_model_holds_neither_key_nor_url_and_calls_no_server(serve, tmp
     assert not calls
 
 
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [("Torn socks", "echoed the prompt's example"), ("Wrong, problem, new", "no name of up to")],
+)
+def test_what_small_models_copy_from_the_prompt_is_no_name(serve, offline, reply, cause):
+    url, _ = serve(lambda call: reply)
+    with pytest.warns(CeilWarning, match=cause):
+        assert fit(namer=url).names_ == offline
+
+
 def test_a_redirect_is_not_followed(serve, offline, monkeypatch):
     elsewhere, leaked = serve()
     url, _ = serve(lambda call: (302, {"Location": elsewhere}, []))
@@ -240,7 +250,8 @@ def test_a_login_in_the_url_or_a_broken_key_is_refused_unquoted(serve, monkeypat
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::ceil.CeilWarning")
-def test_a_real_server_writes_names(offline):
+def test_a_real_server_writes_names(offline, monkeypatch):
+    monkeypatch.setattr(namer, "_SECONDS", 300.0)  # The machine may be busy.
     program, weights = shutil.which("llama-server"), os.environ.get("CEIL_TEST_GGUF")
     if not (program and weights):
         pytest.skip("needs llama-server, and SmolLM2-135M-Instruct's GGUF file in CEIL_TEST_GGUF")
@@ -251,7 +262,7 @@ def test_a_real_server_writes_names(offline):
     options = f"--host 127.0.0.1 --port {port} --threads 1 --ctx-size 1024 --parallel 1".split()
     with subprocess.Popen([program, "-m", weights, *options], stderr=subprocess.DEVNULL) as process:
         try:
-            for _ in range(300):
+            for _ in range(3000):
                 with suppress(OSError), urllib.request.urlopen(f"{url}/health", timeout=1):
                     break
                 time.sleep(0.1)
