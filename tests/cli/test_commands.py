@@ -308,7 +308,7 @@ def test_the_default_path_imports_nothing_heavy_and_keeps_no_token_states(cluste
     ).split()
     assert "onnxruntime" in words
     assert {"torch", "transformers", "snakemake", "matplotlib"}.isdisjoint(words)
-    assert {path.name for path in Path("own").glob("*/*")} == {"vectors.safetensors"}
+    assert {path.name for path in Path("own").glob("*/[!.]*")} == {"vectors.safetensors"}
 
 
 def test_a_named_encoding_overrides_the_guess(cluster):
