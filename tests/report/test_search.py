@@ -20,6 +20,7 @@ TEXTS = [
     "οδός IŞIK re\u00adfund",
     "C++ costs (a lot) in error_404",
     "שָׁלוֹם किताब",
+    "Two boxes, as notes say, had visa cards",
 ]
 #: A query, the texts that it finds, and what it marks in the first.
 SEARCHES = [
@@ -48,6 +49,9 @@ SEARCHES = [
     ("ΟΔΟΣ ışık refund", [13], ["οδός", "IŞIK", "re\u00adfund"]),
     ("c++ (a 404", [14], ["C++", "(a", "404"]),
     ("שלום", [15], ["שָׁלוֹם"]),
+    ('box "visa card"', [16], ["boxes", "visa cards"]),
+    ("box not", [], []),
+    ("box a", [], []),
     ("किता", [], []),
     ("(.*", [], []),
     ("*", [], []),

@@ -6,10 +6,12 @@ const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])`;
 /** What may part the words of a phrase. */
 const BETWEEN = '[\\s\\-"]+';
 const [OPENS_WORD, CLOSES_WORD] = [`^${LETTER}`, `${LETTER}$`].map((source) => new RegExp(source, "u"));
+/** Not of short words: "is" is no plural of "I". */
+const pluralOf = (word) => (!/[a-z]{3}$/.test(word) ? "" : /(?:[sxz]|[cs]h)$/.test(word) ? "(?:es)?" : "s?");
 
 /**
- * Each word or quoted phrase of a query, as its `words` and its `pattern`. It matches whole words,
- * except at an end that has a star.
+ * Each word or quoted phrase of a query, as its `words` and its `pattern`. It matches whole words and
+ * their plurals in -s, except at an end that has a star.
  */
 function parseQuery(query) {
   const parts = fold(query).matchAll(/"([^"]*)"?|'([^']*\s[^']*)'(?!\S)|([^\s"]+)/g);
@@ -20,7 +22,7 @@ function parseQuery(query) {
     const opening = !before && OPENS_WORD.test(typed) ? `(?<!${LETTER})` : "";
     // "can" is not in "can't".
     const closing = !after && CLOSES_WORD.test(typed) ? `(?!${LETTER}|'t\\b)` : "";
-    return { words, pattern: new RegExp(opening + words.map(literally).join(BETWEEN) + closing, "gu") };
+    return { words, pattern: new RegExp(opening + words.map(literally).join(BETWEEN) + (closing && pluralOf(typed)) + closing, "gu") };
   });
 }
 

@@ -22,7 +22,8 @@ function segmentsView(view) {
     ...nodes.flatMap((each) => cellsIn(each).map((cell) => [column, cell.value, each.kind, each.number, each.name, cell.count, rounded(cell.share), cell.verdict])),
   ];
   const columns = choice("column", segments.map((each) => [each.column, each.column]), column) || element("h3", {}, "By ", element("bdi", {}, column));
-  const key = "▲ ▼ A cluster's share is higher or lower than in the other values, by more than chance.";
+  const tested = node.kind === "cluster" || view.level === "cluster";
+  const key = tested ? "▲ ▼ A cluster's share is higher or lower than in the other values, by more than chance." : "Only clusters are tested.";
   const notes = [selection.searching ? "Shares are of all the texts of a value. A search's matches are not tested." : key, selection.filtered && TESTED_ON_ALL];
   const remark = note(notes.filter(Boolean).join(" "));
 
