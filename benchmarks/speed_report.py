@@ -65,15 +65,20 @@ def write(path, n_texts):
 
 
 def one_round(browser, path):
+    """Each step's seconds by the clock, and those that the page's own thread worked."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
+    tools, times, before = page.context.new_cdp_session(page), [], 0
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.goto(path.as_uri())
-    seconds = {"open": page.evaluate(f"async () => (await {PAINTED}, performance.now())") / 1000}
-    for name, step in STEPS.items():
-        timed = f"const start = performance.now(); {step}; await {PAINTED}"
-        script = f"async () => {{ {timed}; return performance.now() - start }}"
-        seconds[name] = page.evaluate(script) / 1000
+    for name, step in {"open": "start = 0", **STEPS}.items():
+        timed = f"let start = performance.now(); {step}; await {PAINTED}"
+        clock = page.evaluate(f"async () => {{ {timed}; return performance.now() - start }}")
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        worked = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+        times.append({"step": name, "clock": clock / 1000, "cpu": worked - before})
+        before = worked
     page.close()
-    return seconds
+    return pd.DataFrame(times)
 
 
 def main():
@@ -89,9 +94,9 @@ def main():
             write(path, arguments.texts)
         chromium = os.environ.get("CEIL_CHROMIUM") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-        rounds = pd.DataFrame(one_round(browser, path) for _ in range(arguments.rounds))
+        rounds = pd.concat(one_round(browser, path) for _ in range(arguments.rounds))
         print(f"Seconds in Chromium {browser.version}:")
-    print(rounds.agg(["min", "median", "max"]).T.round(3).to_string())
+    print(rounds.groupby("step", sort=False).agg(["median", "max"]).round(3).to_string())
 
 
 if __name__ == "__main__":

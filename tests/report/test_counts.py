@@ -49,7 +49,7 @@ def test_counts_equal_a_crosstab_under_every_filter(show, rows, most_rows, monke
         inliers = kept[~kept["outlier"]]
         for level in "theme", "cluster":
             visit(page, f"{address}&level={level}")
-            shown = lines(page, ".node", ".count, .share, .apart")
+            shown = lines(page, f".node[id^={level}]", ".count, .share, .apart")
             sizes = pd.crosstab(kept[level], kept["outlier"]).reindex(columns=[False, True])
             assert shown.keys() == set(sizes.index)
             for number, (count, outliers) in sizes.fillna(0).astype(int).iterrows():

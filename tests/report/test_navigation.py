@@ -154,7 +154,7 @@ def test_texts_show_their_rows_columns_copies_and_second_clusters(page, rows):
 
 def test_a_cluster_can_be_opened_and_left_by_keyboard(page):
     page.focus("#theme-0")
-    for key in "ArrowDown", "Enter":
+    for key in "ArrowDown", "ArrowDown", "ArrowDown", "Enter":  # Past its two clusters.
         page.keyboard.press(key)
     expect(title(page)).to_have_text("Money")
     expect(title(page)).to_be_focused()

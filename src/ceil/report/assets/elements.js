@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 /** Whether a key belongs to an input method. Safari marks the last such key by its code alone. */
 const composing = (event) => event.isComposing || event.keyCode === 229;
-const whole = (number) => number.toLocaleString("en");
+const whole = new Intl.NumberFormat("en").format;
 const plural = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** `element("p.note", {title: "…"}, "text", child)`; children that are null or false are left out. */

@@ -1,5 +1,8 @@
 // The heading of whatever is open, and the view that a page opens on: the findings and the tree.
 
+/** So many clusters fit on the first screens along with their themes. */
+const FEW_CLUSTERS = 16;
+
 const editButton = (node, id, words) =>
   data.editable && (node.kind === "theme" || node.kind === "cluster") &&
   Object.assign(button(".edit", id, words, () => openEditor(node)), { ariaLabel: `Edit ${node.name}`, title: node.kind === "theme" ? "Rename" : "Rename, merge or move" });
@@ -34,16 +37,20 @@ function barItem(changes, id, colour, parts, figures, length) {
   return coloured(element("li", {}, Object.assign(line, { id })), colour);
 }
 
-function nodeItem(node, most) {
+/** With `unfolded`, a theme's clusters follow it, each on a line of its own. */
+function nodeItems(node, most, unfolded) {
   const [count, outliers, inner] = [selection.count(node), selection.outliers(node), opened(node)];
   const apart = outliers > 0 && element("span.apart", {}, ` + ${plural(outliers, "outlier")}`);
   const figures = [element("span.count", {}, whole(count)), apart, element("strong.share", {}, percent(selection.share(node)))];
   const item = barItem(opening(node), `${node.kind}-${node.number}`, node, [swatch(node), nameOf(node), badge(node)], figures, count / most);
   const child = (each) => `${each.name} ${percent(selection.share(each))}`;
   const brief = inner.kind === "theme" ? selection.present(inner.children).slice(0, 8).map(child) : inner.keywords;
-  if (brief?.length) item.firstChild.append(element("span.brief", {}, ...brief.map((words) => element("bdi", {}, words))));
+  const parts = unfolded && inner.kind === "theme" ? selection.present(inner.children) : [];
+  if (brief?.length && !unfolded) item.firstChild.append(element("span.brief", {}, ...brief.map((words) => element("bdi", {}, words))));
   item.append(editButton(node, `edit-${node.kind}-${node.number}`, "✎") || "");
-  return watch(item, () => map.emphasise({ ringed: node }), () => map.emphasise({ ringed: null }));
+  item.classList.toggle("part", unfolded && node.kind === "cluster");
+  watch(item, () => map.emphasise({ ringed: node }), () => map.emphasise({ ringed: null }));
+  return [item, ...parts.flatMap((part) => nodeItems(part, most, true))];
 }
 
 function nodeList(view) {
@@ -57,10 +64,11 @@ function nodeList(view) {
     ...listed.map((each) => [each.kind, each.number, each.name, selection.count(each), rounded(selection.share(each)), selection.outliers(each)]),
   ];
   const notes = [shown.length < listed.length && `${shown.length} of ${plural(listed.length, level)}.`];
+  const unfolded = level === "theme" && tree.clusters.length <= FEW_CLUSTERS;
   const controls = [levelChoice(view) || element("h3", {}, `${level}s`)];
   return [
     figureHead("shares", titled(node, `${level}s by share of texts`), controls, { draw: () => barChart(bars()), table, notes }),
-    element("ol.nodes", {}, ...shown.map((each) => nodeItem(each, selection.count(listed[0])))),
+    element("ol.nodes", {}, ...shown.flatMap((each) => nodeItems(each, selection.count(listed[0]), unfolded))),
     pager,
   ];
 }

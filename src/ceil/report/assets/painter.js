@@ -5,6 +5,8 @@ const LINE_LENGTH = 20;
 const MOST_LINES = 3;
 const MANY_DOTS = 30000;
 const MOST_LABELS = 150;
+/** The radius, in pixels, that half of a circle's parts need for their names to show too. */
+const ROOM_FOR_A_NAME = 46;
 /** How strongly each level's disc is tinted, out of ff. */
 const TINTS = { theme: "12", cluster: "16", subcluster: "12" };
 
@@ -22,7 +24,7 @@ class Painter {
     }
     Object.assign(this, { look, dotRatio, ratio, dots: dots.getContext("2d", { alpha: false }), overlay: overlay.getContext("2d") });
     this.image = this.dots.createImageData(dots.width, dots.height);
-    this.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
+    this.family = getComputedStyle(document.body).fontFamily;
     /** Where the names are, for a click to find. */
     this.labels = [];
   }
@@ -79,17 +81,25 @@ class Painter {
     pen.setTransform(this.ratio, 0, 0, this.ratio, 0, 0);
     pen.clearRect(0, 0, view.width, view.height);
     if (ringed) this.ring(...toScreen(view, ringed.x, ringed.y), ringed.radius * view.scale, this.look.colours[ringed.colour]);
-    Object.assign(pen, { font: this.font, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     // The pointer's ring moves no name, or the name would slip away from the click.
     this.labels = [];
-    for (const node of scene.named) {
-      if (this.labels.length < MOST_LABELS) this.label(view, node, scene.open.has(node) ? this.look.ink : this.look.muted);
-    }
+    const inner = (node) => {
+      const hasRoom = node.children.length > 1 && node.children[(node.children.length - 1) >> 1].radius * view.scale > ROOM_FOR_A_NAME;
+      return hasRoom ? node.children.filter((child) => scene.open.has(child)) : [];
+    };
+    pen.font = `600 12px ${this.family}`;
+    // A name gives way to those of its parts, and moves to its circle's rim.
+    for (const node of scene.named) this.label(view, node, scene.open.has(node) ? this.look.ink : this.look.muted, inner(node).length ? [-0.95, 0.95] : [0, 0.5, -0.5]);
+    pen.font = `11px ${this.family}`;
+    for (const node of scene.named.flatMap(inner)) this.label(view, node, this.look.ink, [0, 0.5, -0.5]);
     if (dot >= 0) this.ring(...toScreen(view, scene.xs[dot], scene.ys[dot]), Math.max(6, this.dotRadius(view, scene) + 3), this.look.ink);
     if (crosshair) this.ring(view.width / 2, view.height / 2, 10, this.look.ink);
   }
 
-  label(view, node, colour) {
+  /** At the first of `shifts`, in radii below the middle, where there is room. */
+  label(view, node, colour, shifts) {
+    if (this.labels.length >= MOST_LABELS) return;
     const pen = this.overlay;
     const [middleX, middleY] = toScreen(view, node.x, node.y);
     if (middleX < 0 || middleY < 0 || middleX > view.width || middleY > view.height) return;
@@ -97,7 +107,7 @@ class Painter {
     const [width, height] = [Math.max(...lines.map((line) => pen.measureText(line).width)), lines.length * LINE_HEIGHT];
     const x = Math.max(width / 2 + 4, Math.min(view.width - width / 2 - 4, middleX));
     const isFree = (y) => !this.labels.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 + 8 && Math.abs(other.y - y) < (other.height + height) / 2 + 6);
-    const y = [0, 0.5, -0.5].map((shift) => middleY + shift * node.radius * view.scale).find(isFree);
+    const y = shifts.map((shift) => Math.max(height / 2 + 4, middleY + shift * node.radius * view.scale)).find(isFree);
     if (y === undefined) return;
     this.labels.push({ node, x, y, width, height });
     Object.assign(pen, { strokeStyle: `${this.look.card}e6`, lineWidth: 4, fillStyle: colour });

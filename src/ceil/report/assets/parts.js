@@ -1,6 +1,7 @@
 // What several views are built from. Users' text only ever goes in as text nodes.
 
 const PAGE_SIZE = 50;
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const MARKS = { high: "▲", low: "▼" };
 
 function percent(share) {
@@ -13,11 +14,19 @@ const capital = (words) => words[0].toUpperCase() + words.slice(1);
 const nameOf = (node) => element("bdi.name", {}, node.name);
 const button = (selector, id, words, onclick) => element(`button${selector}`, { id, type: "button", onclick }, words);
 
-function dayTitle(day, withDay = true) {
-  const format = { timeZone: "UTC", year: "numeric", month: "short", day: withDay ? "numeric" : undefined };
-  return (dayTitle[withDay] ??= new Intl.DateTimeFormat("en-GB", format)).format(new Date(day));
+/** "2025-03-04" as "4 Mar 2025", and "2025-03" as "Mar 2025". */
+function dayTitle(label) {
+  const [year, month, day] = label.split("-").map(Number);
+  return [day, MONTHS[month - 1], year].filter(Boolean).join(" ");
 }
-const periodTitles = periods?.labels.map((label) => dayTitle(label, periods.unit !== "month"));
+const periodTitles = periods?.labels.map(dayTitle);
+
+/** One by one, as a long text can have more matches than a call can have arguments. */
+function filled(node, children) {
+  node.replaceChildren();
+  for (const child of children) node.append(child);
+  return node;
+}
 
 /** Calls `enter` when the pointer or the focus comes to a node, and `leave` when it goes. */
 function watch(node, enter, leave) {

@@ -49,13 +49,17 @@ function segmentsView(view) {
   const [shown, pager] = paged(ordered);
   const lines = shown.map((each) => ({ each, label: each.name, cells: cellsIn(each) }));
   const most = lines.flatMap(({ cells }) => cells).reduce((a, { share }) => Math.max(a, share), 1e-9);
-  const figure = (share, count, verdict) => [element("span.share", {}, marked(percent(share), verdict)), element("span.count", {}, whole(count)), bar(share / most || 0)];
+  // The bar is a background, as there are thousands of cells to lay out.
+  const figure = (box, { share, count, verdict }) => {
+    box.style.backgroundSize = `${(80 * share) / most || 0}% 4px`;
+    return filled(box, [element("span.share", {}, marked(percent(share), verdict)), element("span.count", {}, whole(count))]);
+  };
   const line = ({ each, cells }) => coloured(element(
     "tr",
     { id: `${each.kind}-${each.number}` },
     element("th", { scope: "row" }, link("a.line", opening(each), swatch(each), nameOf(each))),
-    element("td.all", {}, element("span", {}, ...figure(selection.share(each), selection.count(each)))),
-    ...cells.map(({ value, share, count, verdict }) => element(verdict ? `td.${verdict}` : "td", {}, link("a", toTexts(each, value), ...figure(share, count, verdict)))),
+    element("td.all", {}, figure(element("span"), { share: selection.share(each), count: selection.count(each) })),
+    ...cells.map((cell) => element(cell.verdict ? `td.${cell.verdict}` : "td", {}, figure(link("a", toTexts(each, cell.value)), cell))),
   ), each);
   const top = (words, total) => element("th", { scope: "col" }, element("bdi", {}, words), element("span.count", {}, whole(total)));
   const head = element("tr", {}, element("th", { scope: "col" }, capital(view.level)), top("All", selection.total), ...present.map((value) => top(values[value], totals[value])));

@@ -30,13 +30,6 @@ function textBlock(text, expandable = true) {
   return filled(block, [start ? "… " : "", ...highlight(text.slice(start, end), patterns), end < text.length ? "… " : " ", expandable ? more : ""]);
 }
 
-/** One by one, as a long text can have more matches than a call can have arguments. */
-function filled(node, children) {
-  node.replaceChildren();
-  for (const child of children) node.append(child);
-  return node;
-}
-
 /** A row's cells beside its text, as [name, value]. Its segments and period are known without its columns. */
 function cellsOf(row) {
   const cells = new Map(rows.columns.map(({ name, values, codes }) => [name, values[codes[row]]]));
