@@ -1,4 +1,4 @@
-"""Takes the README's picture of the report: the bundled example, with made-up channels and dates."""
+"""Takes the README's picture: the bundled example's report, with made-up channels and dates."""
 
 import shutil
 import subprocess

@@ -248,7 +248,7 @@ def for_the_map(
     shown = np.union1d(shown, given.rows[typical])
     place = np.cumsum(seen["fitted"]) - 1
     index = np.where(fitted, place[stand_ins], beside[seen["labels"][stand_ins]])
-    return Sample(given.first_rows[shown], given.counts[shown], space[index[shown]])
+    return Sample(given.first_rows[shown], space[index[shown]])
 
 
 def _summary(iteration: Iteration, before: Iteration | None) -> dict[str, Any]:

@@ -104,7 +104,7 @@ class GroupedCodebook:
         parts = []
         for group, own in samples:
             vectors = np.pad(own.vectors, ((0, 0), (0, width - own.vectors.shape[1])))
-            parts.append((group.rows[own.rows], own.counts, vectors))
+            parts.append((group.rows[own.rows], vectors))
         return Sample(*map(np.concatenate, zip(*parts, strict=True)))
 
     def fitted_rows(self) -> Arrays:

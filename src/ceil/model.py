@@ -48,14 +48,13 @@ class Levels:
 class Sample:
     """The distinct texts that a map shows: all, or those that the codebook was fitted on."""
 
-    #: The first input row that holds each, and how many do.
+    #: The first input row that holds each.
     rows: np.ndarray
-    counts: np.ndarray
     #: Unit vectors in which their clusters can be seen.
     vectors: np.ndarray
 
     def take(self, indices: np.ndarray) -> "Sample":
-        return Sample(self.rows[indices], self.counts[indices], self.vectors[indices])
+        return Sample(self.rows[indices], self.vectors[indices])
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ def test_a_views_rows_download_with_their_columns(page, rows):
     for name in "text", "ticket", "channel", "plan", "created", "cluster", "subcluster", "outlier":
         assert saved[name].tolist() == kept[name].astype(str).tolist()
     assert set(saved["theme_name"] + "/" + saved["cluster_name"]) == {"Delivery/Late parcel"}
+    page.click("#tab-trends")
+    assert pages.read_download(page, "#trends-rows").equals(saved)
 
 
 def test_a_download_is_as_safe_in_a_spreadsheet_as_the_assignments(show, tmp_path):
@@ -61,6 +63,7 @@ def test_a_download_is_as_safe_in_a_spreadsheet_as_the_assignments(show, tmp_pat
     assert len(set(cells(path)[0])) == len(cells(path)[0])
 
 
+@pytest.mark.slow
 def test_charts_save_on_white_with_their_figures_and_filters(page, rows):
     page.emulate_media(color_scheme="dark")
     page.select_option("#filter-by\\.plan", label="paid")
@@ -98,6 +101,7 @@ def edit(page, line, name=None, merge=None, theme=None):
     page.click("#edit-save")
 
 
+@pytest.mark.slow
 def test_edits_outlive_a_reload_and_can_be_undone(page, rows):
     edit(page, "theme-1", "Payments")
     page.click("#level-cluster")

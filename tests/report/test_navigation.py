@@ -75,6 +75,7 @@ def test_a_double_click_does_what_a_click_does(show, rows):
     assert page.url.endswith("#theme=1")
 
 
+@pytest.mark.slow
 def test_hovering_a_dot_shows_its_text_and_the_keys_zoom(page, rows):
     page.goto(f"{page.url}#subcluster=1")
     pages.on_map(page, "Days late")
@@ -125,6 +126,7 @@ def test_back_forward_and_reload_restore_every_view(page):
     assert seen() == views[1]
 
 
+@pytest.mark.slow
 def test_an_address_that_does_not_fit_opens_the_page_and_says_so(page):
     base = page.url
     for address in "cluster=99", "theme=x", "subcluster=-1", "by.channel=fax", "from=1999&group=a":

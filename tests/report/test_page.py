@@ -77,6 +77,7 @@ def test_few_texts_or_none_make_a_working_page(show, subclusters):
     expect(page.locator("#facts")).to_contain_text("Rows with no text1")
 
 
+@pytest.mark.slow
 def test_a_model_with_no_levels_has_a_page_of_clusters(show, rows):
     book = replace(pages.codebook(), levels=None, state={NUMBERS: pages.CLUSTER_OF})
     contents = pages.contents(rows, book, editable=True)

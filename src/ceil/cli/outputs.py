@@ -94,7 +94,7 @@ def write_page(
     *,
     fitted: bool,
 ) -> None:
-    others = source.table.drop_columns([find_column(source, name) for name in run.text])
+    others = source.table.drop_columns(list({find_column(source, name) for name in run.text}))
     shown = Contents(
         run.title,
         model.codebook,
@@ -121,7 +121,7 @@ def read_map(path: Path, n_rows: int) -> Sample:
         arrays = load(path.read_bytes())
         check_format(path, arrays["format"][0], _MAP_FORMAT)
         if arrays["rows"].max() < n_rows:
-            return Sample(arrays["rows"], arrays["counts"], arrays["vectors"].astype(np.float32))
+            return Sample(arrays["rows"], arrays["vectors"].astype(np.float32))
     raise CeilError(f"{path} is missing or damaged. Put it back, or run `ceil cluster` again.")
 
 

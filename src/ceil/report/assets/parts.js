@@ -72,7 +72,7 @@ function filterWords() {
   ].filter(Boolean);
 }
 
-/** A heading with its controls, and buttons that save its chart and its `table` of numbers. */
+/** A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them. */
 function figureHead(id, title, controls, { draw, table, notes = [] }) {
   const about = [data.title, ...filterWords(), `${plural(selection.total, "text")}, without outliers`].join(" · ");
   const chart = () => slide(title, [...notes.filter(Boolean), about], draw());
@@ -82,7 +82,8 @@ function figureHead(id, title, controls, { draw, table, notes = [] }) {
     "Save",
     button(".plain", `${id}-png`, "PNG", () => savePng(title, chart())),
     button(".plain", `${id}-svg`, "SVG", () => saveSvg(title, chart())),
-    button(".plain", `${id}-csv`, "CSV", () => download(fileName(title, "csv"), csv(table()))),
+    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(title, "csv"), csv(table()))),
+    button(".plain", `${id}-rows`, sampled ? "Sampled rows" : "Rows", () => downloadRows(selection.rowsOf(view.node), view.node)),
   );
   return element("div.tools", {}, ...controls, saves);
 }

@@ -14,7 +14,7 @@ const pluralOf = (word) => (!/[a-z]{3}$/.test(word) ? "" : /(?:[sxz]|[cs]h)$/.te
  * their plurals in -s, except at an end that has a star.
  */
 function parseQuery(query) {
-  const parts = fold(query).matchAll(/"([^"]*)"?|'([^']*\s[^']*)'(?!\S)|([^\s"]+)/g);
+  const parts = fold(query).matchAll(/"([^"]*)"?|'([^']+)'(?!\S)|([^\s"]+)/g);
   return Array.from(parts, (part) => (part[1] ?? part[2] ?? part[3]).trim()).filter(Boolean).map((term) => {
     const [, before, core, after] = /^(\**)(.*?)(\**)$/s.exec(term);
     const typed = core.trim() || term;

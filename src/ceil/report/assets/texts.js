@@ -130,10 +130,10 @@ function downloadRows(found, node) {
       second_cluster_name: (row) => secondAt(row)?.name,
     }),
   };
-  const own = cellsOf(found[0]).map(([name]) => name);
+  const own = cellsOf(0).map(([name]) => name);
   const taken = new Set(["row", "text", ...Object.keys(ours)]);
   const free = (name) => (taken.has(name) || own.includes(name) ? free(`${name}_input`) : name);
   const header = ["row", "text", ...own.map((name) => (taken.has(name) ? free(name) : name)), ...Object.keys(ours)];
   const line = (row) => [rows.numbers[row], textOf(row), ...cellsOf(row).map(([, value]) => value), ...Object.values(ours).map((cell) => cell(row))];
-  download(fileName([node.name, ...filterWords(), sampled ? "sample" : ""].join(" "), "csv"), csv([header, ...found.map(line)]));
+  download(fileName([sampled ? "sample of" : "", node.name, ...filterWords()].join(" "), "csv"), csv([header, ...found.map(line)]));
 }

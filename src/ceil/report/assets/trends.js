@@ -38,7 +38,7 @@ function trendsView(view) {
   const [look, width] = [lookOf(document.body), Math.max(240, byId("panel").clientWidth - 32)];
   const chart = picture(width, draw()(look, width));
   chart.setAttribute("role", "img");
-  chart.setAttribute("aria-label", `${title}. The CSV has its numbers.`);
+  chart.setAttribute("aria-label", `${title}. The button Numbers saves them as a table.`);
 
   const line = (each) => {
     const [trend, index] = [findings.trends.get(each), drawn.indexOf(each)];
