@@ -34,6 +34,7 @@ STEPS = {
     "open all texts": "visit('#view=texts')",
     "filter the texts": CHOOSE.format("by.channel", 1),
     "open the segments": "visit('#view=segments&column=country')",
+    "filter the segments": CHOOSE.format("by.channel", 1),
     "open the trends": "visit('#view=trends')",
     "filter the trends": CHOOSE.format("by.channel", 1),
 }

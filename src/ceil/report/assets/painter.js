@@ -6,7 +6,7 @@ const MOST_LINES = 3;
 const MANY_DOTS = 30000;
 const MOST_LABELS = 150;
 /** The radius, in pixels, that half of a circle's parts need for their names to show too. */
-const ROOM_FOR_A_NAME = 46;
+const ROOM_FOR_A_NAME = 40;
 /** How strongly each level's disc is tinted, out of ff. */
 const TINTS = { theme: "12", cluster: "16", subcluster: "12" };
 

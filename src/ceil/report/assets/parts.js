@@ -36,17 +36,17 @@ function watch(node, enter, leave) {
 }
 
 /** The items of the page that the address names, and the buttons for the other pages. */
-function paged(items, key = "page") {
-  const last = Math.max(0, Math.ceil(items.length / PAGE_SIZE) - 1);
-  const page = Math.max(0, Math.min(last, Math.trunc(Number(state[key]) - 1) || 0));
-  const start = page * PAGE_SIZE;
-  const shown = items.slice(start, start + PAGE_SIZE);
+function paged(items, size = PAGE_SIZE) {
+  const last = Math.max(0, Math.ceil(items.length / size) - 1);
+  const page = Math.max(0, Math.min(last, Math.trunc(Number(state.page) - 1) || 0));
+  const start = page * size;
+  const shown = items.slice(start, start + size);
   const turn = (words, to) => {
     const onclick = () => {
-      go({ [key]: to ? to + 1 : null });
+      go({ page: to ? to + 1 : null });
       byId("panel").scrollIntoView();
     };
-    return Object.assign(button(".plain", `${key}-${words.toLowerCase()}`, words, onclick), { disabled: to < 0 || to > last });
+    return Object.assign(button(".plain", `page-${words.toLowerCase()}`, words, onclick), { disabled: to < 0 || to > last });
   };
   const range = `${whole(start + 1)}–${whole(start + shown.length)} of ${whole(items.length)}`;
   return [shown, last > 0 && element("nav.pager", { ariaLabel: "Pages" }, turn("Previous", page - 1), range, turn("Next", page + 1))];

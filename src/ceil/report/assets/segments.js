@@ -2,6 +2,8 @@
 
 /** A slide has room for so many values. */
 const SLIDE_VALUES = 9;
+/** A wide table gets shorter pages, as it is slow to lay out. */
+const PAGE_CELLS = 400;
 
 function segmentsView(view) {
   const { node, listed } = view;
@@ -46,7 +48,7 @@ function segmentsView(view) {
   }
 
   const ordered = [...listed].sort((a, b) => verdicts.has(b) - verdicts.has(a));
-  const [shown, pager] = paged(ordered);
+  const [shown, pager] = paged(ordered, Math.max(10, Math.min(PAGE_SIZE, Math.floor(PAGE_CELLS / present.length))));
   const lines = shown.map((each) => ({ each, label: each.name, cells: cellsIn(each) }));
   const most = lines.flatMap(({ cells }) => cells).reduce((a, { share }) => Math.max(a, share), 1e-9);
   // The bar is a background, as there are thousands of cells to lay out.
