@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ceil.errors import CeilError
-from ceil.io import column_texts, read_table, text_column
+from ceil.io import Layout, column_texts, read_table, text_column
 from ceil.io.cells import LIMITS, to_column
 
 TEXTS = [
@@ -64,7 +64,7 @@ def archive(**members):
 def read(tmp_path):
     def read(content, name="in.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, **options)
+        return read_table(tmp_path / name, Layout(**options))
 
     return read
 
@@ -309,7 +309,7 @@ FAULTS = {
     "nothing.xlsx": (workbook(Empty=[]), "is empty"),
     "noise.csv": (random.Random(0).randbytes(2000), "binary"),
     "zeros.csv": (bytes(100), "binary"),
-    "old.xls": (b"\xd0\xcf\x11\xe0" + bytes(50), "old or password-protected"),
+    "old.xls": (b"\xd0\xcf\x11\xe0" + bytes(50), "password-protected or damaged"),
     "page.csv": ("<!DOCTYPE html><p>Sign in", "HTML"),
     "other.zip": (archive(a="b"), "zip archive"),
     "cut.csv.gz": (FORMATS["packed.csv.gz"][:-20], "cut-off"),

@@ -48,6 +48,12 @@ Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="The file's character encoding, such as cp1252; else detected."),
 ]
+Sheet = Annotated[
+    str | None, Option(metavar="NAME", help="A workbook's sheet, or its number; else chosen.")
+]
+Header = Annotated[
+    int | None, Option(min=0, metavar="ROW", help="The header's row, or 0 for none; else found.")
+]
 Vectors = Annotated[
     str | None,
     Option(metavar="FILE", help="Your own vectors: a .npy with a row each, or a column of lists."),
@@ -69,7 +75,7 @@ DateFormat = Annotated[
 ReportColumns = Annotated[
     bool | None, Option(help="Show each row's other columns in the report, or leave them out.")
 ]
-Sheet = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
+Form = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 RunDevice = Annotated[
     str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps; by default the run's.")
@@ -134,7 +140,7 @@ def cluster(
         Option(metavar="NAME", help="An encoder's Hugging Face name or folder; else by language."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same clusters.")] = 0,
-    sheet: Sheet = Format.CSV,
+    form: Form = Format.CSV,
     report_columns: ReportColumns = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -153,6 +159,8 @@ def cluster(
         ),
     ] = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
     vectors: Vectors = None,
     raw: Annotated[
         bool, Option("--raw", help="Take texts as they are, with markup, signatures and all.")
@@ -176,6 +184,7 @@ def cluster(
         from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, cache_folder, thread_count
         from ceil.estimator import CEIL
+        from ceil.io import Layout
 
         switches = {"int8": int8, "trust_remote_code": trust}
         settings: dict[str, dict[str, Any]] = {
@@ -198,7 +207,7 @@ def cluster(
         request = Request(
             file,
             text or [],
-            encoding,
+            Layout(encoding, sheet, header),
             vectors,
             group_by,
             labels,
@@ -207,7 +216,7 @@ def cluster(
             categories,
             report_columns,
         )
-        cluster_file(estimator, request, CountBy(by or [], date, date_format), out, sheet.value)
+        cluster_file(estimator, request, CountBy(by or [], date, date_format), out, form.value)
 
 
 @app.command()
@@ -223,11 +232,13 @@ def predict(
     date: Date = None,
     date_format: DateFormat = None,
     model: Moved = None,
-    sheet: Sheet = Format.CSV,
+    form: Form = Format.CSV,
     report_columns: ReportColumns = None,
     device: Device = "auto",
     threads: Threads = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
     vectors: Vectors = None,
     trust: Trust = False,
 ) -> None:
@@ -237,14 +248,20 @@ def predict(
         from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, thread_count
         from ceil.estimator import CEIL
+        from ceil.io import Layout
 
         estimator = CEIL.load(saved, model=model, trust_remote_code=trust)
         estimator.set_params(device=device, threads=thread_count(threads))
         request = Request(
-            file, text or [], encoding, vectors, group_by, report_columns=report_columns
+            file,
+            text or [],
+            Layout(encoding, sheet, header),
+            vectors,
+            group_by,
+            report_columns=report_columns,
         )
         count_by = CountBy(by or [], date, date_format)
-        predict_file(estimator, saved, request, count_by, out, sheet.value)
+        predict_file(estimator, saved, request, count_by, out, form.value)
 
 
 @app.command()
@@ -273,11 +290,13 @@ def update(
     date: Date = None,
     date_format: DateFormat = None,
     model: Moved = None,
-    sheet: Sheet = Format.CSV,
+    form: Form = Format.CSV,
     report_columns: ReportColumns = None,
     device: RunDevice = None,
     threads: Threads = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
     vectors: Vectors = None,
     trust: Trust = False,
 ) -> None:
@@ -287,11 +306,18 @@ def update(
         from ceil.cli.inputs import Request, thread_count
         from ceil.cli.results import Results
         from ceil.cli.update import update_file
+        from ceil.io import Layout
 
         results = Results.read(folder, model, device, trust)
         results.model.set_params(threads=thread_count(threads))
-        request = Request(file, text or [], encoding, vectors, report_columns=report_columns)
-        update_file(results, request, CountBy(by or [], date, date_format), out, sheet.value)
+        request = Request(
+            file,
+            text or [],
+            Layout(encoding, sheet, header),
+            vectors,
+            report_columns=report_columns,
+        )
+        update_file(results, request, CountBy(by or [], date, date_format), out, form.value)
 
 
 @app.command()
@@ -367,12 +393,15 @@ def evaluate(
     labels: Annotated[str, Option("--labels", metavar="COL", help="The column of true labels.")],
     clusters: Annotated[str, Option(metavar="COL", help="The column of clusters.")] = "cluster",
     encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
 ) -> None:
     """Score clusters against a column of true labels."""
     with talking():
         from ceil.cli.evaluate import evaluate_file
+        from ceil.io import Layout
 
-        evaluate_file(file, labels, clusters, encoding)
+        evaluate_file(file, labels, clusters, Layout(encoding, sheet, header))
 
 
 @app.command()

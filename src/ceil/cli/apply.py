@@ -11,7 +11,7 @@ from ceil.cli.results import read_rows, read_ungrouped_run
 from ceil.counting import assignment_table
 from ceil.editing import edit_codebook
 from ceil.errors import CeilError, quote, warn_of
-from ceil.io import UserTable, column_texts
+from ceil.io import Layout, UserTable, column_texts
 from ceil.io.folder import results_folder
 from ceil.io.writers import unescaped
 from ceil.storage import Stored, load_codebook
@@ -32,7 +32,7 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
     sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
-        counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, encoding)
+        counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, Layout(encoding))
         names, themes = _read_edits(table, codebook.live.tolist())
         old_themes = [codebook.levels.theme_names[theme] for theme in codebook.levels.themes]
         names = _with_lost_letters(names, [each.name for each in codebook.clusters])

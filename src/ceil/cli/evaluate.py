@@ -6,13 +6,13 @@ from ceil.cli.inputs import label_cells, read_aloud
 from ceil.cli.results import RUN, Run
 from ceil.cli.terminal import say
 from ceil.errors import CeilError
-from ceil.io import column_texts, find_column
+from ceil.io import Layout, column_texts, find_column
 from ceil.io.arguments import class_names
 from ceil.metrics import score_clusters
 
 
-def evaluate_file(file: Path, labels: str, clusters: str, encoding: str | None) -> None:
-    source = read_aloud(file / "assignments.parquet" if file.is_dir() else file, encoding)
+def evaluate_file(file: Path, labels: str, clusters: str, layout: Layout) -> None:
+    source = read_aloud(file / "assignments.parquet" if file.is_dir() else file, layout)
     if find_column(source, labels) == find_column(source, clusters):
         raise CeilError(
             f"--labels and --clusters both name the column {clusters!r}. Choose another; "

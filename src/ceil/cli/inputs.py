@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from ceil.cli.terminal import say
 from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Pair
-from ceil.io import UserTable, column_texts, find_column, read_table, text_column
+from ceil.io import Layout, UserTable, column_texts, find_column, read_table, text_column
 from ceil.io.arguments import as_matrix, class_names
 from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
 from ceil.io.cells import fold
@@ -32,7 +32,7 @@ class Request:
 
     file: str
     text: Sequence[str]
-    encoding: str | None
+    layout: Layout
     #: A column, or a .npy file.
     vectors: str | None
     group_by: str | None = None
@@ -65,7 +65,7 @@ def read_input(
     The `usual` columns of texts serve where none is named and the file has them. Else the
     obvious one does, `besides` those that have other uses.
     """
-    source = read_aloud(request.file, request.encoding)
+    source = read_aloud(request.file, replace(request.layout, wanted=request.text or usual))
     if not request.text and set(map(fold, usual)) <= set(map(fold, source.table.column_names)):
         request = replace(request, text=usual)
     named = {"labels": request.labels, "group_by": request.group_by}
@@ -96,10 +96,8 @@ def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:
     return Corpus.of(["\n".join(dict.fromkeys(filter(None, row))) for row in cells], first_number=1)
 
 
-def read_aloud(
-    file: str | Path, encoding: str | None = None, heads: Collection[str] = ()
-) -> UserTable:
-    source = read_table(file, encoding=encoding, heads=heads)
+def read_aloud(file: str | Path, layout: Layout = Layout()) -> UserTable:
+    source = read_table(file, layout)
     for note in source.notes:
         say(note)
     return source
@@ -118,7 +116,8 @@ def read_known_labels(source: UserTable, column: str) -> list[object]:
 
 
 def read_known_categories(file: str | None) -> list[dict[str, str | None]] | None:
-    return read_categories(read_aloud(file, heads=(*NAME_COLUMNS, "description"))) if file else None
+    layout = Layout(heads=(*NAME_COLUMNS, "description"))
+    return read_categories(read_aloud(file, layout)) if file else None
 
 
 def read_known_answers(files: Sequence[str], corpus: Corpus) -> dict[int, str]:

@@ -127,6 +127,12 @@ def is_usual_name(name: str) -> bool:
     return is_text_name(name) or bool(_OTHER_NAME.fullmatch(fold(name)))
 
 
+def is_number_like(cell: str) -> bool:
+    """Whether a cell is a number, a code or a date."""
+    numbers = len(re.findall(r"\d+", cell))
+    return numbers > 0 and len(cell.split()) < 3 + numbers
+
+
 def free_name(name: str, taken: set[str]) -> str:
     """`name`, or the first of `name_2`, `name_3`... that is not taken."""
     candidate, number = name, 1

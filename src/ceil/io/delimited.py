@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -18,6 +18,7 @@ from ceil.io.grid import (
     MAX_TITLE_ROWS,
     SAMPLE_ROWS,
     Grid,
+    Layout,
     NumberedRow,
     find_grid,
     is_empty,
@@ -53,37 +54,37 @@ class Dialect:
 
 
 def read_delimited(
-    text: str, name: str, notes: list[str], *, expect_table: bool, heads: Collection[str]
+    text: str, name: str, notes: list[str], *, expect_table: bool, layout: Layout
 ) -> pa.Table:
     """Every cell as typed. `expect_table` says that the suffix promises a table."""
     usual_limit = csv.field_size_limit(LIMITS["characters in a cell"])
     try:
-        return to_table(_grid(text, name, notes, expect_table, heads), name, _BATCH_ROWS)
+        return to_table(_grid(text, name, notes, expect_table, layout), name, _BATCH_ROWS)
     finally:
         csv.field_size_limit(usual_limit)
 
 
-def _grid(
-    text: str, name: str, notes: list[str], expect_table: bool, heads: Collection[str]
-) -> Grid:
+def _grid(text: str, name: str, notes: list[str], expect_table: bool, layout: Layout) -> Grid:
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
-    dialect = Dialect(hint[1]) if hint else _find_dialect(text, expect_table)
+    title = sum(map(len, islice(_split_lines(text), max((layout.header or 0) - 1, 0))))
+    dialect = Dialect(hint[1]) if hint else _find_dialect(text[title:], expect_table)
     _refuse_many_rows(text, dialect or Dialect(_NO_DELIMITER, quoted=expect_table), name)
     if dialect:
-        grid = find_grid(_rows(text, dialect, name), name, notes, heads)
+        grid = find_grid(_rows(text, dialect, name), name, notes, layout)
         rows = _whole_rows(grid, name, notes, ends_abruptly=not text.endswith(("\n", "\r")))
         return Grid(grid.header, rows) if grid.header else grid
     first = _FIRST_LINE.findall(text[:1000])[0]
     # `review_text` names a column; "Change the text" is a text.
     if (
         expect_table
-        or heads
+        or layout.heads
+        or layout.header
         or is_text_name(first)
         or (len(first.split()) == 1 and ends_in_text_name(first))
     ):
         dialect = Dialect(_NO_DELIMITER, quoted=not _has_literal_quotes(text))
-        return find_grid(_rows(text, dialect, name), name, notes, heads)
+        return find_grid(_rows(text, dialect, name), name, notes, layout)
     lines = enumerate(_split_lines(text), 1)
     return Grid([], ((number, [line.rstrip("\r\n")]) for number, line in lines if line.strip()))
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, dropwhile, islice, takewhile, zip_longest
 from statistics import median, median_high
 
 import pyarrow as pa
 
+from ceil.errors import CeilError
 from ceil.io.cells import (
     LIMITS,
     as_text,
@@ -15,16 +16,34 @@ from ceil.io.cells import (
     distinct_names,
     ends_in_text_name,
     fold,
+    is_number_like,
     is_text_name,
     is_usual_name,
     to_column,
 )
+from ceil.io.surveys import whole_header
 
 Row = Sequence[str]
 NumberedRow = tuple[int, Sequence[object]]
 
 SAMPLE_ROWS = 200
 MAX_TITLE_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user or the command knows of a file."""
+
+    #: The character encoding; None detects it.
+    encoding: str | None = None
+    #: A workbook's sheet, by its name or its number from 1; None chooses one.
+    sheet: str | None = None
+    #: The header's line, from 1; 0 for no header; None finds it.
+    header: int | None = None
+    #: Names of columns that the user has asked for.
+    wanted: Collection[str] = ()
+    #: A single column has a header only if it is one of these, as `fold` spells them.
+    heads: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -36,26 +55,43 @@ class Grid:
 
 
 def find_grid(
-    rows: Iterable[NumberedRow], name: str, notes: list[str], heads: Collection[str] = ()
+    rows: Iterable[NumberedRow], name: str, notes: list[str], layout: Layout = Layout()
 ) -> Grid:
-    """Split numbered rows into a header and the data below it. `heads` are as in `read_table`."""
+    """Split numbered rows into a header and the data below it."""
     rows = iter(rows)
+    if layout.header:
+        rows = dropwhile(lambda row: row[0] < (layout.header or 0), rows)
     head = _head(rows)
+    if layout.header and (not head or head[0][0] != layout.header):
+        raise CeilError(
+            f"{name} has no row that starts on line {layout.header:,}. "
+            "Give --header the number of the row that names the columns, counted from 1."
+        )
     if not head:
         return Grid([], iter(()))
     texts = [[as_text(cell) for cell in cells] for _, cells in head]
-    start, has_header = _find_start(texts, heads)
+    guessed = layout.header is None
+    start, has_header = _find_start(texts, layout) if guessed else (0, bool(layout.header))
     if start:
         title = " ".join(" ".join(texts[0]).split())
         notes.append(f"{name}: skipped the title above line {head[start][0]} ({title[:60]!r}).")
     if not has_header:
-        notes.append(f"{name} seems to have no header, so line {head[start][0]} was read as data.")
+        if guessed:
+            notes.append(
+                f"{name} seems to have no header, so line {head[start][0]} was read as data."
+            )
         return Grid([], _data(chain(head[start:], rows), None, name, notes))
-    header = [cell.strip() for cell in texts[start]]
-    if len(header) == 1 and not is_usual_name(header[0]):
+    header, depth = whole_header(texts[start:], layout.wanted, guessed)
+    if depth > 1:
+        lines = " and ".join(str(line) for line, _ in head[start + 1 : start + depth])
+        notes.append(
+            f"{name}: line{'s' * (depth > 2)} {lines} belong{'s' * (depth == 2)} to a survey's "
+            "header, and not to the answers. --header says where the header is."
+        )
+    if guessed and len(header) == 1 and not is_usual_name(header[0]):
         notes.append(f"{name}: line {head[start][0]} ({header[0]!r}) was read as the header.")
     repeated = head[start][1] if sum(map(bool, header)) > 1 else None
-    return Grid(header, _data(chain(head[start + 1 :], rows), repeated, name, notes))
+    return Grid(header, _data(chain(head[start + depth :], rows), repeated, name, notes))
 
 
 def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
@@ -114,12 +150,28 @@ def _data(
         notes.append(f"{name}: skipped rows that repeat the header ({repeats:,}).")
 
 
-def _find_start(rows: Sequence[Row], heads: Collection[str]) -> tuple[int, bool]:
+def _find_start(rows: Sequence[Row], layout: Layout) -> tuple[int, bool]:
     """The index of the table's first row among a file's first rows, and whether it is a header."""
+    start, has_header = _guess_start(rows, layout.heads)
+    wanted = set(map(fold, layout.wanted))
+    if has_header and wanted <= set(map(fold, whole_header(rows[start:], wanted, True)[0])):
+        return start, True
+    for index, row in enumerate(rows[:MAX_TITLE_ROWS] if wanted else ()):
+        # Below the table's start, the name may be a mere value, as "Feedback" is of a category.
+        if wanted <= set(map(fold, row)) and (
+            index <= start or _header_votes(row, rows[index + 1 :]) == (True, False)
+        ):
+            return index, True
+    return start, has_header
+
+
+def _guess_start(rows: Sequence[Row], heads: Collection[str]) -> tuple[int, bool]:
     used = [index for index, row in enumerate(rows) if _filled(row)]
     if len({column for row in rows for column, cell in enumerate(row) if cell.strip()}) == 1:
         cells = {index: _filled(rows[index])[0].strip() for index in used}
         return _start_of_names(cells, heads) if heads else _start_of_list(cells)
+    if whole_header(rows, (), True)[1] > 1:
+        return 0, True
     if (named := named_header(rows)) is not None:
         return named, True
     usual = median_high(len(_filled(rows[index])) for index in used)
@@ -222,14 +274,9 @@ def _header_votes(first: Row, below: Sequence[Row]) -> tuple[bool, bool]:
         if not shapes or not cell.strip():
             continue
         shape = re.sub(r"\d+", "0", cell.strip())
-        header |= "0" not in shape and all(map(_is_number_like, shapes))
+        header |= "0" not in shape and all(map(is_number_like, shapes))
         data |= shape in shapes
     return header, data
-
-
-def _is_number_like(shape: str) -> bool:
-    """A number, a code or a date, given with each run of digits as one zero."""
-    return "0" in shape and len(shape.split()) < 3 + shape.count("0")
 
 
 def _is_header(first: Row, below: Sequence[Row]) -> bool:

@@ -5,7 +5,6 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -16,11 +15,11 @@ from ceil.errors import CeilError
 from ceil.io.cells import LIMITS, check_limit, distinct_names, past_limit
 from ceil.io.delimited import read_delimited
 from ceil.io.files import user_path
+from ceil.io.grid import Layout
 from ceil.io.records import looks_like_json, read_json
-from ceil.io.workbook import read_workbook
+from ceil.io.workbook import SIGNATURES, read_workbook
 
 _UNREAD = {
-    rb"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     rb"%PDF-\d": "a PDF document",
     rb"\{\\rtf": "an RTF document",
     rb"SQLite format 3\0": "an SQLite database",
@@ -40,36 +39,41 @@ class UserTable:
     notes: list[str] = field(default_factory=list)
 
 
-def read_table(
-    source: str | Path, *, encoding: str | None = None, heads: Collection[str] = ()
-) -> UserTable:
-    """Read CSV, TSV, lines, JSON, JSON Lines, xlsx or Parquet, maybe gzipped; "-" is stdin.
+def read_table(source: str | Path, layout: Layout = Layout()) -> UserTable:
+    """Read CSV, TSV, lines, JSON, JSON Lines, a workbook or Parquet, maybe gzipped; "-" is stdin.
 
-    The content decides the format, and the suffix breaks ties. A text format's `encoding` is
-    detected unless it is given. With `heads`, a single column has a header only if it is one of
-    these, as `fold` spells them.
+    The content decides the format, and the suffix breaks ties.
     """
     name = "standard input" if str(source) == "-" else str(source)
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     notes: list[str] = []
     data = _read_bytes(source, name)
-    if data.startswith(b"PK\x03\x04"):
-        table = read_workbook(data, name, notes, heads)
+    if data.startswith(SIGNATURES):
+        table = read_workbook(data, name, notes, layout)
+    elif layout.sheet is not None:
+        raise CeilError(f"{name} is no workbook, so it has no sheets. Leave out --sheet.")
     elif data.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in data[:1000]):
+        _refuse_header(layout, name)
         table = _read_parquet(data, name)
     else:
-        text = _unfenced(_decode(data, encoding, name, notes))
+        text = _unfenced(_decode(data, layout.encoding, name, notes))
         del data
         expect_lines = suffix in (".jsonl", ".ndjson")
         if suffix == ".json" or expect_lines or looks_like_json(text):
+            _refuse_header(layout, name)
             table = read_json(text, name, notes, expect_lines=expect_lines)
         else:
             expect_table = suffix in (".csv", ".tsv", ".tab", ".xls", ".xlsx")
-            table = read_delimited(text, name, notes, expect_table=expect_table, heads=heads)
+            table = read_delimited(text, name, notes, expect_table=expect_table, layout=layout)
     if not table.num_rows or not table.num_columns:
         raise CeilError(f"{name} is empty: it has no rows of data. Check the export.")
     _check_cells(table, name)
     return UserTable(table, name, notes)
+
+
+def _refuse_header(layout: Layout, name: str) -> None:
+    if layout.header is not None:
+        raise CeilError(f"{name} is JSON or Parquet, with no row for a header. Leave out --header.")
 
 
 def _read_bytes(source: str | Path, name: str) -> bytes:

@@ -1,106 +1,112 @@
-"""Excel workbooks.
-
-They are read with openpyxl. python-calamine gives no number formats, so it cannot tell that a cell
-which holds 1 shows 000001.
-"""
+"""A workbook's table: that of the sheet which the user names, or which holds the texts."""
 
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
-from typing import Any
+from contextlib import suppress
+from itertools import islice
 
 import pyarrow as pa
 
 from ceil.errors import CeilError
-from ceil.io.cells import check_limit, ends_in_text_name
-from ceil.io.grid import NumberedRow, find_grid, to_table
+from ceil.io.cells import as_text, check_limit, ends_in_text_name, fold
+from ceil.io.grid import SAMPLE_ROWS, Grid, Layout, find_grid, is_empty, to_table
+from ceil.io.sheets import Sheet, other_sheets, xlsx_sheets
 
-# How a workbook stores the characters that XML cannot, and an underscore that would look like one.
-_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+_ZIP, _OLE = SIGNATURES = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+#: Titles of sheets that explain the others.
+_COVER = re.compile(
+    "codebook|(data)?dictionary|variables|legend|key|readme|instructions|about|info|metadata|cover"
+)
 
 
-def read_workbook(data: bytes, name: str, notes: list[str], heads: Collection[str]) -> pa.Table:
-    """The first sheet that has a column named like text, or else the longest."""
+def read_workbook(data: bytes, name: str, notes: list[str], layout: Layout) -> pa.Table:
     try:
-        _check_archive(data, name)
         with warnings.catch_warnings():
             # About styles and extensions, which play no part in the values.
             warnings.filterwarnings("ignore", module="openpyxl")
-            return _best_sheet(data, name, notes, heads)
-    except (CeilError, MemoryError):
+            sheets = _sheets(data, name)
+            if layout.sheet is None:
+                sheet = _best_sheet(sheets, name, notes, layout)
+            else:
+                sheet = _named_sheet(sheets, layout.sheet, name)
+            return to_table(find_grid(sheet.rows(), name, notes, layout), name)
+    except (CeilError, MemoryError, KeyboardInterrupt):
         raise
-    except Exception as error:  # zipfile, the XML parser and openpyxl each raise their own
-        raise CeilError(
-            f"{name} is a cut-off or damaged workbook. Save it again as xlsx or CSV."
-        ) from error
+    except BaseException as error:  # Each library raises its own, and Rust's are no `Exception`.
+        kind = "password-protected or damaged Office file"
+        kind = kind if data.startswith(_OLE) else "cut-off or damaged workbook"
+        raise CeilError(f"{name} is a {kind}. Save it again as xlsx or CSV.") from error
 
 
-def _check_archive(data: bytes, name: str) -> None:
+def _sheets(data: bytes, name: str) -> list[Sheet]:
+    if data.startswith(_OLE):
+        return other_sheets(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
     # zipfile never unpacks more than a member declares.
     check_limit(sum(member.file_size for member in members) / 2**20, "MiB unpacked", name)
-    if not any(re.fullmatch(r"xl/workbook\d*\.xml", member.filename) for member in members):
-        raise CeilError(
-            f"{name} is a zip archive but no xlsx workbook. Unpack it, or save it as xlsx or CSV."
-        )
+    if any(re.fullmatch(r"xl/workbook\d*\.xml", member.filename) for member in members):
+        return xlsx_sheets(data)
+    if b"opendocument.spreadsheet" in data[:200]:
+        return other_sheets(data)
+    raise CeilError(
+        f"{name} is a zip archive but no workbook. Unpack it, or save it as xlsx or CSV."
+    )
 
 
-def _open(data: bytes, *, results: bool) -> Any:
-    from openpyxl import load_workbook
+def _named_sheet(sheets: list[Sheet], wanted: str, name: str) -> Sheet:
+    choices = {str(number): sheet for number, sheet in enumerate(_visible(sheets), 1)}
+    choices |= {fold(sheet.title): sheet for sheet in sheets}
+    choices |= {sheet.title: sheet for sheet in sheets}
+    if sheet := choices.get(wanted) or choices.get(fold(wanted)):
+        return sheet
+    titles = ", ".join(repr(sheet.title) for sheet in sheets)
+    raise CeilError(f"{name} has no sheet {wanted!r}. Give --sheet one of {titles}.")
 
-    return load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)
+
+def _visible(sheets: list[Sheet]) -> list[Sheet]:
+    return [sheet for sheet in sheets if sheet.visible] or sheets
 
 
-def _best_sheet(data: bytes, name: str, notes: list[str], heads: Collection[str]) -> pa.Table:
-    sheets = _open(data, results=False).worksheets
-    sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    read = []
-    for sheet in sheets:
-        sheet_notes: list[str] = []
-        grid = find_grid(_rows(sheet, data), name, sheet_notes, heads)
-        table = to_table(grid, name)
+def _best_sheet(sheets: list[Sheet], name: str, notes: list[str], layout: Layout) -> Sheet:
+    """Of those with the wanted columns that explain no other: the first with a column named like
+    text, or else the longest."""
+    if len(sheets := _visible(sheets)) == 1:
+        return sheets[0]
+    tops = [_top(sheet, name, layout) for sheet in sheets]
+    names = [set(map(fold, top.column_names)) for top in tops]
+
+    def rank(index: int) -> tuple[bool, bool, bool]:
+        top = tops[index]
+        listed = {fold(as_text(cell)) for own in top.columns[:2] for cell in own.to_pylist()}
+        explains = any(len(own & listed - names[index]) >= max(len(own) / 2, 2) for own in names)
         # One column under "Notes" or "Summary" is as likely a cover sheet.
-        named = any(map(ends_in_text_name, grid.header)) and min(table.shape) > 1
-        named |= "cluster_name" in grid.header  # ceil's own rows, whose breakdown may be longer.
-        read.append(((named, table.num_rows), sheet.title, table, sheet_notes))
-        if named:
-            break
-    _, title, table, sheet_notes = max(read, key=lambda entry: entry[0])
-    if others := [repr(sheet.title) for sheet in sheets if sheet.title != title]:
-        notes.append(
-            f"{name}: read the sheet {title!r} and not {', '.join(others)}. "
-            "To read another, save it as a file of its own."
+        named = any(map(ends_in_text_name, top.column_names)) and min(top.shape) > 1
+        ours = "cluster_name" in top.column_names  # ceil's own rows, beside their breakdown.
+        return (
+            top.num_rows > 0 and set(map(fold, layout.wanted)) <= names[index],
+            ours or not (explains or _COVER.fullmatch(fold(sheets[index].title))),
+            ours or named,
         )
-    notes += sheet_notes
-    return table
+
+    ranks = list(map(rank, range(len(sheets))))
+    best, *equal = (sheet for sheet, own in zip(sheets, ranks, strict=True) if own == max(ranks))
+    if equal and not max(ranks)[-1]:
+        best = max(
+            best, *equal, key=lambda sheet: sum(not is_empty(row) for _, row in sheet.rows())
+        )
+    others = ", ".join(repr(sheet.title) for sheet in sheets if sheet is not best)
+    notes.append(
+        f"{name}: read the sheet {best.title!r} and not {others}. --sheet chooses another."
+    )
+    return best
 
 
-def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
-    sheet.reset_dimensions()  # some programs declare a wrong size
-    return sheet.iter_rows()
-
-
-def _rows(sheet: Any, data: bytes) -> Iterator[NumberedRow]:
-    """Values by row. Formulas' results need a second pass, which starts at the first formula."""
-    results = None
-    for line, cells in enumerate(_cells(sheet), 1):
-        values = [cell.value for cell in cells]
-        if any(cell.data_type == "f" for cell in cells):
-            results = results or enumerate(_cells(_open(data, results=True)[sheet.title]), 1)
-            saved = next(row for number, row in results if number == line)
-            values = list(map(_result, values, saved))
-        yield line, [_unescape(value) if isinstance(value, str) else value for value in values]
-
-
-def _result(typed: object, saved: Any) -> object:
-    """A formula that was never worked out is most likely a text that starts with "="."""
-    if saved.value is None and saved.data_type == "n" and isinstance(typed, str):
-        return typed
-    return saved.value
-
-
-def _unescape(text: str) -> str:
-    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+def _top(sheet: Sheet, name: str, layout: Layout) -> pa.Table:
+    """A sheet's first rows; none if it has no header where the user says."""
+    with suppress(CeilError):
+        grid = find_grid(sheet.rows(), name, [], layout)
+        return to_table(Grid(grid.header, islice(grid.rows, SAMPLE_ROWS)), name)
+    return pa.table({})
