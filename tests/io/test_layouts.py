@@ -59,6 +59,8 @@ def reopen(tmp_path):
         ([SHORT, LONG], "line 2 belongs"),
         ([SHORT, LONG, IDS], "lines 2 and 3 belong"),
         ([SHORT, IDS], "line 2 belongs"),
+        ([SHORT, [], LONG, [" "], IDS], "lines 3 and 5 belong"),
+        ([SHORT, ["", *LONG[1:]], ["", *IDS[1:]]], "lines 2 and 3 belong"),
         ([SHORT, ["Startdatum", "Fortschritt", "Antwort-ID", "Was ging schief?"]], "line 2"),
     ],
 )

@@ -82,16 +82,17 @@ def find_grid(
             )
         return Grid([], _data(chain(head[start:], rows), None, name, notes))
     header, depth = whole_header(texts[start:], layout.wanted, guessed)
+    head = [row for row in head[start:] if not is_empty(row[1])]
     if depth > 1:
-        lines = " and ".join(str(line) for line, _ in head[start + 1 : start + depth])
+        lines = " and ".join(str(line) for line, _ in head[1:depth])
         notes.append(
             f"{name}: line{'s' * (depth > 2)} {lines} belong{'s' * (depth == 2)} to a survey's "
             "header, and not to the answers. --header says where the header is."
         )
     if guessed and len(header) == 1 and not is_usual_name(header[0]):
-        notes.append(f"{name}: line {head[start][0]} ({header[0]!r}) was read as the header.")
-    repeated = head[start][1] if sum(map(bool, header)) > 1 else None
-    return Grid(header, _data(chain(head[start + depth :], rows), repeated, name, notes))
+        notes.append(f"{name}: line {head[0][0]} ({header[0]!r}) was read as the header.")
+    repeated = head[0][1] if sum(map(bool, header)) > 1 else None
+    return Grid(header, _data(chain(head[depth:], rows), repeated, name, notes))
 
 
 def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:

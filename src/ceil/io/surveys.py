@@ -17,11 +17,12 @@ _KINDS = {"response", "openendedresponse"}
 def whole_header(
     rows: Sequence[Row], wanted: Collection[str], guess: bool
 ) -> tuple[list[str], int]:
-    """The columns' names, and how many of the first `rows` the header takes.
+    """The columns' names, and how many of the first `rows` with content the header takes.
 
     A `wanted` name in the second row outranks the first's. With no `guess`, only rows of import
     ids follow the first.
     """
+    rows = [row for row in rows if "".join(row).strip()]
     first, second, third = ([cell.strip() for cell in row] for row in [*rows, [], []][:3])
     width = max(len(first), len(second))
     upper, lower = ([*row, *[""] * (width - len(row))] for row in (first, second))
@@ -40,12 +41,11 @@ def whole_header(
 
 
 def _holds_import_ids(row: Row) -> bool:
-    return bool(row) and row[0].replace("'", '"').startswith('{"ImportId"')
+    return "".join(row).replace("'", '"').startswith('{"ImportId"')
 
 
 def _numeric_columns(rows: Sequence[Row], width: int) -> list[int]:
     """Those with a number, a code or a date in every row, of which there must be two."""
-    rows = [row for row in rows if "".join(row).strip()]
     return [
         column
         for column in range(width if len(rows) > 1 else 0)
