@@ -1,6 +1,6 @@
 # The paper's equations and its Table 2, literally. Meant for GPUs.
-# Where the paper is silent (steps, views, length), values follow SCCL's released code, but for
-# the classifier's steps, which are ours.
+# Where the paper is silent (steps, views, length), values follow the recipe with dropout views in
+# SCCL's released code, but for the classifier's steps, which are ours.
 results: results/paper
 seeds: [0, 1, 2, 3, 4]
 methods: [BOW, TF-IDF, STCC, Self-Train, HAC_SD, HAC_SD_IC, KMEANS, GMM, GMM_CEIL, SCCL, SCCL_CEIL, CDCC, CDCC_CEIL]
@@ -9,34 +9,39 @@ encoder:
   model: sentence-transformers/distilbert-base-nli-stsb-mean-tokens
   prompted: true
   max_length: 32
+  count_template: false
   depth: all
   vector: mask
   normalize: false
 
 gmm: {floor: 1.0e-6, tolerance: 1.0e-3}
 
+# That recipe, whole and on every dataset. substitution.yaml has the other one.
 sccl:
   <<: &contrastive
     learning_rate: 1.0e-5
-    batch_size: 100
     steps: 1000
     passes: 1000
     head_rate: 100
     views: dropout
-    clean_pass: true
     temperature: 0.5
     neighbours: 0
-    cluster_weight: 1
     alpha: 1
     restarts: 10
+  batch_size: 400
+  clean_pass: false
   projection: 128
   contrast_weight: 10
+  cluster_weight: 0.5
   reduction: mean
 
 cdcc:
   <<: *contrastive
+  batch_size: 100
+  clean_pass: true
   projection: 0
   contrast_weight: 1
+  cluster_weight: 1
   reduction: sum
   category_weight: 1
   theta: 0.7
@@ -57,7 +62,6 @@ per_dataset:
     verbalize: {n_words: 15}
   stackoverflow:
     encoder: {template: "[X] [MASK] ."}
-    sccl: {learning_rate: 1.0e-5, batch_size: 400}
     cdcc: {learning_rate: 1.0e-5, batch_size: 400}
     filter: {beta: 0.6}
     aggregate: {delta: 1}
@@ -75,7 +79,6 @@ per_dataset:
     verbalize: {n_words: 25}
   tweet:
     encoder: {template: "[MASK] [X]."}
-    sccl: {learning_rate: 5.0e-6, batch_size: 100}
     cdcc: {learning_rate: 5.0e-6, batch_size: 100}
     filter: {beta: 0.8}
     aggregate: {delta: 0.98}
@@ -88,7 +91,6 @@ per_dataset:
     verbalize: {n_words: 39}
   googlenews_s:
     encoder: {template: "Category : [MASK] [X]"}
-    sccl: {learning_rate: 5.0e-6, batch_size: 400}
     cdcc: {learning_rate: 5.0e-6, batch_size: 400}
     filter: {beta: 0.78}
     aggregate: {delta: 0.98}

@@ -59,4 +59,6 @@ def _update(task: Task, step: Step, settings: Settings) -> tuple[Task, np.ndarra
         seed = derive_seed(task.seed, encoder.iteration, "classify")
         weights = classify(encoder, classes, words, settings.classify, seed)
     encoder = replace(encoder, weights=weights, iteration=encoder.iteration + 1)
+    if settings.aggregate.next_k == "merged":
+        task = replace(task, n_clusters=int(classes.max()) + 1)
     return replace(task, vectors=encoder.embed(), encoder=encoder), classes

@@ -40,12 +40,14 @@ Switch = Annotated[
 
 @dataclass(frozen=True)
 class ComputeSettings:
-    #: Where the encoder runs. `auto` tunes on CUDA or MPS, and encodes many texts on CUDA.
+    #: Where the encoder runs. `auto` takes CUDA to tune, and to encode many texts.
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     #: CPU threads a job. Floating-point sums depend on it.
     threads: Count = 1
     #: Run the encoder in bfloat16 on CUDA devices that support it.
     mixed_precision: bool = True
+    #: Train with CUDA's deterministic kernels, so that a run repeats on the same GPU and packages.
+    deterministic: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,16 @@ class EncoderSettings:
     template: str = "[MASK] [X]"
     #: Whether those rows read it. `auto` gives the plain text to SCCL_CEIL and CDCC_CEIL.
     prompted: Switch = "auto"
-    #: Tokens a text, with the template, up to the model's own limit. Longer texts are cut.
+    #: Tokens a text, up to the model's own limit. Longer texts are cut.
     max_length: Annotated[int, Ge(4)] = 128
+    #: Whether the template's own tokens count towards `max_length`.
+    count_template: bool = True
     #: What is tuned: one token's path through the top layers, the top layers, or every layer.
     depth: Literal["stream", "top", "all"] = "stream"
     #: How many top layers `stream` and `top` tune.
     layers: Count = 1
-    #: `residual`: frozen mean + (tuned token − initial token). `mask`: the mean, then the token.
-    vector: Literal["residual", "mask"] = "residual"
+    #: Frozen mean + tuned token − initial token; the tuned `mean`; or the mean, then the `mask`.
+    vector: Literal["residual", "mean", "mask"] = "residual"
     #: Scale vectors to length 1.
     normalize: bool = True
     #: Run the frozen layers on 8-bit integers, on the CPU. Faster, and slightly less exact.
@@ -116,8 +120,12 @@ class SCCLSettings:
     learning_rate: Positive = 6e-4
     #: The rate of the centres and the projection head, as a multiple of the encoder's.
     head_rate: Positive = 1.0
-    #: Views by `dropout` (of tokens, on cached states) or by changing `words` (every layer only).
-    views: Literal["dropout", "words"] = "dropout"
+    #: `dropout`; or with every layer, dropped and swapped `words`, or a masked LM's `substitution`.
+    views: Literal["dropout", "words", "substitution"] = "dropout"
+    #: The masked LM that substitutes words in the first view.
+    first_augmenter: str = "FacebookAI/roberta-base"
+    #: The same for the second.
+    second_augmenter: str = "google-bert/bert-base-uncased"
     #: The share of tokens or words that a view drops or changes. Every-layer `dropout` ignores it.
     noise: Rate = 0.1
     #: Take the second view from a random walk among this many neighbours; 0 for the text itself.
@@ -140,6 +148,8 @@ class SCCLSettings:
     reduction: Literal["sum", "mean"] = "mean"
     #: α of Eq. 3.
     alpha: Positive = 1.0
+    #: Multiplies Eq. 3's squared distances. At 1, unit vectors get nearly uniform assignments.
+    sharpness: Positive = 1.0
     #: Starts of the k-means run that reads the clusters out.
     restarts: Count = 2
 
@@ -176,6 +186,8 @@ class AggregateSettings:
     closeness: Positive = 0.93
     #: δ: `delta` merges above this cosine.
     delta: Cosine = 0.95
+    #: The next iteration asks for the `same` K, or for as many clusters as are left when `merged`.
+    next_k: Literal["same", "merged"] = "same"
 
 
 @dataclass(frozen=True)
@@ -190,6 +202,8 @@ class VerbalizeSettings:
 class ClassifySettings:
     #: Score label words at the mask (`prompt`), or classes by a fresh `mlp`, which ignores `loss`.
     head: Literal["prompt", "mlp"] = "prompt"
+    #: Score label words against the `vector` that is clustered, or against the read `token` alone.
+    reads: Literal["vector", "token"] = "token"
     #: What computes the prompt's class scores. `openprompt` needs `make install-openprompt`.
     backend: Literal["native", "openprompt"] = "native"
     #: Cross-entropy over `classes` on mean word scores, or Eq. 8 over the whole `vocabulary`.

@@ -28,15 +28,18 @@ def parse_settings(*layers: Mapping[str, Any], where: str = "") -> Settings:
     except CeilError as error:
         raise CeilError(f"{where}encoder.template: {error}") from None
     for name in ("sccl", "cdcc"):
-        if getattr(settings, name).views == "words" and settings.encoder.depth != "all":
+        if (
+            views := getattr(settings, name).views
+        ) != "dropout" and settings.encoder.depth != "all":
             raise CeilError(
-                f"{where}{name}.views: 'words' changes the texts, so no cached states can serve. "
+                f"{where}{name}.views: {views!r} changes the texts, so no cached states can serve. "
                 "Choose 'dropout', or set encoder.depth to 'all'."
             )
-    if settings.encoder.vector == "mask" and settings.encoder.depth == "stream":
+    if settings.encoder.vector != "residual" and settings.encoder.depth == "stream":
         raise CeilError(
-            f"{where}encoder.vector: 'mask' starts from the mean of all tokens, which the stream "
-            "cannot tune. Choose 'residual', or set encoder.depth to 'top' or 'all'."
+            f"{where}encoder.vector: {settings.encoder.vector!r} takes the mean of all tokens, "
+            "which the stream cannot tune. Choose 'residual', or set encoder.depth to 'top' or "
+            "'all'."
         )
     if settings.encoder.int8 and settings.encoder.depth == "all":
         raise CeilError(

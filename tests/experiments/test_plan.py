@@ -147,7 +147,23 @@ def test_the_paper_preset_has_the_papers_rates_on_any_dataset():
     plan = plan_of("presets/paper")
     for dataset, rate in {"example": 1e-5, "agnews": 1e-5, "tweet": 5e-6}.items():
         own = plan.settings(dataset, "base")
-        assert {stage.learning_rate for stage in (own.sccl, own.cdcc, own.classify)} == {rate}
+        assert {stage.learning_rate for stage in (own.cdcc, own.classify)} == {rate}
+
+
+def test_the_paper_preset_has_one_of_sccls_recipes_whole_and_the_other_laid_over_it():
+    def recipe(values):
+        own = Plan(values).settings("tweet", "base").sccl
+        assert (own.learning_rate, own.batch_size, own.contrast_weight) == (1e-5, 400, 10)
+        return own.views, own.clean_pass, own.cluster_weight, own.steps
+
+    paper, other = shipped_config("presets/paper"), shipped_config("presets/substitution")
+    assert recipe(paper) == ("dropout", False, 0.5, 1000)
+    assert recipe(paper | {"sccl": paper["sccl"] | other["sccl"]}) == (
+        "substitution",
+        True,
+        1,
+        3000,
+    )
 
 
 def test_the_estimator_gets_the_settings_and_the_encoder_of_the_datasets_language():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from sklearn.metrics import silhouette_score
+from torch.nn.functional import cross_entropy
 from transformers import AutoModelForMaskedLM
 
 from ceil.settings import ClassifySettings, VerbalizeSettings
@@ -46,6 +47,21 @@ def test_the_class_loss_is_cross_entropy_on_the_full_models_mean_scores(
         for cluster in range(3)
     ]
     assert losses[0].item() == pytest.approx(log(np.exp(scores).sum()) - scores[1], abs=5e-3)
+
+
+def test_reading_the_vector_teaches_the_very_vectors_that_are_clustered(encoder_for):
+    state = encoder_for(normalize=False)
+    words = verbalize(state.texts, CLASSES, state.encodings.vocabulary, VerbalizeSettings(3))
+    head = Head(state.encodings, torch.device("cpu"))
+    token_ids, shares = map(torch.tensor, label_shares(words))
+
+    def loss(reads):
+        settings = ClassifySettings(reads=reads, steps=40, passes=40, learning_rate=5e-3)
+        vectors = replace(state, weights=classify(state, CLASSES, words, settings, 0)).embed()
+        scores = head.transform(torch.tensor(vectors)) @ head.words.float().T + head.bias
+        return cross_entropy(scores[:, token_ids] @ shares.T, torch.tensor(CLASSES)).item()
+
+    assert loss("vector") < loss("token")
 
 
 @pytest.mark.parametrize("loss", ["classes", "vocabulary"])

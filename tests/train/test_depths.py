@@ -10,6 +10,7 @@ from transformers import AutoModel, AutoModelForMaskedLM
 
 from ceil.errors import CeilError
 from ceil.train.layer import Head
+from ceil.train.training import seeded
 from ceil.train.tunable import Noise, change_words
 
 TEXTS = ["my parcel", "my invoice is wrong today", "locked", "my shipment is lost"]
@@ -57,6 +58,28 @@ def test_the_stream_has_the_full_models_gradients(encoder_for, tiny_model):
         np.testing.assert_allclose(getattr(stream.layers[0], name).weight.grad, expected, atol=5e-3)
 
 
+def test_packed_layers_have_the_full_models_gradients(encoder_for, family_model):
+    state = encoder_for(TEXTS, model=family_model, depth="all")
+    ours, full = state.open(), AutoModel.from_pretrained(family_model)
+    direction = torch.linspace(-1, 1, 32)
+    (ours.read(ROWS, None)[0] @ direction).sum().backward()
+    sum(each.mean(0) @ direction for each in one_by_one(full, state.encodings.tokens)).backward()
+    expected = dict(full.named_parameters())
+    for name, parameter in ours.body.named_parameters():
+        np.testing.assert_allclose(parameter.grad, expected[name].grad, atol=1e-4, err_msg=name)
+
+
+@torch.no_grad()
+def test_every_layers_dropout_scatters_a_text_as_the_full_models_does(encoder_for, family_model):
+    state = encoder_for(TEXTS, model=family_model, depth="all")
+    tokens, rows = state.encodings.tokens, np.ones(1000, int)
+    ids = torch.tensor(tokens.ids[tokens.positions(rows)[0]])
+    with seeded(0, torch.device("cpu")) as random:
+        ours = state.open().read(rows, Noise(0, random))[0]
+        full = AutoModel.from_pretrained(family_model).train()(ids)[0].mean(dim=1)
+    assert ours.var(dim=0).sum().item() == pytest.approx(full.var(dim=0).sum().item(), rel=0.07)
+
+
 @torch.no_grad()
 def test_a_real_head_gives_the_masked_models_scores(encoder_for, family_model):
     encodings = encoder_for(TEXTS, model=family_model).encodings
@@ -92,13 +115,36 @@ def test_the_papers_vector_is_the_mean_and_then_the_mask(encoder_for):
     )
 
 
+def test_the_mean_vector_stays_the_mean_after_iteration_0(encoder_for):
+    state = encoder_for(TEXTS, depth="top", vector="mean", normalize=False, iteration=1)
+    tuned = replace(state, weights=state.open().weights())
+    np.testing.assert_allclose(tuned.embed(), state.encodings.mean, atol=4e-3)
+
+
+@pytest.mark.parametrize(("length", "counted", "uncounted"), [(8, 8, 11), (33, 33, 34)])
+def test_a_length_may_leave_the_template_out_up_to_the_models_limit(
+    encoder_for, length, counted, uncounted
+):
+    def longest(**more):
+        own = {"template": "[X] about [MASK] .", "max_length": length}
+        return encoder_for(["parcel " * 50], **own, **more).encodings.tokens.lengths.max()
+
+    assert (longest(), longest(count_template=False)) == (counted, uncounted)
+    assert longest(count_template=False, prompted=False) == length
+
+
 @pytest.mark.parametrize(
     ("depth", "words"), [("stream", False), ("top", False), ("all", False), ("all", True)]
 )
 @torch.no_grad()
 def test_two_views_differ_and_the_plain_pass_does_not(encoder_for, depth, words):
     encoder = encoder_for(TEXTS, depth=depth).open()
-    noise = Noise(0.5, np.random.default_rng(0), words)
+    random = np.random.default_rng(0)
+
+    def rewrite(rows):
+        return [change_words(TEXTS[row], 0.5, random) for row in rows]
+
+    noise = Noise(0.5, random, rewrite if words else None)
     assert not torch.allclose(encoder(ROWS, noise)[0], encoder(ROWS, noise)[0], atol=1e-3)
     assert torch.equal(encoder(ROWS)[0], encoder(ROWS)[0])
 

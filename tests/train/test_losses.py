@@ -82,6 +82,12 @@ def test_each_equation_equals_its_naive_version(seed):
     assert released(*batch).item() == pytest.approx(10 * contrast + 2 * divergence / 12)
 
 
+def test_sharpness_multiplies_the_squared_distances():
+    # They are 0 and 2, so at α = 1 the kernels are 1 and 1 / (1 + 4 · 2).
+    soft = sccl.soft_assignment(torch.eye(2)[:1], torch.eye(2), 1, 4)
+    np.testing.assert_allclose(soft, [[0.9, 0.1]], rtol=1e-6)
+
+
 def test_the_target_is_hand_worked_and_takes_no_gradient():
     soft = torch.tensor([[0.8, 0.2], [0.4, 0.6]], requires_grad=True)
     # f = (1.2, 0.8), so the rows go as (8/15, 1/20) and (2/15, 9/20).

@@ -96,6 +96,11 @@ def looks_back(run):
     return METHODS[run.method].gated or CATALOG[run.dataset].k is None
 
 
+def asks_for_merged(run):
+    """Whether K is the number of classes that the last aggregation left."""
+    return plan.settings(run.dataset, run.variant).aggregate.next_k == "merged"
+
+
 def timed_files(wildcards):
     """The files of the stages between the last iteration's clusters and this one's."""
     if CATALOG[wildcards.dataset].divided:

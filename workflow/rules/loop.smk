@@ -34,6 +34,7 @@ rule cluster:
         weights=previous("classify"),
         last_clusters=previous("cluster", only=looks_back),
         last_weights=previous("weights", only=looks_back),
+        last_classes=previous("aggregate", only=asks_for_merged),
     output:
         clusters=plan.pattern("cluster"),
         weights=plan.pattern("weights"),

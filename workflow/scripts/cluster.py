@@ -18,6 +18,8 @@ with job(snakemake) as clock:
     tables = TextTables(files.texts)
     encoder, vectors = job_encoder(snakemake, tables.texts), tables.read(files.embeddings, "vector")
     k, seed = settings["k"] or 0, int(snakemake.wildcards.seed)
+    if files.last_classes:
+        k = int(tables.read(files.last_classes, "cluster").max()) + 1
     step = cluster_step(
         method,
         Settings.trusting(settings["sections"] | {"compute": settings["compute"]}),

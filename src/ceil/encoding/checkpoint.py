@@ -98,8 +98,9 @@ class Checkpoint:
     config: dict[str, Any]
     vocabulary: Vocabulary
     pooler: Pooler
-    #: The most tokens of a text.
+    #: The most tokens of a text: as asked for, and as the model allows.
     max_length: int
+    limit: int
     #: Maps the weights anew at each call, so that they take memory only while they are in use.
     read_weights: Callable[[], Arrays]
 
@@ -233,12 +234,14 @@ def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -
         for name, value in _mapped(file).items()
     }
     positions = config["max_position_embeddings"] - _first_position(config)
+    limit = int(min(positions, pipeline.max_length or positions))
     return Checkpoint(
         spec.model,
         config,
         vocabulary,
         Pooler(pipeline.pooling, [tanh for _, tanh in pipeline.dense], weights),
-        int(min(spec.max_length, positions, pipeline.max_length or positions)),
+        min(spec.max_length, limit),
+        limit,
         lambda: _body_names(read()),
     )
 

@@ -136,7 +136,11 @@ def resolve(spec: EncodingSpec) -> tuple[EncodingSpec, Pipeline | None]:
 def load_checkpoint(spec: EncodingSpec, pipeline: Pipeline | None) -> Checkpoint | None:
     """The model of a resolved spec; None if only sentence-transformers runs it rightly."""
     plain = replace(spec, template=PLAIN, depth="all", layers=0, int8=False)
-    return _checkpoint(plain, pipeline) if pipeline else None
+    model = _checkpoint(plain, pipeline) if pipeline else None
+    if model and not spec.count_template and spec.template != PLAIN:
+        length = spec.max_length + model.vocabulary.template_length(spec.template)
+        return replace(model, max_length=min(length, model.limit))
+    return model
 
 
 @lru_cache(maxsize=1)  # Shards and groups come one after another.

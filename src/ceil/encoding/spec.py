@@ -24,6 +24,8 @@ class EncodingSpec:
     #: Take the mean of the token states whatever the makers meant, as models of format 1 did.
     plain_mean: bool = False
     trust_remote_code: bool = False
+    #: Whether the template's own tokens count towards `max_length`.
+    count_template: bool = True
 
     @classmethod
     def of(cls, settings: EncoderSettings, *, prompted: bool, english: bool) -> "EncodingSpec":
@@ -38,6 +40,7 @@ class EncodingSpec:
             layers=0 if settings.depth == "all" else settings.layers,
             int8=settings.int8,
             trust_remote_code=settings.trust_remote_code,
+            count_template=settings.count_template,
         )
 
     def key(self, *more: object) -> str:

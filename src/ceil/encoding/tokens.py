@@ -110,6 +110,11 @@ class Vocabulary:
             cut=sizes > room,
         )
 
+    def template_length(self, template: str) -> int:
+        """How many tokens the template adds to those of a plain text."""
+        before, after, _ = self._frame(template)
+        return len(before) + len(after) - 2
+
     def _frame(self, template: str) -> tuple[list[int], list[int], str]:
         """The ids before and after the text, and the space that byte-level models join to it."""
         sides: list[list[int]] = [[self.special["cls"]]]

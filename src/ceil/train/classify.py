@@ -40,7 +40,7 @@ def classify(
     if over_vocabulary:
         token_ids, shares = map(encoder.tensor, label_shares(words))
 
-    with seeded(seed, encoder.device) as random:
+    with seeded(seed, encoder.device, state.compute.deterministic) as random:
         noise = Noise(settings.noise, random)
         if settings.head == "mlp":
             mlp = mlp_head(state.encodings.mean.shape[1], classes.max() + 1).to(encoder.device)
@@ -68,7 +68,7 @@ def prompt_scorer(
 ) -> Scorer:
     """Scores at the mask: each class's mean over its words, or every vocabulary token's."""
     if settings.backend == "openprompt":
-        return OpenPromptScorer(encoder, words)
+        return OpenPromptScorer(encoder, words, settings.reads)
     head = Head(encoder.encodings, encoder.device)
     if settings.loss == "classes":
         token_ids, shares = map(encoder.tensor, label_shares(words))
@@ -77,7 +77,7 @@ def prompt_scorer(
     else:
         outputs, bias = head.words.float(), head.bias
     return lambda rows, noise: functional.linear(
-        head.transform(encoder(rows, noise)[1]), outputs, bias
+        head.transform(encoder.word_states(rows, noise, settings.reads)), outputs, bias
     )
 
 

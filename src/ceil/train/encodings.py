@@ -93,6 +93,11 @@ class Encodings:
     def pooler(self) -> Pooler:
         return Pooler(weights=self.model_part("dense"), **self.about["pooler"])
 
+    @cached_property
+    def neighbours(self) -> dict[tuple[int, float], tuple[np.ndarray, np.ndarray]]:
+        """The frozen neighbours that were found so far, which every iteration asks for again."""
+        return {}
+
     def model_part(self, name: str) -> Arrays:
         """The pretrained weights of the top `layers`, of the `head`, or MPNet's `position` bias."""
         return self._read("model", f"{name}.")
@@ -157,7 +162,7 @@ class EncoderState:
     def pooling(self) -> "Pooling":
         if self.vector == "residual":
             return "residual"
-        return "token" if self.iteration else "mean"
+        return "token" if self.iteration and self.vector == "mask" else "mean"
 
     def open(self) -> "TunableEncoder":
         """A new trainable encoder with these weights, at the depth that the encodings are for."""

@@ -1,8 +1,11 @@
 """The post-norm layer and the masked-LM head that all the tunable families share."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -26,23 +29,64 @@ def activation_named(name: str) -> Callable[[Tensor], Tensor]:
     return ACTIVATIONS[name]
 
 
-class Layer(nn.Module):
-    def __init__(self, width: int, inner: int, heads: int, epsilon: float, activation: str) -> None:
-        super().__init__()
-        self.heads = heads
-        self.activation = activation_named(activation)
-        self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
-        self.expand, self.contract = nn.Linear(width, inner), nn.Linear(inner, width)
-        self.mix_norm, self.norm = nn.LayerNorm(width, epsilon), nn.LayerNorm(width, epsilon)
+class Dropout(NamedTuple):
+    """The rates on the attention weights, on what attention adds, and on what the MLP adds."""
 
-    def every_token(self, states: Tensor, bias: Tensor) -> Tensor:
-        """The usual pass. States: texts × tokens × width; bias: texts × heads × tokens × tokens."""
-        query, key, value = (
-            project(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-            for project in (self.query, self.key, self.value)
+    attention: float = 0
+    mix: float = 0
+    contract: float = 0
+
+
+class Packing:
+    """Between a padded batch (texts × tokens × width) and its seen tokens, end to end."""
+
+    def __init__(self, seen: np.ndarray, device: torch.device) -> None:
+        self._shape = seen.shape
+        self._places = torch.from_numpy(np.flatnonzero(seen)).to(device)
+
+    def pack(self, padded: Tensor) -> Tensor:
+        return padded.flatten(0, 1).index_select(0, self._places)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        padded = packed.new_zeros(math.prod(self._shape), packed.shape[1])
+        return padded.index_copy_(0, self._places, packed).unflatten(0, self._shape)
+
+
+class Layer(nn.Module):
+    def __init__(self, parts: Iterable[Any], shape: dict[str, Any], dropout: Dropout) -> None:
+        super().__init__()
+        self.heads, self.dropout = shape["heads"], dropout
+        self.activation = activation_named(shape["activation"])
+        self.query, self.key, self.value, self.mix, self.mix_norm, *rest = parts
+        self.expand, self.contract, self.norm = rest
+
+    @classmethod
+    def blank(cls, width: int, inner: int, shape: dict[str, Any]) -> "Layer":
+        """A layer with no dropout, for weights that are yet to be loaded."""
+        norm = partial(nn.LayerNorm, width, shape["epsilon"])
+        attention = [nn.Linear(width, width) for _ in range(4)]
+        feed = nn.Linear(width, inner), nn.Linear(inner, width)
+        return cls([*attention, norm(), *feed, norm()], shape, Dropout())
+
+    def every_token(self, states: Tensor, packing: Packing, bias: Tensor) -> Tensor:
+        """The usual pass on packed states. Bias: texts × heads × tokens × tokens.
+
+        Only attention sees padding. The weight products, which are most of the work, do not.
+        """
+        projections = self.query, self.key, self.value
+        joined = functional.linear(
+            states,
+            torch.cat([each.weight for each in projections]),
+            torch.cat([each.bias for each in projections]),
         )
-        read = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
-        return self._finish(states, read.transpose(1, 2).flatten(2))
+        query, key, value = (
+            part.transpose(1, 2)
+            for part in packing.pad(joined).unflatten(-1, (3, self.heads, -1)).unbind(2)
+        )
+        read = functional.scaled_dot_product_attention(
+            query, key, value, bias.to(query.dtype), self.dropout.attention * self.training
+        )
+        return self._finish(states, packing.pack(read.transpose(1, 2).flatten(2)))
 
     def one_token(self, token: Tensor, states: Tensor, bias: Tensor) -> Tensor:
         """One token (texts × width) attends to `states`. Bias: texts × heads × tokens.
@@ -59,8 +103,10 @@ class Layer(nn.Module):
         return self._finish(token, read.flatten(1) + self.value.bias)
 
     def _finish(self, before: Tensor, read: Tensor) -> Tensor:
-        mixed = self.mix_norm(before + self.mix(read))
-        return self.norm(mixed + self.contract(self.activation(self.expand(mixed))))
+        drop = partial(functional.dropout, training=self.training)
+        mixed = self.mix_norm(before + drop(self.mix(read), self.dropout.mix))
+        added = self.contract(self.activation(self.expand(mixed)))
+        return self.norm(mixed + drop(added, self.dropout.contract))
 
 
 class Head:

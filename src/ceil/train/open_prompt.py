@@ -24,7 +24,7 @@ from ceil.train.verbalize import LabelWord
 class OpenPromptScorer:
     """From rows to their class scores (rows × classes), at any tuning depth."""
 
-    def __init__(self, encoder: TunableEncoder, words: Sequence[LabelWord]) -> None:
+    def __init__(self, encoder: TunableEncoder, words: Sequence[LabelWord], reads: str) -> None:
         openprompt = import_openprompt()
         places: list[list[str]] = [[] for _ in {word.cluster for word in words}]
         for place, word in enumerate(words):
@@ -40,7 +40,7 @@ class OpenPromptScorer:
         )
         self.device = encoder.device
         self.model = openprompt.PromptForClassification(
-            _MaskedLM(encoder), openprompt.Template(tokenizer=None), verbalizer
+            _MaskedLM(encoder, reads), openprompt.Template(tokenizer=None), verbalizer
         ).to(self.device)
 
     def __call__(self, rows: np.ndarray, noise: Noise | None) -> Tensor:
@@ -51,13 +51,13 @@ class OpenPromptScorer:
 class _MaskedLM(nn.Module):
     """The encoder and its head as a masked LM whose output has one position: the mask."""
 
-    def __init__(self, encoder: TunableEncoder) -> None:
+    def __init__(self, encoder: TunableEncoder, reads: str) -> None:
         super().__init__()
         self.encoder, self.head = encoder, Head(encoder.encodings, encoder.device)
-        self.words = self.head.words.float()
+        self.words, self.reads = self.head.words.float(), reads
 
     def forward(self, rows: np.ndarray, noise: Noise | None, **_: object) -> SimpleNamespace:
-        states = self.head.transform(self.encoder(rows, noise)[1])
+        states = self.head.transform(self.encoder.word_states(rows, noise, self.reads))
         return SimpleNamespace(
             logits=functional.linear(states, self.words, self.head.bias)[:, None]
         )

@@ -36,7 +36,7 @@ def pretrain(
         raise CeilError(f"Pretraining would overwrite the model in {folder}. Save it elsewhere.")
     device = pick_device(compute)
     # Loading is seeded too: it draws the head of a checkpoint that has none.
-    with fixed_threads(compute.threads), seeded(seed, device) as random:
+    with fixed_threads(compute.threads), seeded(seed, device, compute.deterministic) as random:
         model = Pretrained(spec)
         task = _Task(model, texts, settings, compute, random)
         if not model.has_head:

@@ -21,7 +21,7 @@ from ceil.encoding.tokens import ROLES, english_only
 from ceil.errors import CeilError
 from ceil.runtime import Arrays, fixed_threads, track
 from ceil.settings import ComputeSettings
-from ceil.train.layer import activation_named
+from ceil.train.layer import Dropout, Layer, activation_named
 from ceil.train.training import pick_device, precision
 
 #: Texts that sentence-transformers sorts into batches at a time, between steps of the progress bar.
@@ -36,11 +36,26 @@ class Pretrained:
         if not (checkpoint := load_checkpoint(self.spec, self._pipeline)):
             raise untunable(spec.model)
         self.vocabulary, self.max_length = checkpoint.vocabulary, checkpoint.max_length
-        self._head, self._shape = checkpoint.family.head.split()[:2], checkpoint.shape
+        self._family, self._shape = checkpoint.family, checkpoint.shape
+        self._head = self._family.head.split()[:2]
         self.masked_lm, missing = _masked_lm(self.spec)
         #: Whether the checkpoint has a masked-LM head. If not, `masked_lm` has a random one.
         self.has_head = f"{self._head[0]}.weight" not in missing
         self.body = self.masked_lm.base_model.eval()
+
+    def layers(self) -> list[Layer]:
+        """The body's layers as ours, on the very same parameters and with its dropout rates."""
+        config = self.body.config
+        if config.model_type == "distilbert":
+            dropout = Dropout(config.attention_dropout, 0, config.dropout)
+        else:
+            dropout = Dropout(
+                config.attention_probs_dropout_prob, *[config.hidden_dropout_prob] * 2
+            )
+        return [
+            Layer(map(own.get_submodule, self._family.parts.split()), self._shape, dropout).eval()
+            for own in self.body.get_submodule(self._family.layers)
+        ]
 
     def token_scores(self, states: torch.Tensor) -> torch.Tensor:
         """The masked-LM head on final states: tokens × width to tokens × vocabulary."""
@@ -90,8 +105,7 @@ def convert(
     special = {role: getattr(tokenizer, f"{role}_token_id") for role in ROLES}
     if None in special.values() or not hasattr(tokenizer, "backend_tokenizer"):
         return None
-    with torch.random.fork_rng(devices=[]):  # A missing head is drawn at random.
-        model, missing = _masked_lm(spec)
+    model, missing = _masked_lm(spec)
     weights = {name: v.numpy() for name, v in model.state_dict().items() if name not in missing}
     return model.config.to_dict(), (tokenizer.backend_tokenizer, special), lambda: weights
 
@@ -141,7 +155,7 @@ def _ends(weights: list[Any]) -> list[Any]:
 def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    with loading(spec.model), _quiet():
+    with loading(spec.model), _quiet(), torch.random.fork_rng(devices=[]):
         where: dict[str, Any] = _where(spec) | {"trust_remote_code": spec.trust_remote_code}
         model = SentenceTransformer(spec.model, device=device, **where).float()
     if callable(tokenizer := getattr(model, "tokenizer", None)):
@@ -152,7 +166,8 @@ def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
 
 def _masked_lm(spec: EncodingSpec) -> tuple[Any, set[str]]:
     """The model, and the names of the weights that its files lack."""
-    with loading(spec.model), _quiet():
+    # A missing head is drawn at random, which must leave the caller's generator as it was.
+    with loading(spec.model), _quiet(), torch.random.fork_rng(devices=[]):
         model, loaded = AutoModelForMaskedLM.from_pretrained(
             spec.model, dtype=torch.float32, output_loading_info=True, **_where(spec)
         )

@@ -14,7 +14,7 @@ from ceil.cluster.kmeans import assign, kmeans
 from ceil.neighbours import nearest_neighbours, relative_gaps, unit
 from ceil.settings import SCCLSettings
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
-from ceil.train.tunable import Noise
+from ceil.train.tunable import Noise, TunableEncoder, change_words
 
 __all__ = ["assign", "cluster", "objective", "tune_and_cluster"]
 
@@ -56,10 +56,10 @@ def contrastive_loss(first: Tensor, second: Tensor, temperature: float) -> Tenso
     return functional.cross_entropy(scores, partners)
 
 
-def soft_assignment(vectors: Tensor, centres: Tensor, alpha: float) -> Tensor:
+def soft_assignment(vectors: Tensor, centres: Tensor, alpha: float, sharpness: float = 1) -> Tensor:
     """Student's t assignments q (texts × clusters), Eq. 3."""
     squared = vectors.square().sum(1, keepdim=True) - 2 * vectors @ centres.T
-    squared = (squared + centres.square().sum(1)).clamp(min=0)
+    squared = sharpness * (squared + centres.square().sum(1)).clamp(min=0)
     return (-(alpha + 1) / 2 * torch.log1p(squared / alpha)).softmax(dim=1).clamp(min=1e-12)
 
 
@@ -82,15 +82,15 @@ def tune_and_cluster(
     start = kmeans(sample, task.n_clusters, 1, task.seed)
     assert task.encoder
     encoder = task.encoder.open()
-    with seeded(task.seed, encoder.device) as random:
+    with seeded(task.seed, encoder.device, encoder.compute.deterministic) as random:
         centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
         head = _projection(task.vectors.shape[1], settings.projection).to(encoder.device)
-        noise = Noise(settings.noise, random, words=settings.views == "words")
+        noise = Noise(settings.noise, random, _rewriter(encoder, settings, random))
 
         def loss_of(pairs: np.ndarray) -> Tensor:
             first, second = encoder(pairs.ravel(), noise)[0].chunk(2)
-            vectors = encoder(pairs[0])[0] if settings.clean_pass else first
-            soft = soft_assignment(vectors, centres, settings.alpha)
+            vectors = encoder(pairs[0], Noise(0, random))[0] if settings.clean_pass else first
+            soft = soft_assignment(vectors, centres, settings.alpha, settings.sharpness)
             return loss(vectors, head(first), head(second), soft)
 
         optimizers = [
@@ -104,6 +104,26 @@ def tune_and_cluster(
     return replace(found, vectors=vectors, weights=encoder.weights())
 
 
+def _rewriter(
+    encoder: TunableEncoder, settings: SCCLSettings, random: np.random.Generator
+) -> Callable[[np.ndarray], list[str]] | None:
+    """From the rows of the first views and then of the second, to their changed texts."""
+    texts, share = encoder.texts, settings.noise
+    if settings.views == "dropout":
+        return None
+    if settings.views == "words":
+        return lambda rows: [change_words(texts[row], share, random) for row in rows]
+    from ceil.train.substitute import substitute  # It imports transformers.
+
+    views = [
+        substitute(texts, augmenter, share, encoder.compute, random)
+        for augmenter in (settings.first_augmenter, settings.second_augmenter)
+    ]
+    return lambda rows: [
+        view[row] for view, half in zip(views, np.split(rows, 2), strict=True) for row in half
+    ]
+
+
 def _pair_batches(
     task: Task, settings: SCCLSettings, random: np.random.Generator
 ) -> list[np.ndarray]:
@@ -113,16 +133,22 @@ def _pair_batches(
         shuffled_batches(rows, settings.batch_size, settings.steps, settings.passes, random)
     )
     if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
-        # In the tuned space, neighbours would only repeat what the last iteration learned.
-        assert task.encoder
-        frozen = unit(task.encoder.encodings.mean)
-        views = join_views(frozen, learn_words(task.texts)[1], settings.lexical_weight)
-        nearest, cosines = nearest_neighbours(views, count)
+        nearest, cosines = _frozen_neighbours(task, count, settings.lexical_weight)
         odds = -_SHARPNESS * relative_gaps(cosines)
         for _ in range(settings.hops):
             drawn = odds[second] + random.gumbel(size=(*second.shape, count))
             second = nearest[second, drawn.argmax(axis=-1)]
     return list(np.stack([first, second], axis=1))
+
+
+def _frozen_neighbours(task: Task, count: int, weight: float) -> tuple[np.ndarray, np.ndarray]:
+    """In the tuned space, neighbours would only repeat what the last iteration learned."""
+    assert task.encoder
+    encodings = task.encoder.encodings
+    if (count, weight) not in encodings.neighbours:
+        views = join_views(unit(encodings.mean), learn_words(task.texts)[1], weight)
+        encodings.neighbours[count, weight] = nearest_neighbours(views, count)
+    return encodings.neighbours[count, weight]
 
 
 def _projection(width: int, projection: int) -> nn.Module:

@@ -1,43 +1,72 @@
 """The device, and the gradient loop that clustering and classification share."""
 
+import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.optim.adam import adam
 
-from ceil.errors import CeilError
+from ceil.encoding import embed
+from ceil.errors import CeilError, CeilWarning
 from ceil.runtime import track
 from ceil.settings import ComputeSettings
 
+#: All but cuDNN's, which builds a plan for each new shape. Our batches rarely share one.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
 
 def pick_device(settings: ComputeSettings) -> torch.device:
-    present = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    choices = [name for name, there in present.items() if there]
-    if settings.device == "auto":
-        return torch.device(choices[0])
-    if settings.device not in choices:
-        raise CeilError(
-            f"The device is set to {settings.device}, but torch finds none on this machine. "
-            f"Choose from: auto, {', '.join(choices)}."
-        )
-    return torch.device(settings.device)
+    """`auto` is CUDA where that works, and else the CPU. ceil is untested on Apple's GPU."""
+    asked = settings.device
+    if asked in {"auto", "cuda"} and not (fault := _cuda_fault()):
+        return torch.device("cuda")
+    if asked == "auto":
+        hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in {"", "-1"}
+        if not hidden and (torch.cuda.is_available() or embed._has_nvidia()):
+            warnings.warn(
+                f"This machine has an NVIDIA driver, but {fault}, so ceil runs on the CPU. "
+                "Install a build of torch for this GPU, or set the device to cpu.",
+                CeilWarning,
+                stacklevel=1,  # One place, so that it is shown once.
+            )
+        return torch.device("cpu")
+    if asked == "cpu" or (asked == "mps" and torch.backends.mps.is_available()):
+        return torch.device(asked)
+    reason = fault if asked == "cuda" else "torch finds none on this machine"
+    raise CeilError(f"The device is set to {asked}, but {reason}. Choose from: auto, cpu.")
 
 
-def precision(device: torch.device, settings: ComputeSettings) -> torch.autocast:
+@cache
+def _cuda_fault() -> str:
+    """Why CUDA cannot be used, or nothing. torch also lists GPUs that it has no kernels for."""
+    if not torch.cuda.is_available():
+        return f"torch {torch.__version__} finds no GPU that it can use"
+    try:
+        torch.ones(1, device="cuda").add(1).item()
+    except RuntimeError as error:
+        return f"torch cannot use the GPU ({str(error).strip().splitlines()[0]})"
+    return ""
+
+
+@contextmanager
+def precision(device: torch.device, settings: ComputeSettings) -> Iterator[None]:
     """Mixed precision on CUDA. Bfloat16 keeps float32's range, so losses need no scaling."""
-    mixed = (
-        settings.mixed_precision
-        and device.type == "cuda"
-        and torch.cuda.is_bf16_supported(including_emulation=False)
-    )
-    return torch.autocast("cuda" if mixed else "cpu", torch.bfloat16, enabled=mixed)
+    with ExitStack() as stack:
+        if device.type == "cuda":
+            stack.enter_context(sdpa_kernel(_ATTENTION))
+        mixed = (
+            settings.mixed_precision
+            and device.type == "cuda"
+            and torch.cuda.is_bf16_supported(including_emulation=False)
+        )
+        stack.enter_context(torch.autocast("cuda" if mixed else "cpu", torch.bfloat16, mixed))
+        yield
 
 
 class Adam:
@@ -77,10 +106,25 @@ class Adam:
 
 
 @contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[np.random.Generator]:
+def seeded(
+    seed: int, device: torch.device, deterministic: bool = False
+) -> Iterator[np.random.Generator]:
     """Seed torch for the block alone, and yield a NumPy generator with the same seed."""
-    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
+    with ExitStack() as stack:
+        # `torch.manual_seed` would also reseed every GPU that the caller uses for other work.
+        stack.callback(torch.set_rng_state, torch.get_rng_state())
+        torch.default_generator.manual_seed(seed)
+        if device.type != "cpu":
+            module = torch.get_device_module(device)
+            stack.callback(module.set_rng_state, module.get_rng_state())
+            module.manual_seed(seed)
+        if deterministic and device.type == "cuda":
+            stack.callback(
+                torch.use_deterministic_algorithms,
+                torch.are_deterministic_algorithms_enabled(),
+                warn_only=torch.is_deterministic_algorithms_warn_only_enabled(),
+            )
+            torch.use_deterministic_algorithms(True)
         yield np.random.default_rng(seed)
 
 

@@ -1,6 +1,6 @@
 """The encoder under training, at each depth, behind one interface."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,10 +11,12 @@ from torch import Tensor, nn
 from ceil.runtime import Arrays
 from ceil.settings import ComputeSettings
 from ceil.train.encodings import Encodings
-from ceil.train.layer import Layer
+from ceil.train.layer import Layer, Packing
 from ceil.train.training import pick_device, precision
 
 Pooling = Literal["residual", "mean", "token"]
+#: Texts a batch on a GPU when nothing is trained.
+_GPU_BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,14 @@ class Noise:
 
     rate: float
     random: np.random.Generator
-    #: Change words rather than drop out.
-    words: bool = False
+    #: Gives the rows' texts in other words. Only a whole encoder can read them.
+    rewrite: Callable[[np.ndarray], list[str]] | None = None
 
 
 class TunableEncoder(nn.Module):
     """An encoder bound to some texts, which it addresses by row."""
 
-    #: Texts a batch when nothing is trained.
+    #: Texts a batch when nothing is trained, on a CPU.
     batch_size = 256
 
     def __init__(
@@ -52,19 +54,28 @@ class TunableEncoder(nn.Module):
         """The pooled final states and the read token's final state (each rows × width)."""
         raise NotImplementedError
 
-    def forward(self, rows: np.ndarray, noise: Noise | None = None) -> tuple[Tensor, Tensor]:
-        """The vectors to cluster, and the states of the read token (each rows × width)."""
+    def _pooled(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
+        """The vectors before any dense layer or scaling, and the states of the read token."""
         with precision(self.device, self.compute):
             mean, token = (part.float() for part in self.read(rows, noise))
         if self.pooling == "residual":
-            vectors = token + self.tensor(self.encodings.pooled[rows] - self.encodings.token[rows])
-        else:
-            vectors = mean if self.pooling == "mean" else token
+            rest = self.encodings.pooled[rows] - self.encodings.token[rows]
+            return token + self.tensor(rest), token
+        return mean if self.pooling == "mean" else token, token
+
+    def forward(self, rows: np.ndarray, noise: Noise | None = None) -> tuple[Tensor, Tensor]:
+        """The vectors to cluster, and the states of the read token (each rows × width)."""
+        vectors, token = self._pooled(rows, noise)
         for index, tanh in enumerate(self.encodings.pooler.tanh):
             weight, bias = self.dense[f"{index}.weight"], self.dense.get(f"{index}.bias")
             vectors = nn.functional.linear(vectors, weight, bias)
             vectors = vectors.tanh() if tanh else vectors
         return nn.functional.normalize(vectors) if self.normalize else vectors, token
+
+    def word_states(self, rows: np.ndarray, noise: Noise | None, reads: str) -> Tensor:
+        """What label words are scored against, by `classify.reads`."""
+        vectors, token = self._pooled(rows, noise)
+        return vectors if reads == "vector" else token
 
     def embed(self) -> np.ndarray:
         """Every text's vector, with no noise."""
@@ -77,9 +88,10 @@ class TunableEncoder(nn.Module):
     def _each(self, read: Callable[[np.ndarray], Tensor], like: np.ndarray) -> np.ndarray:
         vectors = np.empty_like(like)
         by_length = np.argsort(self.encodings.tokens.lengths, kind="stable")
+        size = self.batch_size if self.device.type == "cpu" else _GPU_BATCH
         with torch.no_grad():
-            for start in range(0, len(by_length), self.batch_size):
-                rows = by_length[start : start + self.batch_size]
+            for start in range(0, len(by_length), size):
+                rows = by_length[start : start + size]
                 vectors[rows] = read(rows).cpu().numpy()
         return vectors
 
@@ -93,15 +105,29 @@ class TunableEncoder(nn.Module):
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
-    def pool(self, states: Tensor, seen: Tensor, slots: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The seen states (rows × tokens × width) pooled, and the state at each slot."""
+    def through(
+        self,
+        layers: Iterable[Layer],
+        states: Tensor,
+        seen: np.ndarray,
+        position: Tensor | None,
+        slots: np.ndarray,
+    ) -> tuple[Tensor, Tensor]:
+        """Run the seen tokens' states (end to end) through `layers`. Returns what `read` does."""
+        packing, shown = Packing(seen, self.device), self.tensor(seen)
+        bias = shown.float().log()[:, None, None]
+        if position is not None:
+            bias = bias + position[:, : seen.shape[1], : seen.shape[1]]
+        for layer in layers:
+            states = layer.every_token(states, packing, bias)
+        states = packing.pad(states)
         if (mode := self.encodings.pooler.mode) == "mean":
-            pooled = (states * seen[..., None]).sum(dim=1) / seen.sum(dim=1, keepdim=True)
+            pooled = states.sum(dim=1) / shown.sum(dim=1, keepdim=True)
         elif mode == "max":
-            pooled = states.masked_fill(~seen[..., None], -torch.inf).amax(dim=1)
+            pooled = states.masked_fill(~shown[..., None], -torch.inf).amax(dim=1)
         else:
             pooled = states[:, 0]
-        return pooled, states[torch.arange(len(slots)), self.tensor(slots)]
+        return pooled, states[torch.arange(len(slots), device=self.device), self.tensor(slots)]
 
 
 class _CachedEncoder(TunableEncoder):
@@ -111,7 +137,7 @@ class _CachedEncoder(TunableEncoder):
         inner, width = weights["0.expand.weight"].shape
         with torch.random.fork_rng(devices=[]):  # Random starts are overwritten: leave no trace.
             self.layers: Any = nn.ModuleList(
-                Layer(width, inner, **self.encodings.about["shape"])
+                Layer.blank(width, inner, self.encodings.about["shape"])
                 for _ in range(self.encodings.spec.layers)
             )
         self.load_weights({f"layers.{name}": value for name, value in weights.items()})
@@ -119,13 +145,13 @@ class _CachedEncoder(TunableEncoder):
         position = self.encodings.model_part("position")
         self.position = self.tensor(position["bias"]) if position else None
 
-    def visible(self, rows: np.ndarray, noise: Noise | None) -> tuple[np.ndarray, Tensor]:
+    def visible(self, rows: np.ndarray, noise: Noise | None) -> tuple[np.ndarray, np.ndarray]:
         """Positions in the cache (rows × tokens), and which of them attention may see."""
         positions, seen = self.encodings.tokens.positions(rows)
         if noise:
             seen &= noise.random.random(seen.shape) >= noise.rate
             seen[np.arange(len(rows)), self.encodings.tokens.slots[rows]] = True
-        return positions, self.tensor(seen)
+        return positions, seen
 
     def states(self, layer: int, positions: np.ndarray) -> Tensor:
         return self.tensor(np.asarray(self.encodings.states[layer]).take(positions, axis=0)).float()
@@ -137,7 +163,7 @@ class StreamEncoder(_CachedEncoder):
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         positions, seen = self.visible(rows, noise)
         slots = self.encodings.tokens.slots[rows]
-        bias = seen.float().log()[:, None]
+        bias = self.tensor(seen).float().log()[:, None]
         if self.position is not None:
             bias = bias + self.position[:, self.tensor(slots), : seen.shape[1]].transpose(0, 1)
         token = self.states(0, positions[np.arange(len(rows)), slots])
@@ -149,15 +175,13 @@ class StreamEncoder(_CachedEncoder):
 class TopEncoder(_CachedEncoder):
     """Every token goes through the tuned layers."""
 
+    batch_size = 64
+
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         positions, seen = self.visible(rows, noise)
-        bias = seen.float().log()[:, None, None]
-        if self.position is not None:
-            bias = bias + self.position[:, : seen.shape[1], : seen.shape[1]]
-        states = self.states(0, positions)
-        for layer in self.layers:
-            states = layer.every_token(states, bias)
-        return self.pool(states, seen, self.encodings.tokens.slots[rows])
+        seen[:, 0] |= self.encodings.pooler.mode == "cls"
+        states, slots = self.states(0, positions[seen]), self.encodings.tokens.slots[rows]
+        return self.through(self.layers, states, seen, self.position, slots)
 
 
 def change_words(text: str, rate: float, random: np.random.Generator) -> str:
@@ -182,22 +206,28 @@ class WholeEncoder(TunableEncoder):
         from ceil.train.pretrained import Pretrained  # Only this depth pays for transformers.
 
         super().__init__(*arguments)
-        self.body = Pretrained(self.encodings.spec).body.to(self.device)
+        model = Pretrained(self.encodings.spec)
+        self.body = model.body.to(self.device)
+        # A plain list, so that the weights keep the body's names alone.
+        self._layers = model.layers()
 
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         encodings = self.encodings
         tokens = encodings.tokens
-        if noise and noise.words:
-            texts = [change_words(self.texts[row], noise.rate, noise.random) for row in rows]
-            length = encodings.about["max_length"]
+        if noise and noise.rewrite:
+            texts, length = noise.rewrite(rows), encodings.about["max_length"]
             tokens = encodings.vocabulary.prompt(texts, encodings.spec.template, length)
             rows = np.arange(len(rows))
         positions, real = tokens.positions(rows)
         ids = np.where(real, tokens.ids[positions], encodings.about["special"]["pad"])
-        seen = self.tensor(real)
-        self.body.train(noise is not None)
-        states = self.body(input_ids=self.tensor(ids), attention_mask=seen.long()).last_hidden_state
-        return self.pool(states, seen, tokens.slots[rows])
+        for module in (self.body.embeddings, *self._layers):
+            if module.training != bool(noise):
+                module.train(bool(noise))
+        states, position = self.body.embeddings(input_ids=self.tensor(ids)), None
+        if self.body.config.model_type == "mpnet":
+            position = self.body.encoder.compute_position_bias(states[:1])[0]
+        states = Packing(real, self.device).pack(states)
+        return self.through(self._layers, states, real, position, tokens.slots[rows])
 
 
 DEPTHS: dict[str, type[TunableEncoder]] = {
