@@ -12,6 +12,7 @@ from ceil.experiments.paper_tables import (
     as_markdown,
     dataset_statistics,
     method_table,
+    sweep_as_latex,
     table3,
     versus_paper,
 )
@@ -90,6 +91,23 @@ def test_a_sweep_pairs_runs_by_seed_so_that_a_steady_gain_has_no_spread():
     assert rows.loc["a", "acc":"acc_high"].tolist() == [60, 10, 10, 10]
     assert rows.loc["average", "acc":"acc_high"].tolist() == [55, 5, 5, 5]
     assert set(rows["gmm.restarts"]) == {"2"}
+
+
+def test_a_sweeps_latex_has_bases_values_the_interval_and_no_bare_special_sign():
+    scores = scores_of(
+        *(("my_set", "GMM", "base", seed, 0, 0.5) for seed in (0, 1)),
+        *(("my_set", "GMM", "v", seed, 0, acc) for seed, acc in enumerate([0.51, 0.53])),
+    )
+    points = {"base": {"encoder.template": "[X]"}, "v": {"encoder.template": "50% & [X]"}}
+    lines = sweep_as_latex(sweep_table(scores, points, []), "a").splitlines()
+    assert lines[2].endswith("{llrrr}")
+    # The differences are 1 and 3, and Student's t at one degree of freedom is 12.7.
+    assert lines[4:8] == [
+        r"Method & encoder.template & my\_set & Average & Difference \\",
+        r"\midrule",
+        r"GMM & [X] & 50.0 & 50.0 & base \\",
+        r"GMM & 50\% \& [X] & 52.0 & 52.0 & $+2.0$ $\pm$ 12.7 \\",
+    ]
 
 
 def test_trials_are_scored_on_their_sample_alone():

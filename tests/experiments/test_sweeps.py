@@ -5,7 +5,7 @@ from workshop import ROOT, shipped_config
 
 from ceil.errors import CeilError
 from ceil.experiments.plan import Plan
-from ceil.experiments.studies import resolved_config, study_runs
+from ceil.experiments.studies import resolved_config, study_runs, sweep_points
 
 CONFIG = ROOT / "config"
 
@@ -90,6 +90,17 @@ def test_the_resolved_config_has_the_defaults_and_the_studys_own_variants(plan_w
     assert config["filter"]["neighbours"] == 10
     assert config["variants"]["rf"] == {"filter": {"method": "none"}}
     assert (list(config["catalog"]), config["iterations"]["GMM_CEIL"]) == (["tweet"], 2)
+
+
+def test_base_shows_its_own_values_of_the_swept_keys(plan_with):
+    plan = plan_with(
+        "methods: [GMM]\ngrid: {gmm.floor: [1], gmm.restarts: [1], gmm.tolerance: [1]}",
+        datasets=["tweet", "agnews"],
+        gmm={"restarts": 7},
+        per_dataset={"tweet": {"gmm": {"tolerance": 2}}},
+    )
+    expected = {"gmm.floor": 0.1, "gmm.restarts": 7, "gmm.tolerance": "per dataset"}
+    assert sweep_points(plan, "mine")["base"] == expected
 
 
 def test_a_sweep_that_changes_nothing_is_refused(plan_with):

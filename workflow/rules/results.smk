@@ -267,7 +267,8 @@ rule sweep:
         scores=f"{RESULTS}/studies/sweeps/{{sweep}}.parquet",
         provenance=f"{RESULTS}/sweeps/{{sweep}}.provenance.json",
     output:
-        figure_files("sweeps/{sweep}", "sweep", "Sweeps"),
+        figure=figure_files("sweeps/{sweep}", "sweep", "Sweeps"),
+        latex=reported("sweeps/{sweep}.tex", "sweep", "Sweeps"),
     log:
         f"{RESULTS}/logs/sweeps/{{sweep}}.log",
     conda:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from ceil.experiments.studies import TABLE4, resolved_config, study_runs
+from ceil.experiments.studies import TABLE4, resolved_config, study_runs, sweep_points
 
 AVERAGED = [name for name, dataset in CATALOG.items() if dataset.averaged]
 PAPER = expand(
@@ -119,5 +119,5 @@ def figure4_truth(wildcards):
 
 
 def sweep_settings(wildcards):
-    points = plan.variants.sweep(wildcards.sweep).variants(wildcards.sweep)
-    return {"points": points, "averaged": AVERAGED}
+    runs_of(f"sweeps/{wildcards.sweep}")  # A bad key fails there, with its message.
+    return {"points": sweep_points(plan, wildcards.sweep), "averaged": AVERAGED}

@@ -97,7 +97,7 @@ def sweep_table(
     for (method, variant, dataset), own in runs.items():
         point = points.get(variant, {})
         row = {"method": method, "variant": variant}
-        # As text, so that a whole number stays one beside the empty cells of `base`.
+        # As text, so that a whole number stays one beside empty cells.
         row |= {key: str(point[key]) if key in point else None for key in swept}
         row |= {"dataset": dataset, "n_seeds": len(own)}
         for metric in ("acc", "nmi"):

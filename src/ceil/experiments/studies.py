@@ -7,6 +7,7 @@ from typing import Any
 from ceil.errors import CeilError
 from ceil.experiments.config import BASE
 from ceil.experiments.plan import Plan, Run
+from ceil.experiments.sweeps import Point
 from ceil.methods import DEFAULT_METHOD
 from ceil.validation import check_choice
 
@@ -77,6 +78,17 @@ def _runs(plan: Plan, study: str) -> list[Run]:
             f"{', '.join(sweep.methods)} reads. Check the keys' stages and the values."
         )
     return runs
+
+
+def sweep_points(plan: Plan, name: str) -> dict[str, Point]:
+    """Each point's values by its variant, and those that `base` has for the same keys."""
+    sweep = plan.variants.sweep(name)
+    points = sweep.variants(name)
+    base: Point = {}
+    for key in dict.fromkeys(key for point in points.values() for key in point):
+        values = [plan.base_value(each, key) for each in sweep.datasets or plan.config.datasets]
+        base[key] = values[0] if values.count(values[0]) == len(values) else "per dataset"
+    return {BASE: base} | points
 
 
 def estimator_settings(plan: Plan, dataset: str) -> dict[str, Any]:
