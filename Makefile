@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # A file's tests share a process, so that its fixtures are built once. Each process gets one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(CORES) --dist loadfile
 
-.PHONY: install install-openprompt install-peers demo test test-full lint reference
+.PHONY: install install-openprompt install-peers demo test test-full lint reference gpu-kit gpu-check
 
 install: $(INSTALLED)
 
@@ -42,6 +42,14 @@ lint: install
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
+
+# A folder for a machine with no network. `KIT=--half` rounds the encoder's weights to float16.
+gpu-kit: install
+	$(BIN)/python benchmarks/gpu.py kit dist/gpu-kit $(KIT)
+
+# It installs nothing, and takes the machine's own Python where there is no .venv.
+gpu-check:
+	$(or $(wildcard $(BIN)/python),$(PYTHON)) benchmarks/gpu.py check
 
 # Rewrites docs/config.md's tables and the schema from the settings' dataclasses.
 reference: install

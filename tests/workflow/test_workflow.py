@@ -1,10 +1,12 @@
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 import tiny
-from workshop import Workshop, copy_checkout, write_rows
+from workshop import ROOT, Workshop, copy_checkout, write_rows
 
 from ceil import CEIL
 
@@ -80,6 +82,33 @@ def test_an_unlabelled_dataset_with_no_k_runs_through_the_gate_as_in_the_estimat
     accepted = [entry["accepted"] for entry in model.history_]
     assert scores["accepted"].tolist() == [*accepted, False][:3]
     assert scores["acc"].isna().all()
+
+
+@pytest.mark.slow
+def test_the_next_iteration_may_ask_for_the_merged_count_as_in_the_estimator(tiny_model, tmp_path):
+    settings = {"aggregate": {"method": "delta", "delta": -1, "next_k": "merged"}}
+    workshop = Workshop(tmp_path, tiny_model, methods=["CDCC_CEIL"], **settings)
+    workshop.run()
+    assert workshop.table("scores.parquet")["n_clusters"].tolist() == [5, 2]
+    model = CEIL(5, method="CDCC_CEIL", model=tiny_model, n_iterations=1, settings=settings)
+    clusters = workshop.table(f"{LAST}/clusters.parquet").sort_values("id")
+    np.testing.assert_array_equal(model.fit(tiny.TEXTS).labels_, clusters["cluster"])
+
+
+@pytest.mark.slow
+def test_the_grid_script_has_the_workflows_scores_and_skips_what_is_done(
+    built, tmp_path, monkeypatch
+):
+    built.command()  # Writes the config.
+    command = [sys.executable, ROOT / "benchmarks/grid.py", tmp_path / "grid.csv"]
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "src"))
+    for more in (["--rows", "KMEANS"], []):
+        subprocess.run(
+            [*command, "--configfile", "config.yaml", *more], cwd=built.folder, check=True
+        )
+    found, expected = pd.read_csv(tmp_path / "grid.csv"), built.table("scores.parquet")
+    assert found["method"].tolist() == expected["method"].tolist()
+    np.testing.assert_allclose(found[["acc", "nmi"]], 100 * expected[["acc", "nmi"]], atol=0.01)
 
 
 def test_a_second_run_does_nothing(built):
