@@ -192,7 +192,9 @@ def test_the_update_command_stacks_the_rows_under_their_columns(cluster):
     pd.testing.assert_frame_equal(rows[:20].drop(columns="extra"), old)
     assert rows["text"][:50].tolist() == OLD + NEW
     assert (rows["id"][50], rows["cluster"][50]) == ("8", -1)
-    assert Path("next/report.html").is_file()
+    ceil("apply", "next")  # It reads from the stored model which clusters are new.
+    page = Path("next/report.html").read_text("utf-8")
+    assert (page.count('"isNew":false'), page.count('"isNew":true')) == (2, 1)
     assert "No subject is new" in ceil("update", "next", "new.parquet", "--out", "third").stdout
 
 

@@ -85,7 +85,8 @@ class Painter {
     // The pointer's ring moves no name, or the name would slip away from the click.
     this.labels = [];
     const inner = (node) => {
-      const hasRoom = node.children.length > 1 && node.children[(node.children.length - 1) >> 1].radius * view.scale > ROOM_FOR_A_NAME;
+      const roomy = node.children.filter(({ radius }) => radius * view.scale > ROOM_FOR_A_NAME);
+      const hasRoom = node.children.length > 1 && 2 * roomy.length >= node.children.length;
       return hasRoom ? node.children.filter((child) => scene.open.has(child)) : [];
     };
     pen.font = `600 12px ${this.family}`;
