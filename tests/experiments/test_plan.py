@@ -150,6 +150,12 @@ def test_the_paper_preset_has_the_papers_rates_on_any_dataset():
         assert {stage.learning_rate for stage in (own.cdcc, own.classify)} == {rate}
 
 
+def test_the_deep_preset_has_one_configuration_and_trains_the_vector_that_it_clusters():
+    plan = plan_of("presets/deep")
+    (own,) = {plan.settings(dataset, "base") for dataset in plan.config.datasets}
+    assert (own.encoder.depth, own.encoder.vector, own.classify.reads) == ("top", "mean", "vector")
+
+
 def test_the_paper_preset_has_one_of_sccls_recipes_whole_and_the_other_laid_over_it():
     def recipe(values):
         own = Plan(values).settings("tweet", "base").sccl

@@ -1,0 +1,12 @@
+# Between the default and `paper`: the default encoder with all six of its layers tuned, and one
+# configuration for all datasets. The embeddings stay frozen, so they are cached.
+results: results/deep
+datasets: [agnews, stackoverflow, biomedical, searchsnippets, tweet, googlenews_ts, googlenews_s, googlenews_t]
+methods: [CDCC, CDCC_CEIL]
+seeds: [0]
+
+encoder: {depth: top, layers: 6, vector: mean}
+# The centres keep the default preset's rate.
+sccl: &contrastive {learning_rate: 1.0e-4, head_rate: 6}
+cdcc: *contrastive
+classify: {learning_rate: 1.0e-4, reads: vector}
