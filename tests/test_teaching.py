@@ -1,5 +1,6 @@
 """Categories, a few answers, next week's texts and second subjects."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from words import Words
 from workshop import ROOT, write_rows
 
-from ceil import CEIL, CeilError
+from ceil import CEIL, CeilError, CeilWarning
 from ceil.cluster.graph import learning
 from ceil.cluster.graph.network import build_network, learn_words
 from ceil.io.categories import given_categories
@@ -43,6 +44,25 @@ def test_what_fits_no_name_is_a_new_cluster_unless_k_leaves_no_room():
     assert set(make(2).fit(tiny.TEXTS, categories=NAMES[:2]).names_) == set(NAMES[:2])
 
 
+def test_a_name_that_is_near_no_text_draws_none_and_is_named():
+    with pytest.warns(CeilWarning, match="close to these categories.*: 'zzz'\\.$"):
+        model = make().fit(tiny.TEXTS, categories=[NAMES[0], "zzz"])
+    names = model.assignments_["cluster_name"]
+    assert (names == NAMES[0]).tolist() == [label == NAMES[0] for label in tiny.LABELS]
+    assert "zzz" not in set(names)
+
+
+def test_name_presence_by_hand():
+    # Two groups of six equal texts. A text has five at cosine 1, and a mean of 5/11 to the others.
+    vectors, names = np.eye(3)[np.repeat([0, 1], 6)], np.array([[0.6, 0, 0.8], [0, 0, 1]])
+    np.testing.assert_allclose(learning.name_presence(vectors, names), [0.3 / (6 / 11), 0])
+
+
+def test_a_label_that_is_a_categorys_singular_is_pointed_out():
+    with pytest.warns(CeilWarning, match="'Invoice' beside 'Invoices'"):
+        make().fit(tiny.TEXTS, categories=["Invoices"], known_labels=["Invoice"] + [None] * 59)
+
+
 def test_a_description_serves_a_name_that_says_nothing_and_a_label_overrules_it():
     described = {"Q1": "invoice refund", "Q2": "parcel courier", "Q3": "password account"}
     names = make(3).fit(tiny.TEXTS, categories=described).assignments_["cluster_name"]
@@ -64,6 +84,8 @@ def test_every_form_of_categories_gives_the_same_texts():
             given_categories(bad)
     with pytest.raises(CeilError, match="Categories need GRAPH"):
         CEIL(method="KMEANS", model=Words()).fit(tiny.TEXTS, categories=NAMES)
+    with pytest.raises(CeilError, match="--group-by"):
+        make().fit(tiny.TEXTS, categories=NAMES, groups=tiny.LABELS)
 
 
 def test_three_suggested_texts_cover_three_subjects_and_their_answers_label_all():
@@ -170,6 +192,26 @@ def test_answers_go_round_after_round_and_follow_their_texts(cluster):
     assert names[sheet["text"]].tolist() == sheet["label"].tolist()
 
 
+def test_a_renamed_class_keeps_its_answers_and_its_category(cluster):
+    write_rows("a.csv", [(tiny.TEXTS[0], "Refund"), (tiny.TEXTS[20], "Post")], ["text", "label"])
+    write_rows("c.csv", [("Post", "parcel", "Ann")], ["Theme", "Definition", "Owner"])
+    said = cluster("--answers", "a.csv", "--categories", "c.csv").stderr
+    assert "are read in c.csv, and not: 'Owner'." in said
+    table = pd.read_csv("out/clusters.csv")
+    table["name"] = table["name"].replace({"Refund": "Money back", "Post": "Delivery"})
+    table.to_csv("out/clusters.csv", index=False)
+    ceil("apply", "out")
+    ceil("suggest", "out", "--texts", "-n", 1)
+    assert pd.read_csv("out/answers.csv")["label"][1:].tolist() == ["Money back", "Delivery"]
+    run = json.loads(Path("out/run.json").read_bytes())
+    assert run["categories"] == [{"name": "Delivery", "description": "parcel"}]
+
+
+def test_a_file_with_no_answers_filled_in_is_pointed_out(cluster):
+    write_rows("a.csv", [(tiny.TEXTS[0], "")], ["text", "label"])
+    assert "Warning: a.csv holds no answers" in cluster("--answers", "a.csv").stderr
+
+
 def test_a_category_with_no_text_stays_in_every_result(cluster):
     write_rows(
         "c.csv", [(n, tiny.SUBJECTS[n][0]) for n in NAMES] + [("zzz", "")], ["Name", "Example"]
@@ -195,7 +237,25 @@ def test_the_update_command_stacks_the_rows_under_their_columns(cluster):
     ceil("apply", "next")  # It reads from the stored model which clusters are new.
     page = Path("next/report.html").read_text("utf-8")
     assert (page.count('"isNew":false'), page.count('"isNew":true')) == (2, 1)
-    assert "No subject is new" in ceil("update", "next", "new.parquet", "--out", "third").stdout
+    assert "<title>in.csv and new.parquet" in page
+    again = ceil("update", "next", "new.parquet", "--out", "third")
+    assert "No subject is new" in again.stdout
+    assert "31 of the 31 rows of new.parquet equal a row of next" in again.stderr
+    assert "<title>in.csv to new.parquet (3 files)" in Path("third/report.html").read_text("utf-8")
+    assert str(Path("third/assignments.parquet")) in ceil("suggest", "third", "--texts").stdout
+
+
+def test_an_update_keeps_the_workbook_and_may_be_repeated_but_not_clustered_over(cluster):
+    cluster("--format", "xlsx")
+    write_rows("new.csv", [[f"about {text}"] for text in NEW], ["text"])
+    for _ in range(2):
+        assert "count twice" not in ceil("update", "out", "new.csv", "--out", "next").stderr
+    assert Path("next/assignments.xlsx").is_file()
+    said = ceil("cluster", "in.csv", "--out", "next", status=1).stderr
+    assert "next holds the rows of in.csv and new.csv" in said
+    Path("out/assignments.xlsx").rename("mine.xlsx")
+    ceil("apply", "out")
+    assert Path("out/assignments.xlsx").is_file()
 
 
 def test_results_of_the_first_release_take_questions_and_say_what_an_update_lacks(tmp_path):

@@ -26,7 +26,7 @@ def edit_codebook(
     """
     levels, live = codebook.levels, codebook.live.tolist()
     if levels is None:
-        raise CeilError("This model is from ceil 0.1.0, and lacks themes. Fit it again to edit it.")
+        raise CeilError("This model is from ceil 0.1.0, and lacks themes. Cluster its texts again.")
     names, themes = _checked(names, live, "name"), _checked(themes, live, "theme")
     alike = defaultdict(list)
     for number in live:

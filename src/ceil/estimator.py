@@ -190,13 +190,13 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         pairs = given_pairs(must_link, "must_link", corpus)
         pairs += given_pairs(cannot_link, "cannot_link", corpus)
         recipe = replace(self._recipe(corpus), categories=given_categories(categories))
-        if recipe.categories and (
-            recipe.method.clusterer != "graph" or corpus.vectors is not None or groups is not None
-        ):
-            raise CeilError(
-                "Categories need GRAPH or GRAPH_CEIL, an encoder for their names in place of your "
-                "own vectors, and no groups. Leave out the one or the other."
-            )
+        unmet = {
+            "GRAPH or GRAPH_CEIL, and no other method": recipe.method.clusterer != "graph",
+            "an encoder for their names, in place of your own vectors": corpus.vectors is not None,
+            "one model for all rows, with no groups (--group-by)": groups is not None,
+        }
+        if recipe.categories and (need := next(filter(unmet.get, unmet), None)):
+            raise CeilError(f"Categories need {need}. Leave out the one or the other.")
         corpus.warn_if_blank("cluster -1")
         if groups is None:
             return self._adopt(fit_codebook(corpus, recipe, labels, pairs), corpus)

@@ -16,7 +16,7 @@ from ceil.cluster.step import check_enough_texts
 from ceil.cluster.tree import grow_tree
 from ceil.encoder import Encoder
 from ceil.encoding.embed import warn_if_not_covered
-from ceil.errors import CeilWarning
+from ceil.errors import CeilWarning, quote, warn_of
 from ceil.guidance import Guidance, Pair
 from ceil.io.cells import fold
 from ceil.loop import Iteration, run_loop
@@ -36,6 +36,7 @@ from ceil.text.non_answers import non_answers
 
 #: Where this share of the distinct texts seems to say nothing, they are codes, and all count.
 _MOST_NON_ANSWERS = 0.5
+_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,15 @@ def fit_codebook(
     corpus = replace(corpus, rows=corpus.rows[:n_rows])
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
     codebook = codebook.by_size(np.bincount(texts_of_rows, minlength=len(corpus.texts)))
+    placed = codebook.fitted_rows()["labels"]
     if guidance:
-        guidance.report_unmet(corpus, codebook.fitted_rows()["labels"])
+        guidance.report_unmet(corpus, placed)
+    used = {codebook.clusters[number].name for number in np.unique(placed[placed >= 0])}
+    warn_of(
+        "No text is close to these categories. If some should be, add a description or an example",
+        [quote(name) for name in recipe.categories if name not in used],
+        _LISTED,
+    )
     space = task.vectors if found.vectors is None else unit(found.vectors)
     return replace(
         codebook, sample=for_the_map(codebook, given, corpus, stand_ins, space, settings)
@@ -144,6 +152,16 @@ def _with_categories(
     own = [
         label and spelling.get(fold(label), label) for label in labels or [None] * len(corpus.rows)
     ]
+    singulars = {fold(name).removesuffix("s"): name for name in categories}
+    warn_of(
+        "These labels differ from a category by a plural alone, and are classes of their own",
+        [
+            f"{quote(label)} beside {quote(name)}"
+            for label in dict.fromkeys(filter(None, own))
+            if label not in categories and (name := singulars.get(fold(label).removesuffix("s")))
+        ],
+        _LISTED,
+    )
     names = [name for name, texts in categories.items() for _ in texts]
     return corpus.extended([text for texts in categories.values() for text in texts]), own + names
 

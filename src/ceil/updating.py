@@ -28,9 +28,7 @@ def update_codebook(
 ) -> Codebook:
     """`given` holds the rows that the codebook was fitted on, and then the new ones."""
     if codebook.levels is None:
-        raise CeilError(
-            "This model is from ceil 0.1.0, and lacks themes. Fit it again to update it."
-        )
+        raise CeilError("This model is from ceil 0.1.0, and lacks themes. Cluster its texts again.")
     corpus, old = cleaned(given, codebook.cleaner), codebook.seen
     n_old, n_clusters = len(old["rows"]), len(codebook.clusters)
     before = np.append(old["hashes"], np.uint64(0))[old["rows"]]

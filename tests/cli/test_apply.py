@@ -90,6 +90,40 @@ def test_a_bad_edit_changes_nothing_and_names_its_row(sheet, column, value, mess
     assert "changed since" in ceil("cluster", "in.csv", "--out", "out", status=1).stderr
 
 
+def test_applied_edits_are_not_replaced_by_a_new_run_or_an_update(sheet):
+    shutil.copytree("out", "before")
+    sheet.loc[0, "name"] = "Mine"
+    sheet.to_csv("out/clusters.csv", index=False)
+    for _ in range(2):
+        ceil("apply", "out")
+    applied = contents()
+    for command in (["cluster", "in.csv"], ["update", "before", "in.csv"]):
+        assert "edits that you have applied" in ceil(*command, "--out", "out", status=1).stderr
+    assert contents() == applied
+
+
+def test_another_runs_file_is_refused_unless_its_sizes_and_keywords_are_deleted(sheet):
+    other = sheet.assign(name=[f"Name {n}" for n in range(6)], keywords="other, words")
+    other.assign(size="99").to_csv("out/clusters.csv", index=False)
+    before = contents()
+    assert "is from another run" in ceil("apply", "out", status=1).stderr
+    assert contents() == before
+    for accepted in (other, other.drop(columns=["size", "keywords"])):
+        accepted.to_csv("out/clusters.csv", index=False)
+        ceil("apply", "out")
+        assert set(rows()["cluster_name"][1:]) == set(other["name"])
+
+
+def test_the_users_own_columns_stay_and_follow_a_merge(sheet):
+    sheet["Owner"] = ["=Ann", "Bo", None, "Bo", "Cy", "Di"]
+    sheet.loc[[1, 3, 4], "name"] = "Three"
+    sheet[::-1].to_csv("out/clusters.csv", index=False)
+    for _ in range(2):
+        ceil("apply", "out")
+        table = pd.read_csv("out/clusters.csv", keep_default_na=False)
+        assert table["Owner"].tolist() == ["'=Ann", "Cy; Bo", "", "Di"]
+
+
 def test_results_of_the_first_release_are_told_what_they_lack(tmp_path):
     stored = shutil.copytree(ROOT / "tests/released/1/graph", tmp_path / "graph")
     assert "lacks the themes and the map" in ceil("apply", stored, status=1).stderr

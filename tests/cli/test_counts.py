@@ -109,6 +109,17 @@ def test_later_files_are_counted_by_the_runs_columns_and_order_of_days(command):
     assert "no column 'chanel'" in ceil(*wrong, status=1).stderr
 
 
+def test_an_update_may_have_its_dates_in_another_order():
+    new = pd.read_parquet("new.parquet")
+    new["created"] = pd.to_datetime(new["created"], dayfirst=True).dt.strftime("%m/%d/%Y")
+    new.to_parquet("us.parquet")
+    command = ["update", "out", "us.parquet", "--vectors", "vector", "--out", "later"]
+    assert "us.parquet run from 2024-01-04 to 2024-07-04" in ceil(*command).stderr
+    said = ceil(*command, "--date-format", "mdy").stderr
+    assert "us.parquet run from 2024-04-01 to 2024-04-07" in said
+    assert "run from 2024-01-01 to 2024-04-07" in ceil("apply", "later").stderr
+
+
 def test_apply_counts_merged_clusters_and_other_columns():
     sheet = pd.read_csv("out/clusters.csv")
     sheet.loc[[0, 1], "name"] = "Both"

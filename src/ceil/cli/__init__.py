@@ -290,7 +290,9 @@ def update(
     date: Date = None,
     date_format: DateFormat = None,
     model: Moved = None,
-    form: Form = Format.CSV,
+    form: Annotated[
+        Format | None, Option("--format", help="The spreadsheet's form; else the run's.")
+    ] = None,
     report_columns: ReportColumns = None,
     device: RunDevice = None,
     threads: Threads = None,
@@ -317,7 +319,8 @@ def update(
             vectors,
             report_columns=report_columns,
         )
-        update_file(results, request, CountBy(by or [], date, date_format), out, form.value)
+        spreadsheet = form.value if form else results.run.spreadsheet
+        update_file(results, request, CountBy(by or [], date, date_format), out, spreadsheet)
 
 
 @app.command()

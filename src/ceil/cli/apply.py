@@ -4,16 +4,20 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import read_aloud
-from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
-from ceil.cli.results import read_rows, read_ungrouped_run
+from ceil.cli.outputs import CLUSTER_COLUMNS, CLUSTERS, MAP, print_summary, read_map, write_results
+from ceil.cli.results import Run, read_rows, read_ungrouped_run
 from ceil.counting import assignment_table
 from ceil.editing import edit_codebook
 from ceil.errors import CeilError, quote, warn_of
 from ceil.io import Layout, UserTable, column_texts
+from ceil.io.cells import fold
 from ceil.io.folder import results_folder
 from ceil.io.writers import unescaped
+from ceil.model import Codebook
 from ceil.storage import Stored, load_codebook
 
 _NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
@@ -29,20 +33,24 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
             "would be rewritten from. Run `ceil cluster` again, into another folder."
         )
     source, corpus = read_rows(folder, run, codebook)
-    sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
         counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, Layout(encoding))
         names, themes = _read_edits(table, codebook.live.tolist())
+        _check_same_run(table, list(names), codebook)
         old_themes = [codebook.levels.theme_names[theme] for theme in codebook.levels.themes]
-        names = _with_lost_letters(names, [each.name for each in codebook.clusters])
-        edited = edit_codebook(codebook, names, _with_lost_letters(themes, old_themes))
+        renamed = _with_lost_letters(names, [each.name for each in codebook.clusters])
+        edited = edit_codebook(codebook, renamed, _with_lost_letters(themes, old_themes))
         edited = replace(edited, sample=read_map(folder / MAP, len(corpus.rows)))
+        before, after = assignment_table(codebook), assignment_table(edited)
+        changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (corpus.rows >= 0)
+        became = _successors(codebook, edited)
+        notes = _own_columns(table, [became[number] for number in names])
+        run = _with_new_names(run, codebook, edited, became)
+        run.edited |= bool(changed.any() or notes)
         model = Stored(edited, parameters)
-        counts = write_results(draft, model, source, corpus, run, counts, sheet)
+        counts = write_results(draft, model, source, corpus, run, counts, run.spreadsheet, notes)
 
-    before, after = assignment_table(codebook), assignment_table(edited)
-    changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (corpus.rows >= 0)
     if changed.any():
         print_summary(edited, after)
         print_findings(counts)
@@ -52,8 +60,63 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
         print(f"Rewrote {folder}, with {' and '.join(count_by.files) or 'no counts'}.")
     else:
         print(
-            f"No `name` or `theme_name` is changed in {Path(table.name)}. No other column is read."
+            f"No `name` or `theme_name` is changed in {Path(table.name)}. Edits count only in "
+            "these two columns, and only in that file: save them there as CSV."
         )
+
+
+def _check_same_run(table: UserTable, numbers: list[int], codebook: Codebook) -> None:
+    """Another run's file may have the same numbers. A spreadsheet may garble either column."""
+    if not {"size", "keywords"} <= set(map(fold, table.table.column_names)):
+        return
+    labels = codebook.fitted_rows()["labels"]
+    sizes = np.bincount(labels[labels >= 0], minlength=len(codebook.clusters))
+    cells = zip(numbers, column_texts(table, "size"), column_texts(table, "keywords"), strict=True)
+    fitting = [
+        size == str(sizes[number])
+        or fold(keywords) == fold(", ".join(codebook.clusters[number].keywords))
+        for number, size, keywords in cells
+        if size and keywords
+    ]
+    if 2 * sum(fitting) < len(fitting):
+        raise CeilError(
+            f"{table.name} is from another run: most of its `size` and `keywords` are not these "
+            "clusters'. Edit this run's own file, which the report can download, or delete those "
+            "two columns to apply the names by number anyway. Nothing was changed."
+        )
+
+
+def _successors(codebook: Codebook, edited: Codebook) -> dict[int, int]:
+    """The cluster that each has become. Every cluster has subclusters, and those stay."""
+    parents = (e.levels.arrays["parents"].tolist() for e in (codebook, edited) if e.levels)
+    return dict(zip(*parents, strict=True))
+
+
+def _own_columns(table: UserTable, clusters: list[int]) -> dict[str, list[str]]:
+    """The columns that the user has added, by cluster. `clusters` has each row's, as merged."""
+    ours, notes = set(map(fold, CLUSTER_COLUMNS)), {}
+    for name in table.table.column_names:
+        if fold(name) not in ours and any(cells := column_texts(table, name)):
+            parts: dict[int, dict[str, None]] = {number: {} for number in sorted(clusters)}
+            for number, cell in zip(clusters, cells, strict=True):
+                parts[number][str(unescaped(cell or ""))] = None
+            notes[name] = ["; ".join(filter(None, own)) for own in parts.values()]
+    return notes
+
+
+def _with_new_names(run: Run, codebook: Codebook, edited: Codebook, became: dict[int, int]) -> Run:
+    """Answers and categories follow their clusters, so that the next round has one class each."""
+    names = {
+        codebook.clusters[old].name.casefold(): edited.clusters[new].name
+        for old, new in became.items()
+    }
+
+    def now(name: str | None) -> str:
+        return names.get((name or "").casefold(), name or "")
+
+    answers = [(row, now(label)) for row, label in run.answers]
+    categories = run.categories and [own | {"name": now(own["name"])} for own in run.categories]
+    return run.model_copy(update={"answers": answers, "categories": categories})
 
 
 def _with_lost_letters(names: dict[int, str], old: list[str]) -> dict[int, str]:

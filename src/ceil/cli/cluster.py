@@ -25,7 +25,7 @@ from ceil.cli.outputs import (
     write_results,
     write_tables,
 )
-from ceil.cli.results import RUN, Run
+from ceil.cli.results import RUN, Run, check_replaceable
 from ceil.cli.terminal import say
 from ceil.counting import Tally
 from ceil.errors import CeilError
@@ -37,6 +37,7 @@ from ceil.io.writers import check_fits_excel
 
 
 def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sheet: str) -> None:
+    check_replaceable(out)
     expected = [*result_files(request, sheet), *count_by.files]
     with results_folder(out, inputs=request.files, expected=expected) as draft:
         request, source, corpus = read_input(request, besides=count_by.columns)
@@ -108,7 +109,8 @@ def predict_file(
         counts = count_by.without(lacking).read(source)
         _check_fits(source, sheet)
         found = model.assign(corpus, groups=_groups(source, request))
-        run = run.model_copy(update={"title": Path(source.name).name, "text": request.text})
+        own = {"title": Path(source.name).name, "added": [], "text": request.text}
+        run = run.model_copy(update=own)
         tally = Tally.assigned(model.codebook_, corpus, found)
         counts = write_tables(draft, source, found, tally, counts, sheet)
         write_page(draft, stored(model), source, corpus, found, run, counts, fitted=False)

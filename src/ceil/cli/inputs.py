@@ -125,7 +125,10 @@ def read_known_answers(files: Sequence[str], corpus: Corpus) -> dict[int, str]:
     answers: dict[int, str] = {}
     for table in map(read_aloud, files):
         answers |= (own := read_answers(table, corpus))
-        say(f"Answers in {table.name}: {len(own):,}, in {len(set(own.values())):,} classes.")
+        if own:
+            say(f"Answers in {table.name}: {len(own):,}, in {len(set(own.values())):,} classes.")
+        else:
+            say(f"Warning: {table.name} holds no answers. Write them in its column `label`.")
     return answers
 
 

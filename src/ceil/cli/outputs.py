@@ -1,5 +1,6 @@
 """From a fitted model to the tables, the report and the printed summary."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,7 +28,8 @@ CLUSTERS, REPORT = "clusters.csv", "report.html"
 #: The vectors that the report's map is drawn from, so that `ceil apply` encodes nothing.
 MAP = "map.safetensors"
 _MAP_FORMAT = 1
-_TYPICAL = 3
+_TYPICAL = ["typical_1", "typical_2", "typical_3"]
+CLUSTER_COLUMNS = ["cluster", "name", "size", "keywords", *_TYPICAL, "group", "theme_name", "share"]
 _LARGEST = 15
 
 
@@ -45,12 +47,17 @@ def write_results(
     run: Run,
     counts: Counts,
     sheet: str,
+    notes: Mapping[str, Sequence[str]] | None = None,
 ) -> Counts:
-    """Every file of a results folder. Returns `counts` with its tables."""
+    """Every file of a results folder. Returns `counts` with its tables.
+
+    `notes` are the user's own columns of `clusters.csv`.
+    """
     model.save(folder / "model")
     found, tally = assignment_table(model.codebook), Tally.fitted(model.codebook)
     counts = write_tables(folder, source, found, tally, counts, sheet)
-    _write_clusters(folder / CLUSTERS, model.codebook, tally.summary(), corpus)
+    clusters = _cluster_table(model.codebook, tally.summary(), corpus)
+    write_csv(add_columns(clusters, notes or {})[0], folder / CLUSTERS)
     write_page(folder, model, source, corpus, found, run, counts, fitted=True)
     shown = model.codebook.sample
     assert shown
@@ -58,7 +65,7 @@ def write_results(
     (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
     if corpus.vectors is not None:
         np.save(folder / VECTORS, corpus.vectors)
-    run.model_copy(update=noted(counts)).write(folder)
+    run.model_copy(update=noted(counts) | {"spreadsheet": sheet}).write(folder)
     return counts
 
 
@@ -96,7 +103,7 @@ def write_page(
 ) -> None:
     others = source.table.drop_columns(list({find_column(source, name) for name in run.text}))
     shown = Contents(
-        run.title,
+        run.heading,
         model.codebook,
         corpus,
         found,
@@ -129,22 +136,21 @@ def assignment_files(sheet: str) -> list[str]:
     return ["assignments.parquet", f"assignments.{sheet}"]
 
 
-def _write_clusters(
-    path: Path, codebook: Codebook | GroupedCodebook, summary: pd.DataFrame, corpus: Corpus
-) -> None:
+def _cluster_table(
+    codebook: Codebook | GroupedCodebook, summary: pd.DataFrame, corpus: Corpus
+) -> pa.Table:
     clusters = codebook.clusters
     texts = [corpus.texts_at(corpus.rows[clusters[number].typical]) for number in codebook.live]
     typical = {
-        f"typical_{i + 1}": [[*own, *[None] * _TYPICAL][i] for own in texts]
-        for i in range(_TYPICAL)
+        name: [own[rank] if rank < len(own) else None for own in texts]
+        for rank, name in enumerate(_TYPICAL)
     }
     count = summary["count"]
     # The share is of all rows here, under --group-by too.
     table = summary.assign(
         size=count + summary["outliers"], share=count / max(count.sum(), 1), **typical
     )
-    columns = ["cluster", "name", "size", "keywords", *typical, "group", "theme_name", "share"]
-    write_csv(_rounded(table.filter(columns)), path)
+    return _rounded(table.filter(CLUSTER_COLUMNS))
 
 
 def print_summary(codebook: Codebook | GroupedCodebook, found: pd.DataFrame) -> None:

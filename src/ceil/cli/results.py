@@ -34,6 +34,11 @@ class Run(BaseModel):
     ceil: str
     #: The input file's name, for the report.
     title: str = ""
+    #: The names of the files that `ceil update` has added, in order.
+    added: list[str] = []
+    #: Whether `ceil apply` has changed this folder.
+    edited: bool = False
+    spreadsheet: Literal["csv", "xlsx"] = "csv"
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]
     #: Format 1 has one name in place of a list.
@@ -53,6 +58,13 @@ class Run(BaseModel):
     @classmethod
     def of(cls, **facts: Any) -> "Run":
         return cls(format=_FORMAT, ceil=__version__, **facts)
+
+    @property
+    def heading(self) -> str:
+        """The files that the rows came from."""
+        if len(self.added) > 1:
+            return f"{self.title} to {self.added[-1]} ({len(self.added) + 1} files)"
+        return " and ".join([self.title, *self.added])
 
     def showing(self, columns: bool | None) -> "Run":
         """With the rows' other columns in the report, or without. None keeps the run's choice."""
@@ -129,6 +141,20 @@ class Results:
         cells = label_cells(self.source, column) if column else []
         answers = {row - 1: label for row, label in self.run.answers}
         return quiet_class_names(with_answers(cells, answers, len(self.corpus.rows)))
+
+
+def check_replaceable(out: Path, *, updating: bool = False) -> None:
+    """Refuse to replace results that hold more than a new run would bring back."""
+    try:
+        run = Run.read(out)
+    except CeilError:
+        return
+    if run.edited or (run.added and not updating):
+        held = "edits that you have applied" if run.edited else f"the rows of {run.heading}"
+        raise CeilError(
+            f"{out} holds {held}, and new results would replace them. "
+            "Choose another --out, or remove that folder."
+        )
 
 
 def read_ungrouped_run(folder: Path) -> Run:

@@ -130,13 +130,12 @@ def _publish(results: Results, rows: Rows, model: CEIL, verdicts: Mapping[str, V
     )
     table = rows.labelled(verdicts)[0]
     run = results.run.model_copy(
-        update={"columns": table.column_names, "labels": COLUMN, "answers": []}
+        update={"columns": table.column_names, "labels": COLUMN, "answers": [], "edited": False}
     )
     source = replace(results.source, table=table)
-    sheet = "xlsx" if (folder / "assignments.xlsx").exists() else "csv"
     with results_folder(out, inputs=[], expected=[]) as draft:
         counts = CountBy().or_as_in(run).read(source)
-        write_results(draft, stored(model), source, results.corpus, run, counts, sheet)
+        write_results(draft, stored(model), source, results.corpus, run, counts, run.spreadsheet)
     with whole_file(receipt) as draft:
         draft.write_bytes(_contents(out))
     return out.name

@@ -39,7 +39,7 @@ def suggest_texts_file(results: Results, count: int, out: Path | None) -> None:
     print(f"Texts to label in {path}: {len(new):,}. Write each one's class in the column `label`.")
     if earlier := results.run.answers:
         print(f"Below them are the run's own answers ({len(earlier):,}), so that they carry on.")
-    print(f"Then repeat `ceil cluster` with --answers {path}.")
+    print(_next_step(results, f"--answers {path}"))
 
 
 def suggest_pairs_file(results: Results, count: int, out: Path | None, seed: int) -> None:
@@ -69,7 +69,14 @@ def suggest_pairs_file(results: Results, count: int, out: Path | None, seed: int
     print(f"Pairs to answer in {path}: {len(new):,}. Write must or cannot in the column `link`.")
     if earlier:
         print(f"Below them are the run's own answers ({len(earlier):,}), so that they carry on.")
-    print(f"Then repeat `ceil cluster` with --pairs {path}.")
+    print(_next_step(results, f"--pairs {path}"))
+
+
+def _next_step(results: Results, flag: str) -> str:
+    if not results.run.added:
+        return f"Then repeat `ceil cluster` with {flag}."
+    rows = results.folder / "assignments.parquet"
+    return f"Then run `ceil cluster` on {rows}, which has every file's rows, with {flag}."
 
 
 def _asked(pairs: Iterable[Pair], corpus: Corpus) -> set[frozenset[int]]:

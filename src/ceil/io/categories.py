@@ -15,8 +15,13 @@ from ceil.text.corpus import Corpus, is_missing, tidy
 QUESTION_COLUMNS = ("row", "text", "cluster_name", "label")
 _FIELDS = ("name", "description", "example")
 #: What the column of names may be called.
-NAME_COLUMNS = ("name", "names", "category", "categories", "categoryname", "label", "topic")
+NAME_COLUMNS = "name names category categories categoryname label topic theme themes".split()
+_OTHER_COLUMNS = {
+    "description": ("description", "descriptions", "definition", "definitions"),
+    "example": ("example", "examples"),
+}
 _MOST_CATEGORIES = 1000
+_LISTED = 5
 # Names are often written as identifiers: card_arrival, GetQuote.
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ROW = re.compile(r"([0-9]{1,3}([.,\s][0-9]{3})+|[0-9]{1,9})([.,]00?)?")
@@ -57,12 +62,19 @@ def given_categories(given: Any) -> dict[str, list[str]]:
 def read_categories(source: UserTable) -> list[dict[str, str | None]]:
     """A table with `name`, and perhaps `description` and `example`; or one name a line."""
     columns = {fold(column): column for column in source.table.column_names}
-    found = {key: columns[own] for key in _FIELDS[1:] for own in (f"{key}s", key) if own in columns}
+    found = {
+        key: columns[own]
+        for key, spellings in _OTHER_COLUMNS.items()
+        for own in reversed(spellings)
+        if own in columns
+    }
     if len(columns) == 1 and not found:
         found = {"name": source.table.column_names[0]}
     else:
         name = next(filter(columns.get, NAME_COLUMNS), "name")
         found = {"name": find_column(source, name), **found}
+    unread = [quote(column) for column in columns.values() if column not in found.values()]
+    warn_of(f"Only `name`, `description` and `example` are read in {source.name}, and not", unread)
     cells = zip(*(column_texts(source, column) for column in found.values()), strict=True)
     return [
         {key: cell and str(unescaped(cell)) for key, cell in zip(found, row, strict=True)}
@@ -94,5 +106,5 @@ def read_answers(source: UserTable, corpus: Corpus) -> dict[int, str]:
             f"No answer in {source.name} fits the input, which lacks {unknown[0]}. "
             "Keep the columns `row` and `text` as `ceil suggest` wrote them."
         )
-    warn_of("Answers about a text which is not in the input are left out", unknown)
+    warn_of("Answers about a text which is not in the input are left out", unknown, _LISTED)
     return answers

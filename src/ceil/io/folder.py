@@ -128,7 +128,7 @@ def _check_clashes(out: Path, names: Iterable[str], ours: _Digests) -> None:
         if clashes:
             raise CeilError(
                 f"{clashes[0]} was not written by ceil, or has been changed since, and results "
-                "would replace it. Move it away, or choose another --out."
+                "would replace it. Move it away or rename it, and run this again."
             )
 
 

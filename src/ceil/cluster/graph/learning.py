@@ -24,6 +24,9 @@ _LEAST_SCORE = 0.3
 _LEAST_NAME_FIT = 0.6
 #: So is one with less than this part of its share of the labels.
 _LEAST_DENSITY = 1 / 3
+#: A name draws no texts where its `name_presence`, over this many nearest ones, is below this.
+_NEAREST, _LEAST_PRESENCE = 5, 0.55
+_PROBES = 200
 
 #: Questions are chosen among this many texts, or twice as many as are asked for.
 _CANDIDATES = 1500
@@ -51,7 +54,13 @@ def learn_classes(
     cover = np.zeros(len(sizes))
     if guidance.described.any():
         scores, names = _score_names(network, words, vectors, centred, guidance)
-        cover = _fit_to_names(unit(members.T @ vectors) @ names.T) / _LEAST_NAME_FIT
+        cosines = unit(members.T @ vectors) @ names.T
+        if n_new is None:  # A given K says that every name has its texts.
+            absent = name_presence(vectors[~guidance.described], names) < _LEAST_PRESENCE
+            scores[:, np.unique(guidance.classes[guidance.described])[absent]] = 0
+            cosines = cosines[:, ~absent]
+        if cosines.size:
+            cover = _fit_to_names(cosines) / _LEAST_NAME_FIT
     if len(samples := np.flatnonzero((guidance.classes >= 0) & ~guidance.described)):
         # Ridge regression on what the names got wrong, so that classes with no answer yet stay.
         features, wanted = (
@@ -78,6 +87,19 @@ def learn_classes(
     own = np.arange(len(labels)), labels
     lead, scores[own] = scores[own], -np.inf
     return labels, ((1 + lead - scores.max(axis=1, initial=0)) / 2).clip(0, 1)
+
+
+def name_presence(vectors: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """How far each name's nearest texts stand out from all texts, where a typical text has 1."""
+
+    def lead(probes: np.ndarray, skipped: int) -> np.ndarray:
+        cosines = -np.sort(-probes @ vectors.T)[:, skipped:]
+        return cosines[:, :_NEAREST].mean(axis=1) - cosines.mean(axis=1)
+
+    if len(vectors) <= 2 * _NEAREST:
+        return np.ones(len(names))
+    typical = np.median(lead(vectors[:_PROBES], 1))  # Hash order is random.
+    return lead(names, 0) / max(typical, 1e-6)
 
 
 def label_density(clusters: np.ndarray, samples: np.ndarray) -> np.ndarray:
