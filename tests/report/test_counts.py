@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from ceil.cli.outputs import print_summary
+
 FILTERS = {
     "": "cluster >= 0",
     "by.channel=phone": "channel == 'phone'",
@@ -76,6 +78,16 @@ def test_counts_equal_a_crosstab_under_every_filter(show, rows, most_rows, monke
         assert (
             found.loc[table.index, table.columns].to_numpy().tolist() == table.to_numpy().tolist()
         )
+
+
+def test_the_head_counts_outliers_apart_as_the_terminal_does(show, rows, capsys):
+    contents = pages.contents(rows.assign(outlier=rows["outlier"] | (rows["cluster"] == 3)))
+    found = contents.found.assign(theme=pages.THEME_OF[contents.found["cluster"]])
+    print_summary(contents.codebook, found)
+    printed = capsys.readouterr().out.partition(":")[0]
+    expect(show(contents).locator("#summary")).to_have_text(
+        f"{printed}, plus {found['outlier'].sum()} outliers: 898 in all"
+    )
 
 
 def test_a_search_counts_its_matches_as_shares_of_the_filtered_rows(page, rows):

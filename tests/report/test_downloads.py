@@ -90,6 +90,31 @@ def test_charts_save_on_white_with_their_figures_and_filters(page, rows):
     assert pixels.min() < 0.3
 
 
+def test_a_chart_of_a_search_tells_the_matches_from_what_their_shares_are_of(page, rows):
+    base, paid = page.url, rows.query("plan == 'paid' and cluster >= 0 and not outlier")
+    late = paid["text"].str.contains("late")
+    for address, chart, drawn in [
+        ("q=late", "shares", f"{late.sum()} matching texts"),
+        ("q=late&view=segments", "segments", f"{late.sum()} matching texts"),
+        ("q=case&theme=0", "shares", f"{(paid['cluster'] < 2).sum()} matching texts in this theme"),
+        (
+            "cluster=2&view=trends",
+            "trends",
+            f"{(paid['cluster'] == 2).sum()} texts in this cluster",
+        ),
+    ]:
+        page.goto(f"{base}#by.plan=paid&{address}")
+        *_, last = ElementTree.parse(pages.downloaded(page, f"#{chart}-svg").path()).getroot()
+        assert last.text == f"{drawn}, out of {len(paid)} texts, both without outliers"
+    page.goto(f"{base}#by.plan=paid&q=late&view=trends")
+    undated = paid["created"][late].isna().sum()
+    expect(page.locator("#panel")).to_contain_text(f"Not shown: {undated} matching text")
+    page.click("#tab-segments")
+    assert set(pages.read_download(page, "#segments-csv")["name"]) == {"Matching texts"}
+    page.click("#level-cluster")
+    expect(page.locator("thead .count").first).to_have_text(f"of {len(paid)}")
+
+
 def edit(page, line, name=None, merge=None, theme=None):
     page.click(f"#edit-{line}")
     if name:

@@ -75,11 +75,18 @@ function showControls() {
     select.classList.toggle("set", key !== "group" && select.value !== "");
   }
   byId("clear").hidden = !selection.filtered && !selection.searching;
-  const count = (level) => selection.present(below(tree.root, level).filter(({ kind }) => kind === level)).length;
+  byId("summary").textContent = summary();
+}
+
+/** As the terminal counts: outliers apart, and no cluster that has only those. */
+function summary() {
+  const count = (level) => below(tree.root, level).filter((node) => node.kind === level && selection.count(node)).length;
+  const [placed, outliers] = [selection.count(tree.root), selection.outliers(tree.root)];
   const themes = count("theme") > 1 ? `, under ${plural(count("theme"), "theme")}` : "";
-  const texts = plural(selection.count(tree.root) + selection.outliers(tree.root), selection.searching ? "matching text" : "text");
+  const apart = outliers ? `, plus ${plural(outliers, "outlier")}: ${whole(placed + outliers)} in all` : "";
+  const sample = selection.searching && sampled ? ", in the sample" : "";
   const groups = data.groupColumn === null ? "" : `, in one of ${plural(groupSizes.size, "group")}`;
-  byId("summary").textContent = `${texts} in ${plural(count("cluster"), "cluster")}${themes}${groups}`;
+  return `${plural(placed, countedNoun())} in ${plural(count("cluster"), "cluster")}${themes}${apart}${sample}${groups}`;
 }
 
 /** A list of [value, words] that sets one part of the address. A value may be empty, so each gets a mark. */

@@ -14,7 +14,7 @@ function heading(node) {
   const figures = element(
     "p.quiet",
     { id: "status", role: "status" },
-    element("strong", {}, plural(count + outliers, selection.searching ? "matching text" : "text")),
+    element("strong", {}, plural(count + outliers, countedNoun())),
     selection.searching && sampled && " in the sample",
     !isAll && ` · ${percent(selection.share(node))} of ${selection.filtered ? "those in the filter" : data.groupColumn === null ? "all" : "the group"}`,
     " · ",

@@ -60,6 +60,10 @@ function choice(key, options, current) {
 
 const levelChoice = ({ node, level }) => choice("level", levelsBelow(node).map((each) => [each, `${capital(each)}s`]), level);
 
+/** What is counted, and a node's name beside its count. */
+const countedNoun = () => (selection.searching ? "matching text" : "text");
+const titleOf = (node) => (node.kind === "root" && selection.searching ? "Matching texts" : node.name);
+
 /** What the filters and the search leave, in words. */
 function filterWords() {
   const { values, from, to } = selection;
@@ -72,10 +76,17 @@ function filterWords() {
   ].filter(Boolean);
 }
 
+/** A saved chart's last lines: its source and filters, the texts that it draws, and what their shares are of. */
+function captionLines(node) {
+  const [about, all] = [[data.title, ...filterWords()].join(" · "), plural(selection.total, "text")];
+  if (node.kind === "root" && !selection.searching) return [`${about} · ${all}, without outliers`];
+  const where = node.kind === "root" ? "" : ` in this ${node.kind}`;
+  return [about, `${plural(selection.count(node), countedNoun())}${where}, out of ${all}, both without outliers`];
+}
+
 /** A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them. */
 function figureHead(id, title, controls, { draw, table, notes = [] }) {
-  const about = [data.title, ...filterWords(), `${plural(selection.total, "text")}, without outliers`].join(" · ");
-  const chart = () => slide(title, [...notes.filter(Boolean), about], draw());
+  const chart = () => slide(title, [...notes.filter(Boolean), ...captionLines(view.node)], draw());
   const saves = element(
     "div.saves",
     { role: "group", ariaLabel: `Save ${title}` },

@@ -21,7 +21,7 @@ function segmentsView(view) {
   const toTexts = (each, value) => ({ ...opening(each), view: "texts", [`by.${column}`]: value });
   const table = (nodes) => () => [
     ["column", "value", "level", "number", "name", "count", "share", "verdict"],
-    ...nodes.flatMap((each) => cellsIn(each).map((cell) => [column, cell.value, each.kind, each.number, each.name, cell.count, rounded(cell.share), cell.verdict])),
+    ...nodes.flatMap((each) => cellsIn(each).map((cell) => [column, cell.value, each.kind, each.number, titleOf(each), cell.count, rounded(cell.share), cell.verdict])),
   ];
   const columns = choice("column", segments.map((each) => [each.column, each.column]), column) || element("h3", {}, "By ", element("bdi", {}, column));
   const tested = node.kind === "cluster" || view.level === "cluster";
@@ -63,7 +63,7 @@ function segmentsView(view) {
     element("td.all", {}, figure(element("span"), { share: selection.share(each), count: selection.count(each) })),
     ...cells.map((cell) => element(cell.verdict ? `td.${cell.verdict}` : "td", {}, figure(link("a", toTexts(each, cell.value)), cell))),
   ), each);
-  const top = (words, total) => element("th", { scope: "col" }, element("bdi", {}, words), element("span.count", {}, whole(total)));
+  const top = (words, total) => element("th", { scope: "col" }, element("bdi", {}, words), element("span.count", {}, selection.searching && "of ", whole(total)));
   const head = element("tr", {}, element("th", { scope: "col" }, capital(view.level)), top("All", selection.total), ...present.map((value) => top(values[value], totals[value])));
   const draw = () => tableChart(
     ["All", ...present.slice(0, SLIDE_VALUES).map((value) => values[value])],

@@ -19,7 +19,6 @@ function trendsView(view) {
   const keyOf = (each) => `${each.kind}-${each.number ?? 0}`;
   const usual = isSubject ? [node] : (moving.length ? moving : listed).slice(0, USUAL_LINES);
   const drawn = "lines" in state ? state.lines.split(",").flatMap((key) => nodes.filter((each) => keyOf(each) === key)) : usual;
-  const titleOf = (each) => (each.kind === "root" && selection.searching ? "Matching texts" : each.name);
 
   const partial = periods.partial && end === periods.labels.length;
   const lines = drawn.map((each, index) => ({ label: titleOf(each), values: valuesOf(each), colour: index % COLOURS }));
@@ -28,13 +27,13 @@ function trendsView(view) {
     [periods.unit, "level", "number", "name", "count", "share"],
     ...nodes.flatMap((each) => countsOf(each).map((count, at) => [periods.labels[first + at], each.kind, each.number, titleOf(each), count, rounded(count / totals[at])])),
   ];
-  const undated = selection.total - sum(totals);
+  const undated = selection.count(node) - sum(countsOf(node));
   const notes = [[
     periods.unit === "week" && "A week is named by its Monday.",
     partial && `The last ${periods.unit} is incomplete.`,
-    undated > 0 && `Not shown: ${plural(undated, "text")} with no date.`,
+    undated > 0 && `Not shown: ${plural(undated, countedNoun())} with no date.`,
   ].filter(Boolean).join(" ")];
-  const title = titled(node, `${asShares ? "share of texts" : "texts"} by ${periods.unit}`);
+  const title = titled(node, `${asShares ? "share of texts" : `${countedNoun()}s`} by ${periods.unit}`);
   const [look, width] = [lookOf(document.body), Math.max(240, byId("panel").clientWidth - 32)];
   const chart = picture(width, draw()(look, width));
   chart.setAttribute("role", "img");
