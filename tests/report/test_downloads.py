@@ -182,6 +182,60 @@ def test_apply_gives_what_the_page_showed_after_its_edits(blank, results, tmp_pa
     assert pages.read_download(page, "#rows-csv")[same].equals(applied[same])
 
 
+def apply(**columns):
+    """Each column has new cells by cluster number."""
+    table = pd.read_csv("out/clusters.csv", index_col="cluster")
+    table.update(pd.DataFrame(columns))
+    table.to_csv("out/clusters.csv")
+    ceil("apply", "out")
+
+
+def test_page_edits_outlive_other_edits_of_their_fit_and_no_more(blank, results, tmp_path):
+    ceil("cluster", *results, "-k", 7, "--out", "out")
+    page, first = blank, pd.read_csv("out/clusters.csv")["name"]
+    page.goto(f"{(tmp_path / 'out/report.html').as_uri()}#level=cluster")
+    edit(page, "cluster-1", "Mine")
+    edit(page, "cluster-2", "Overruled")
+    edit(page, "cluster-3", "Applied")
+    edit(page, "cluster-3", "Later")
+    edit(page, "cluster-5", merge=4)
+    apply(name={0: "Other", 2: "Theirs", 3: "Applied", 4: "Host", 6: "Other"}, theme_name={1: "T"})
+    page.reload()
+    saved = pages.read_download(page, "#edits-download")
+    assert saved["name"].tolist() == ["Other", "Mine", "Theirs", "Later", "Host", "Host"]
+    assert saved["theme_name"][1] == "T"
+    expect(page.locator("#edits-count")).to_contain_text("3 clusters changed")
+    apply(name={2: first[2]})
+    page.reload()
+    expect(page.locator("#cluster-2 .name")).to_have_text(first[2])
+    for _ in range(3):
+        page.click("#edits-undo")
+    expect(page.locator("#edits")).to_be_hidden()
+
+
+def test_page_edits_stay_off_another_fit_and_outlive_an_applied_copy(show, rows):
+    page = show(pages.contents(rows, editable=True), "level=cluster")
+    address = page.url
+    edit(page, "cluster-2", "Mine")
+    applied = pages.codebook([name.replace("Refund", "Mine") for name in pages.CLUSTERS])
+    for own, book in [
+        (rows.assign(text=rows["text"].str.upper()), None),
+        (rows.assign(subcluster=rows["subcluster"].replace(0, 1)), None),
+        (rows, applied),
+    ]:
+        expect(show(pages.contents(own, book, editable=True)).locator("#edits")).to_be_hidden()
+    page.goto(address)
+    expect(page.locator("#cluster-2 .name")).to_have_text("Mine")
+
+
+def test_a_moved_cluster_follows_its_theme_to_a_name_from_the_file(show, rows):
+    page = show(pages.contents(rows, editable=True), "level=cluster")
+    edit(page, "cluster-0", theme="money")
+    book = pages.codebook(themes=["Delivery", "Payments", "Account"])
+    show(pages.contents(rows, book, editable=True), "cluster=0")
+    expect(page.locator(".crumbs a")).to_have_text(["All texts", "Payments"])
+
+
 def test_other_columns_stay_out_of_every_commands_page_when_asked(results):
     ceil("cluster", *results, "-k", 3, "--out", "out", "--no-report-columns")
     ceil("apply", "out")

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from ceil.cluster.step import NUMBERS
 from ceil.report import Report
+from ceil.text.cleaning import Cleaner
 
 HOSTILE = [
     "</script><script>window.ran = true</script>",
@@ -86,3 +87,11 @@ def test_a_model_with_no_levels_has_a_page_of_clusters(show, rows):
     page.click("#cluster-2")
     assert set(pages.read_download(page, "#rows-csv")["cluster_name"]) == {"Refund"}
     expect(page.locator(".edit")).to_have_count(0)
+
+
+def test_the_footer_says_where_its_cleaning_counts_are_of_the_first_fit(show):
+    texts = ["<p>My parcel is lost</p>", "<p>Where is it?</p>"]
+    book = pages.codebook(cleaner=Cleaner.learn([*texts, "zzz"]))
+    expect(show(pages.of_texts(texts, book)).locator("#facts")).to_contain_text("CleaningOf 3 ")
+    updated = show(pages.of_texts([*texts, "A new one"], book))
+    expect(updated.locator("#facts")).to_contain_text("first fit, before any updateOf 3 ")

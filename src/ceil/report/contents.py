@@ -1,5 +1,6 @@
 """The data of the page: the codebook, the rows that it holds, and the counts of all the others."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,6 +53,7 @@ class Contents:
         return {
             "title": self.title,
             "editable": self.editable and self.fitted and bool(levels) and not grouped,
+            "fit": self._fit(islands),
             "groupColumn": getattr(self.codebook, "column", None),
             "themes": levels.theme_names if levels else None,
             "clusters": self._clusters(held),
@@ -63,6 +65,16 @@ class Contents:
             "history": self.codebook.history if self.fitted else [],
             "facts": self._facts(),
         }
+
+    def _fit(self, islands: np.ndarray) -> str:
+        """Tells this fit from every other, by what no renaming, merging or moving changes."""
+        parts = (
+            self.corpus.by_row(self.corpus.hashes, 0),
+            islands.astype(np.int64),
+            self.found["confidence"].to_numpy(np.float32),
+            np.int64(len(self.codebook.clusters)),
+        )
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
     def _held(self, rows: np.ndarray, most_rows: int) -> np.ndarray:
         """The rows whose texts the page holds: all, or a random sample and the typical ones."""
@@ -186,11 +198,14 @@ class Contents:
 
     def _facts(self) -> list[tuple[str, str]]:
         codebook, unplaced = self.codebook, self.found["cluster"].to_numpy() < 0
+        cleaning = codebook.cleaner.summary if codebook.cleaner and self.fitted else ""
+        # An update adds texts but keeps the cleaner, whose summary counts those it learned from.
+        of_all = f" {len(self.corpus.texts):,} distinct " in cleaning
         facts = {
             "Method": codebook.method,
             "Encoder": codebook.encoder.name,
             "Seed": str(self.seed) if isinstance(self.seed, int) else "",
-            "Cleaning": codebook.cleaner.summary if codebook.cleaner and self.fitted else "",
+            "Cleaning" if of_all else "Cleaning in the first fit, before any update": cleaning,
         }
         for label, rows in {
             "Rows with no text": self.corpus.rows < 0,

@@ -63,7 +63,6 @@ class Report:
             script=script,
             script_hash=_hash(script),
             data=_script_safe_json(data),
-            codebook=_hash(_script_safe_json([data["clusters"], data["themes"]])),
         )
         # A lone surrogate has no UTF-8 form; its backslash form is also its JSON escape.
         return page.encode("utf-8", "backslashreplace").decode()

@@ -120,7 +120,7 @@ byId("clear").onclick = () => {
   byId("title").focus();
 };
 byId("edits-download").onclick = downloadClusters;
-byId("edits-undo").onclick = () => setEdits(edits.slice(0, -1));
+byId("edits-undo").onclick = undoEdit;
 byId("edit-cancel").onclick = () => byId("editor").close();
 byId("map-png").onclick = () => saveCanvas(titled(view.node, "map"), map.snapshot());
 
@@ -159,10 +159,7 @@ onpopstate = () => {
   state = readAddress(location.hash);
   render();
 };
-onstorage = () => {
-  edits = storedEdits();
-  rebuild();
-};
+onstorage = rereadEdits;
 // A chart is drawn for one width and one set of colours.
 let drawnWidth = innerWidth;
 onresize = () => {

@@ -1,12 +1,23 @@
 // Renames, merges and moves. They follow editing.py, so that `ceil apply` gives what the page showed.
 
-const EDITS_KEY = `ceil-edits-${byId("data").dataset.codebook}`;
+const EDITS_KEY = `ceil-edits-${data.fit}`;
 const nameKey = (name) => name.toUpperCase().toLowerCase().split(/\s+/).join(" ");
 
-/** One step for each edit: by cluster number, its {name, theme}. */
-let edits = storedEdits();
+/**
+ * The changes to this fit, in order. In each, a `cluster`'s `field` ("name" or "theme") goes from what
+ * it `was` to a `value`. Those of one edit share a `step`, and `file` is the page that made it. A merge
+ * has an `island` of the cluster that it joins, and a move the `theme` that it joins, as those may be
+ * given other names in clusters.csv.
+ */
+let changes = storedChanges();
+/** Those of them that are neither applied nor overruled. */
+let edits = replay(changes).pending;
 
-function storedEdits() {
+// Another copy of the folder may still wait for its own.
+const isSettled = (change) => change.file === location.pathname && !edits.includes(change);
+if (changes.some(isSettled)) store(changes.filter((change) => !isSettled(change)));
+
+function storedChanges() {
   try {
     return data.editable ? JSON.parse(localStorage.getItem(EDITS_KEY)) ?? [] : [];
   } catch {
@@ -14,27 +25,73 @@ function storedEdits() {
   }
 }
 
-function setEdits(steps) {
-  edits = steps;
+function store(all) {
+  [changes, edits] = [all, replay(all).pending];
   try {
-    if (steps.length) localStorage.setItem(EDITS_KEY, JSON.stringify(steps));
+    if (all.length) localStorage.setItem(EDITS_KEY, JSON.stringify(all));
     else localStorage.removeItem(EDITS_KEY);
     onbeforeunload = null;
   } catch {
     // The browser stores nothing for this page, so leaving it would lose them.
-    onbeforeunload = steps.length ? (event) => event.preventDefault() : null;
+    onbeforeunload = edits.length ? (event) => event.preventDefault() : null;
   }
+}
+
+/** By cluster number, its {name, theme} after the changes; and those that still found what they change. */
+function replay(all) {
+  const names = new Map(data.clusters.map(({ number, name, theme }) => [number, { name, theme: data.themes?.[theme] }]));
+  const pending = all.filter(({ cluster, field, was, value, island, theme }) => {
+    const own = names.get(cluster);
+    const wanted = names.get(data.islands.clusters[island])?.[field] ?? data.themes[theme] ?? value;
+    if (own?.[field] !== was || wanted === was) return false;
+    own[field] = wanted;
+    return true;
+  });
+  return { names, pending };
+}
+
+/** One edit: each of `wanted` is a change, but for what it was. */
+function addEdit(wanted) {
+  const [{ names }, step] = [replay(edits), (changes.at(-1)?.step ?? 0) + 1];
+  const added = wanted.map((change) => ({ ...change, was: names.get(change.cluster)[change.field], step, file: location.pathname }));
+  store([...changes, ...added.filter(({ was, value }) => was !== value)]);
+  rebuild();
+}
+
+function undoEdit() {
+  store(changes.filter(({ step }) => step !== edits.at(-1).step));
+  rebuild();
+}
+
+function rereadEdits() {
+  changes = storedChanges();
+  edits = replay(changes).pending;
   rebuild();
 }
 
 /** Every cluster, with its `name` and `themeName` as edited. */
 function editedClusters() {
-  const changes = Object.assign({}, ...edits);
+  const { names } = replay(edits);
   return data.clusters.map((cluster) => {
-    const before = { name: cluster.name, theme: data.themes?.[cluster.theme] };
-    const { name, theme } = changes[cluster.number] ?? before;
-    return { ...cluster, name, themeName: theme, moved: theme !== before.theme, edited: name !== before.name || theme !== before.theme };
+    const { name, theme } = names.get(cluster.number);
+    const moved = theme !== data.themes?.[cluster.theme];
+    return { ...cluster, name, themeName: theme, moved, edited: moved || name !== cluster.name };
   });
+}
+
+/** The changes that move these clusters to the theme of this name. One that others are in keeps its spelling. */
+function moving(clusters, name) {
+  const host = tree.clusters.find((other) => !clusters.includes(other) && nameKey(other.themeName) === nameKey(name));
+  const joined = host && !host.moved ? { theme: host.theme } : {};
+  return clusters.flatMap(({ members }) => members.map(({ number }) => ({ cluster: number, field: "theme", value: host?.themeName ?? name, ...joined })));
+}
+
+/** The changes that give a cluster this name and theme, and merge it with `other` if there is one. */
+function renaming(node, other, name, theme) {
+  const clusters = other ? [other, node] : [node];
+  const named = clusters.flatMap(({ members }) => members.map(({ number }) => ({ cluster: number, field: "name", value: name })));
+  const joins = ({ cluster }) => other && tree.clusterOf.get(cluster) === node;
+  return [...named, ...moving(clusters, theme)].map((change) => (joins(change) ? { ...change, island: other.islands[0] } : change));
 }
 
 /** Asks for a theme's name; or for a cluster's name and theme, or a cluster to merge it with. */
@@ -63,13 +120,8 @@ function openEditor(node) {
   };
   byId("edit-form").onsubmit = (event) => {
     event.preventDefault();
-    const step = {};
-    for (const cluster of isCluster ? [node, namesake() ?? node] : node.children) {
-      const change = isCluster ? { name: typed(name), theme: typed(theme) } : { name: cluster.name, theme: typed(name) };
-      for (const { number } of cluster.members) step[number] = change;
-    }
     byId("editor").close();
-    setEdits([...edits, step]);
+    addEdit(isCluster ? renaming(node, namesake(), typed(name), typed(theme)) : moving(node.children, typed(name)));
   };
   name.oninput();
   byId("editor").showModal();

@@ -26,7 +26,8 @@ function iterationsView() {
     note(
       "Iteration 0 is the first clustering. Each later one trains a classifier on the surest texts, " +
         "with alike clusters merged into one class, and clusters again. The score needs no true labels; " +
-        "higher is better. Moved counts the texts that changed cluster since the last accepted iteration.",
+        "higher is better. Moved counts the texts that changed cluster since the last accepted iteration. " +
+        "Texts that an update added play no part here.",
     ),
   ];
 }
