@@ -138,6 +138,32 @@ def test_an_address_that_does_not_fit_opens_the_page_and_says_so(page):
         expect(page.locator("#panel li").first).to_be_visible()
 
 
+def test_an_address_is_taken_where_it_plainly_means_one_value(show, rows):
+    rows = rows.query("cluster >= 0 and '2025-02-10' <= created < '2025-04-20'")
+    rows = rows.reset_index(drop=True)
+    contents = pages.contents(rows, by=["channel"], date="created")
+    assert contents.counts.periods.unit == "week"
+    page = show(contents)
+    base = page.url
+    for address, kept, notice in [
+        ("by.Channel=PHONE", "channel == 'phone'", None),
+        ("channel=phone", "channel == 'phone'", None),
+        ("from=2025-03", "created >= '2025-02-24'", "is taken as from the week of 2025-02-24"),
+        ("to=2025-3", "created <= '2025-04-06'", "is taken as to the week of 2025-03-31"),
+        ("by.channel=phone&by.channel=fax", "channel == 'phone'", "“by.channel=fax”"),
+        ("channel=phone&channel=(blank)", "channel == 'phone'", "takes one value"),
+        *(
+            (part, "cluster >= 0", f"“{part}” in the address was not applied")
+            for part in ("by.channel=fax", "by.x=a", "from=2026", "to=2025-02-31", "show=odd")
+        ),
+    ]:
+        page.goto(f"{base}{address}")
+        expect(page.locator("#status strong")).to_have_text(f"{len(rows.query(kept))} texts")
+        expect(page.locator(".notice")).to_contain_text([notice] if notice else [])
+    page.click("#tab-texts")
+    expect(page.locator(".notice")).to_have_count(0)
+
+
 def test_texts_show_their_rows_columns_copies_and_second_clusters(page, rows):
     page.goto(f"{page.url}#view=texts&order=file")
     first = rows.iloc[0]

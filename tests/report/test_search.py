@@ -1,6 +1,7 @@
 """The texts are model-written."""
 
 import pages
+import pandas as pd
 from playwright.sync_api import expect
 
 TEXTS = [
@@ -94,3 +95,34 @@ def test_a_keyword_finds_its_phrase_alone(show):
     page = show(pages.of_texts(texts, pages.codebook(keywords=["visa card"])), "cluster=1")
     page.get_by_role("link", name="visa card").click()
     expect(page.locator(".rows .text")).to_have_text(texts[:1])
+
+
+def test_a_whole_cell_is_found_where_no_text_matches_and_offered_where_one_does(show):
+    rows = pd.DataFrame(
+        {
+            "text": ["Lost", "Lost", "No email came"],
+            "subcluster": 2,
+            "ticket": ["000123", "0001234", "<b>7</b>"],
+            "channel": ["Email", "Email", "Phone"],
+        }
+    )
+    page = show(pages.contents(rows, by=["channel"], columns=["ticket"]))
+    for query, cell in ("000123", "000123"), (' "000123" ', "000123"), ("<B>7</b>", "<b>7</b>"):
+        page.fill("#search", query)
+        expect(page.locator("#status strong")).to_have_text("1 matching row")
+        expect(page.locator("mark")).to_have_text([cell])
+        expect(page.locator(".notice")).to_have_text(
+            f"No text matches, so these are the rows with {query.strip()} as their ticket."
+        )
+    page.fill("#search", "0001")
+    expect(page.locator(".rows li")).to_have_count(0)
+    page.fill("#search", "email")
+    expect(page.locator(".rows .text")).to_have_text(["No email came"])
+    page.select_option("#filter-by\\.channel", label="Email")
+    expect(page.locator(".rows li")).to_have_count(0)
+    page.get_by_role("link", name="2 rows with this as the channel").click()
+    expect(page.locator("#status strong")).to_have_text("2 matching rows")
+    page.click("#clear")
+    page.fill("#search", "phone")
+    expect(page.locator("#status strong")).to_have_text("0 matching texts")
+    expect(page.locator(".offers")).to_have_text("1 row with this as the channel")

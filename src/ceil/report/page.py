@@ -18,8 +18,8 @@ from ceil.runtime import fixed_threads
 # In order: each may use what those before it declare.
 _SCRIPTS = (
     *("vendor/d3-hierarchy.min.js", "elements.js", "data.js", "search.js", "edits.js", "tree.js"),
-    *("address.js", "selection.js", "files.js", "charts.js", "parts.js", "findings.js"),
-    *("texts.js", "overview.js", "segments.js", "trends.js", "iterations.js"),
+    *("address.js", "cells.js", "selection.js", "files.js", "charts.js", "parts.js"),
+    *("findings.js", "texts.js", "overview.js", "segments.js", "trends.js", "iterations.js"),
     *("grid.js", "painter.js", "map.js", "app.js"),
 )
 _STYLES = ("style.css", "report.css")

@@ -2,9 +2,59 @@
 
 /** A page that is embedded in a notebook has no address or history of its own. */
 const hasAddress = location.protocol !== "about:";
-const readAddress = (hash) => Object.fromEntries(new URLSearchParams(hash.slice(1)));
+/** The parts of an address that leave out no rows, or that their view checks. */
+const VIEW_PARTS = [...LEVELS, "view", "level", "lines", "page", "order", "column", "measure", "q", "in"];
+/** The parts that filter, each with its values. */
+const FILTER_PARTS = new Map([
+  ["show", ["outliers", "second"]],
+  ...(data.groupColumn === null ? [] : [["group", [...groupSizes.keys()]]]),
+  ...(periods ? ["from", "to"] : []).map((key) => [key, periods.labels]),
+  ...segments.map(({ column, values }) => [`by.${column}`, values]),
+]);
 
-let state = readAddress(location.hash);
+/** The address's parts, as this page spells them; and a sentence for each that it could not take as it is. */
+let state, addressFaults;
+readAddress(location.hash);
+
+function readAddress(hash) {
+  [state, addressFaults] = [{}, []];
+  const keys = [...VIEW_PARTS, ...FILTER_PARTS.keys()];
+  for (const [givenKey, given] of new URLSearchParams(hash.slice(1))) {
+    const key = meant(givenKey, keys) ?? meant(`by.${givenKey}`, keys);
+    const isDate = key === "from" || key === "to";
+    const listed = FILTER_PARTS.has(key) ? meant(given, FILTER_PARTS.get(key)) : given;
+    const value = listed ?? (isDate ? periodOf(given, key === "to") : undefined);
+    const fault = (words) => addressFaults.push(`“${givenKey}=${given}” in the address ${words}.`);
+    if (key === undefined) fault("was not applied: that filter is not in this report");
+    else if (value === undefined) fault(`was not applied: that ${isDate ? "date" : "value"} is not in this report`);
+    else if (key in state && state[key] !== value) fault(`was not applied: “${key}” takes one value`);
+    else {
+      state[key] = value;
+      if (listed === undefined) fault(`is taken as ${key} the ${periods.unit} ${periods.unit === "week" ? "of " : ""}${value}`);
+    }
+  }
+}
+
+/** The option that is spelled so, or else the only one that differs in case, accents or spaces. */
+function meant(given, options) {
+  if (options.includes(given)) return given;
+  const alike = options.filter((option) => looseForm(option) === looseForm(given));
+  return alike.length === 1 ? alike[0] : undefined;
+}
+
+/** The first period that has a day of this year, month or day; or the last. */
+function periodOf(date, last) {
+  const days = (label) => {
+    const [year, month, day] = label.split("-").map(Number);
+    return [Date.UTC(year, (month ?? 1) - 1, day ?? 1), day ? Date.UTC(year, month - 1, day) : Date.UTC(year, month ?? 12, 0)];
+  };
+  if (!/^\d{4}(-\d\d?){0,2}$/.test(date)) return undefined;
+  const [start, end] = days(date);
+  const isReal = new Date(start).toISOString().startsWith(date.replace(/-(\d)\b/g, "-0$1"));
+  const restOfWeek = periods.unit === "week" ? 6 * 24 * 3600 * 1000 : 0;
+  const touched = periods.labels.filter((label) => days(label)[0] <= end && days(label)[1] + restOfWeek >= start);
+  return isReal ? touched.at(last ? -1 : 0) : undefined;
+}
 
 /** The address after these changes. Null removes a part, and any change leads to the first page. */
 function addressWith(changes) {
@@ -20,7 +70,7 @@ function opening(node) {
 
 function visit(address, replace = false) {
   if (hasAddress && address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
-  state = readAddress(address);
+  readAddress(address);
   render();
 }
 

@@ -42,17 +42,17 @@ function render() {
   byId("main").classList.toggle("mapless", !VIEWS[name].withMap);
   showControls();
   showEdits();
-  const unknown = (addressed !== tree.root && !addressed?.size) || unknownFilter();
+  const unknown = addressed !== tree.root && !addressed?.size;
+  const notices = [
+    ...addressFaults,
+    unknown && `The ${LEVELS.findLast((kind) => kind in state)} in the address is not in this report, so all are shown.`,
+    selection.cells && `${state.in === "columns" ? "These" : "No text matches, so these"} are the rows with ${cellWords(selection.cells)}.`,
+  ].filter(Boolean).map((words) => element("p.notice", {}, words));
   byId("heading").replaceChildren(...heading(node).filter(Boolean));
-  panel.replaceChildren(...[unknown && note("This address names something that is not in this report, and that part is ignored."), ...VIEWS[name].build(view)].filter(Boolean));
+  panel.replaceChildren(...notices, ...VIEWS[name].build(view).filter(Boolean));
   map.show(view, selection);
   keepFocus(focused, before);
 }
-
-const unknownFilter = () => Object.entries(state).some(([key, value]) =>
-  (key === "group" && !groupSizes.has(value)) ||
-  ((key === "from" || key === "to") && !periods?.labels.includes(value)) ||
-  (key.startsWith("by.") && !segments.some(({ column, values }) => key === `by.${column}` && values.includes(value))));
 
 /** Where the focused control is gone, its successor takes over: on the way up, the line of what was open. */
 function keepFocus(focused, before) {
@@ -111,12 +111,12 @@ const filters = [
 function search(query) {
   const [was, is] = [Boolean(state.q), Boolean(query)];
   const turn = !was && view.name === "overview" ? { view: "texts" } : !is && view.name === "texts" ? { view: null } : {};
-  go({ q: query || null, ...turn }, was && is);
+  go({ q: query || null, in: null, ...turn }, was && is);
 }
 
 searchBox.oninput = () => search(searchBox.value);
 byId("clear").onclick = () => {
-  go({ q: null, ...Object.fromEntries(filters.filter(([key]) => key !== "group").map(([key]) => [key, null])) });
+  go({ q: null, in: null, ...Object.fromEntries(filters.filter(([key]) => key !== "group").map(([key]) => [key, null])) });
   byId("title").focus();
 };
 byId("edits-download").onclick = downloadClusters;
@@ -156,7 +156,7 @@ document.onkeydown = (event) => {
 };
 
 onpopstate = () => {
-  state = readAddress(location.hash);
+  readAddress(location.hash);
   render();
 };
 onstorage = rereadEdits;
@@ -172,4 +172,7 @@ const facts = [...data.facts, ...(sampled ? [["Map, lists and search", `A sample
 byId("facts").append(...facts.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value))));
 render();
 // After the first paint, so that neither it nor the first search waits for this.
-requestAnimationFrame(() => setTimeout(searchable));
+requestAnimationFrame(() => {
+  setTimeout(searchable);
+  for (const column of cellColumns) setTimeout(looseCells, 0, column);
+});

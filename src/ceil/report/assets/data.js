@@ -11,6 +11,8 @@ const OFFSET_STEPS = 500;
 
 const weightOf = (entry) => (entry < nHeld ? 1 : entries.weights[entry - nHeld]);
 const textOf = (row) => rows.texts[rows.text[row]];
+/** One spelling for a whole name or cell. */
+const looseForm = (words) => fold(words).trim().replace(/\s+/g, " ");
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 const islandSizes = new Uint32Array(nIslands);

@@ -76,7 +76,7 @@ function nodeList(view) {
 function overview(view) {
   const { node } = view;
   if (isAboveClusters(node)) return [findingCards(node), ...nodeList(view)];
-  const keyword = (word) => Object.assign(link("a", { view: "texts", show: null, q: `"${fold(word).includes('"') ? fold(word).replaceAll('"', " ") : word}"` }, word), { dir: "auto", title: "Search for this" });
+  const keyword = (word) => Object.assign(link("a", { view: "texts", show: null, in: null, q: `"${fold(word).includes('"') ? fold(word).replaceAll('"', " ") : word}"` }, word), { dir: "auto", title: "Search for this" });
   const found = new Set(selection.rowsOf(node));
   const typical = (node.typical ?? []).filter((row) => found.has(row)).slice(0, 3);
   const detail = element(

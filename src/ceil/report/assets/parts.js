@@ -61,7 +61,7 @@ function choice(key, options, current) {
 const levelChoice = ({ node, level }) => choice("level", levelsBelow(node).map((each) => [each, `${capital(each)}s`]), level);
 
 /** What is counted, and a node's name beside its count. */
-const countedNoun = () => (selection.searching ? "matching text" : "text");
+const countedNoun = () => (selection.cells ? "matching row" : selection.searching ? "matching text" : "text");
 const titleOf = (node) => (node.kind === "root" && selection.searching ? "Matching texts" : node.name);
 
 /** What the filters and the search leave, in words. */
@@ -72,7 +72,7 @@ function filterWords() {
     data.groupColumn !== null && `${data.groupColumn}: ${groupTitle(tree.group)}`,
     ...segments.map(({ column, values: names }, index) => values[index] >= 0 && `${column}: ${names[values[index]]}`),
     span && `${periods.unit}s from ${periodTitles[Math.max(from, 0)]} to ${periodTitles.at(to)}`,
-    selection.searching && `texts that match ${state.q}${sampled ? ", in a sample" : ""}`,
+    selection.searching && `${selection.cells ? `rows with ${cellWords(selection.cells)}` : `texts that match ${state.q}`}${sampled ? ", in a sample" : ""}`,
   ].filter(Boolean);
 }
 

@@ -21,7 +21,11 @@ class Selection {
       if (wanted.every(([codes, value]) => codes[entry] === value)) this.base.push(entry);
     }
     const matching = this.searching && matchingTexts(this.terms);
-    this.found = matching ? this.base.filter((row) => matching[rows.text[row]]) : this.base;
+    const asked = filters.in === "columns";
+    const cells = matching && (asked || !matching.includes(true)) && matchingCells(filters.q);
+    /** Cells stand in for the texts where asked; a rare one also where no text matches, whatever the filters. */
+    this.cells = cells && (asked || cells.isRare()) && cells;
+    this.found = matching ? this.base.filter(this.cells ? this.cells.has : (row) => matching[rows.text[row]]) : this.base;
 
     [this.inliers, this.strays] = [new Uint32Array(nIslands), new Uint32Array(nIslands)];
     for (const entry of this.found) (entries.outlier[entry] ? this.strays : this.inliers)[entries.island[entry]] += weightOf(entry);

@@ -41,6 +41,7 @@ function cellsOf(row) {
 function cellList(row) {
   const cell = ([name, value]) => {
     const shown = element("dd", { dir: "auto" }, value.length > 120 ? `${[...value].slice(0, 100).join("")}… ` : value);
+    if (value.length <= 120 && selection.cells && selection.cells.columns.includes(name) && selection.cells.is(value)) shown.replaceChildren(element("mark", {}, value));
     if (value.length > 120) shown.append(element("button.more", { onclick: () => shown.replaceChildren(value) }, "Read all"));
     return element("div", {}, element("dt", { dir: "auto" }, name), shown);
   };
@@ -101,15 +102,17 @@ function textsView({ node }) {
   ];
 }
 
-/** Offers what a search by whole words has passed over: other forms, compounds, and the rest of the tree. */
+/** Offers what a search by whole words has passed over: other forms, compounds, whole cells, and the rest of the tree. */
 function longerWords(node, show) {
   if (!selection.searching || show) return false;
   const size = (among, outer) => among.count(outer) + among.outliers(outer);
   const starred = selection.terms.map(({ words }) => (words.length > 1 ? `"*${words.join(" ")}*"` : `*${words[0]}*`)).join(" ");
-  const longer = size(new Selection({ ...state, q: starred }, tree), node) - size(selection, node);
+  const longer = size(new Selection({ ...state, q: starred, in: null }, tree), node) - (selection.cells ? 0 : size(selection, node));
+  const inCells = !selection.cells && matchingCells(state.q) && new Selection({ ...state, in: "columns" }, tree);
   const outside = size(selection, tree.root) - size(selection, node);
   const offers = [
-    longer > 0 && link("a", { q: starred }, `${whole(longer)} more inside longer words`),
+    longer > 0 && link("a", { q: starred, in: null }, selection.cells ? `${plural(longer, "text")} with these characters` : `${whole(longer)} more inside longer words`),
+    inCells && size(inCells, node) > 0 && link("a", { in: "columns" }, `${plural(size(inCells, node), "row")} with this as the ${inCells.cells.columns.join(" or ")}`),
     outside > 0 && link("a", opening(tree.root), `${whole(outside)} more outside this ${node.kind}`),
   ].filter(Boolean);
   return offers.length > 0 && element("p.note.offers", {}, ...offers);
