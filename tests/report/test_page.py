@@ -92,6 +92,5 @@ def test_a_model_with_no_levels_has_a_page_of_clusters(show, rows):
 def test_the_footer_says_where_its_cleaning_counts_are_of_the_first_fit(show):
     texts = ["<p>My parcel is lost</p>", "<p>Where is it?</p>"]
     book = pages.codebook(cleaner=Cleaner.learn([*texts, "zzz"]))
-    expect(show(pages.of_texts(texts, book)).locator("#facts")).to_contain_text("CleaningOf 3 ")
     updated = show(pages.of_texts([*texts, "A new one"], book))
-    expect(updated.locator("#facts")).to_contain_text("first fit, before any updateOf 3 ")
+    expect(updated.locator("#facts")).to_contain_text("first fitOf 3 ")

@@ -198,14 +198,13 @@ class Contents:
 
     def _facts(self) -> list[tuple[str, str]]:
         codebook, unplaced = self.codebook, self.found["cluster"].to_numpy() < 0
-        cleaning = codebook.cleaner.summary if codebook.cleaner and self.fitted else ""
-        # An update adds texts but keeps the cleaner, whose summary counts those it learned from.
-        of_all = f" {len(self.corpus.texts):,} distinct " in cleaning
+        cleaner = codebook.cleaner
         facts = {
             "Method": codebook.method,
             "Encoder": codebook.encoder.name,
             "Seed": str(self.seed) if isinstance(self.seed, int) else "",
-            "Cleaning" if of_all else "Cleaning in the first fit, before any update": cleaning,
+            # An update adds texts but keeps the cleaner, which counts those it learned from.
+            "Cleaning in the first fit": cleaner.summary if cleaner and self.fitted else "",
         }
         for label, rows in {
             "Rows with no text": self.corpus.rows < 0,
