@@ -208,9 +208,9 @@ def hub(folder, tmp_path, monkeypatch):
     state = types.SimpleNamespace(asked=[], online=True, commit="c" * 40)
     home = tmp_path / "hub/models--maker--tiny"
 
-    def download(model, name, revision):
+    def download(model, name, revision, local_files_only):
         state.asked.append(name)
-        if not state.online or not (folder / name).exists():
+        if local_files_only or not state.online or not (folder / name).exists():
             cause = OSError()
             cause.response = types.SimpleNamespace(status_code=404) if state.online else None
             raise LocalEntryNotFoundError("not found") from cause
@@ -221,6 +221,7 @@ def hub(folder, tmp_path, monkeypatch):
 
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(home.parent))
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(pipeline, "hub_answers", lambda model, revision: state.online)
     embed._checkpoint.cache_clear()
     return state
 

@@ -44,8 +44,7 @@ class ModelFiles:
         """The file, or None if the model has none of that name."""
         if self.local:
             return self.folder / name if (self.folder / name).is_file() else None
-        # The cache's documented layout. The Hub's client would take a fifth of a second to import.
-        home = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.model.split("/")]))
+        home = _home(self.model)
         if (branch := home / "refs" / self.revision).is_file():
             self.revision = branch.read_text().strip()
         if (path := home / "snapshots" / self.revision / name).is_file():
@@ -61,13 +60,39 @@ class ModelFiles:
         return json.loads(path.read_bytes()) if path else {}
 
 
-@cache  # With no network, each try may take seconds to fail.
+def _home(model: str) -> Path:
+    # The cache's documented layout. The Hub's client would take a fifth of a second to import.
+    return Path(constants.HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
+
+
+def offline_copy(model: str, revision: str) -> Path | None:
+    """The folder of what was downloaded of a commit, if the Hub cannot be asked for the rest."""
+    folder = _home(model) / "snapshots" / revision
+    return folder if folder.is_dir() and not hub_answers(model, revision) else None
+
+
+@cache
+def hub_answers(model: str, revision: str) -> bool:
+    """By one try. The Hub's client would make six for each file that a copy lacks, over 23 s."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        with suppress(HfHubHTTPError):  # A refusal is an answer.
+            get_hf_file_metadata(hf_hub_url(model, "config.json", revision=revision))
+    except Exception:  # Its HTTP client, and so the class, depends on its version.
+        return False
+    return True
+
+
+@cache
 def _download(model: str, revision: str, name: str, home: Path) -> Path | None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
 
+    offline = offline_copy(model, revision) is not None
     try:
-        return Path(hf_hub_download(model, name, revision=revision))
+        return Path(hf_hub_download(model, name, revision=revision, local_files_only=offline))
     except RemoteEntryNotFoundError:
         return None
     except LocalEntryNotFoundError as error:

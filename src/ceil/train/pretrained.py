@@ -15,7 +15,7 @@ from transformers.utils import logging
 
 from ceil.encoding.checkpoint import fingerprint_of
 from ceil.encoding.embed import Embeddings, Layers, load_checkpoint, resolve, untunable
-from ceil.encoding.pipeline import ModelFiles, loading, no_tokenizer
+from ceil.encoding.pipeline import ModelFiles, loading, no_tokenizer, offline_copy
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import ROLES, english_only
 from ceil.errors import CeilError
@@ -156,8 +156,9 @@ def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     with loading(spec.model), _quiet(), torch.random.fork_rng(devices=[]):
-        where: dict[str, Any] = _where(spec) | {"trust_remote_code": spec.trust_remote_code}
-        model = SentenceTransformer(spec.model, device=device, **where).float()
+        source, where = _source(spec)
+        where["trust_remote_code"] = spec.trust_remote_code
+        model = SentenceTransformer(source, device=device, **where).float()
     if callable(tokenizer := getattr(model, "tokenizer", None)):
         _check_vocabulary(tokenizer, spec)
         model.max_seq_length = min(spec.max_length, model.max_seq_length or spec.max_length)
@@ -168,8 +169,9 @@ def _masked_lm(spec: EncodingSpec) -> tuple[Any, set[str]]:
     """The model, and the names of the weights that its files lack."""
     # A missing head is drawn at random, which must leave the caller's generator as it was.
     with loading(spec.model), _quiet(), torch.random.fork_rng(devices=[]):
+        source, where = _source(spec)
         model, loaded = AutoModelForMaskedLM.from_pretrained(
-            spec.model, dtype=torch.float32, output_loading_info=True, **_where(spec)
+            source, dtype=torch.float32, output_loading_info=True, **where
         )
     missing = set(loaded["missing_keys"])
     if lacking := sorted(key for key in missing if key.startswith(f"{model.base_model_prefix}.")):
@@ -179,7 +181,8 @@ def _masked_lm(spec: EncodingSpec) -> tuple[Any, set[str]]:
 
 def _tokenizer(spec: EncodingSpec) -> Any:
     with loading(spec.model), _quiet():
-        tokenizer = AutoTokenizer.from_pretrained(spec.model, **_where(spec))
+        source, where = _source(spec)
+        tokenizer = AutoTokenizer.from_pretrained(source, **where)
     _check_vocabulary(tokenizer, spec)
     return tokenizer
 
@@ -190,9 +193,15 @@ def _check_vocabulary(tokenizer: Any, spec: EncodingSpec) -> None:
         raise no_tokenizer(spec.model)
 
 
-def _where(spec: EncodingSpec) -> dict[str, Any]:
-    revision = {} if Path(spec.model).is_dir() else {"revision": spec.revision}
-    return {"trust_remote_code": False, **revision}
+def _source(spec: EncodingSpec) -> tuple[str, dict[str, Any]]:
+    """The name or folder to load, and the options for it."""
+    where: dict[str, Any] = {"trust_remote_code": False}
+    if Path(spec.model).is_dir():
+        return spec.model, where
+    # A copy is not tried first: a file that has yet to be downloaded would pass for an absent one.
+    if copy := offline_copy(spec.model, spec.revision):
+        return str(copy), where | {"local_files_only": True}
+    return spec.model, where | {"revision": spec.revision}
 
 
 @contextmanager
