@@ -1,11 +1,17 @@
 """The error and the warning that users are meant to read."""
 
 import errno
+import sys
 import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
 
 _LONGEST_QUOTE = 60
+#: What pyproject.toml leaves out from Python 3.14 on, for want of wheels, with another way out.
+_UP_TO_3_13 = {
+    "gensim": "give a file of word vectors as baselines.word_vectors",
+    "snakemake": "run `pip install snakemake`, which needs a C compiler",
+}
 
 
 class CeilError(ValueError):
@@ -27,13 +33,23 @@ def explained(error: Exception) -> str:
 
 
 def require(module: str, purpose: str) -> None:
-    """Say what to install where `purpose` needs a package that `ceil-light` leaves out."""
-    if find_spec(module) is None:
-        raise CeilError(
-            f"{purpose} needs the package {module.replace('_', '-')}, which is not installed. "
-            "ceil-light leaves it out: run `pip uninstall ceil-light`, then `pip install .` in "
-            "ceil's checkout."
+    """Say what to install where `purpose` needs a package that this install leaves out."""
+    if find_spec(module) is not None:
+        return
+    way_out = (
+        "ceil-light leaves it out: run `pip uninstall ceil-light`, then `pip install .` in "
+        "ceil's checkout."
+    )
+    if module in _UP_TO_3_13 and sys.version_info >= (3, 14):
+        way_out = (
+            "ceil leaves it out on Python 3.14 and later. Use Python 3.11 to 3.13, or "
+            f"{_UP_TO_3_13[module]}."
         )
+        if find_spec("torch") is None:
+            way_out += " Either way, it takes the whole package rather than ceil-light."
+    raise CeilError(
+        f"{purpose} needs the package {module.replace('_', '-')}, which is not installed. {way_out}"
+    )
 
 
 def check_format(path: object, found: int, newest: int) -> None:

@@ -1,5 +1,6 @@
 """Cosine geometry: unit vectors, centroids and nearest neighbours."""
 
+import sys
 from importlib.util import find_spec
 from typing import Any
 
@@ -40,7 +41,8 @@ def nearest_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndar
     Fewer than `k` columns come back where there are fewer others.
     """
     # ceil-light leaves Faiss out: it is a tenth of the install, for seconds on the largest samples.
-    if len(vectors) > _EXACT_UP_TO and find_spec("faiss"):
+    # Outside Linux, its OpenMP runtime and torch's end a process that loads both.
+    if len(vectors) > _EXACT_UP_TO and sys.platform == "linux" and find_spec("faiss"):
         return approximate_neighbours(vectors, k)
     return exact_neighbours(vectors, k)
 

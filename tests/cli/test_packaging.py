@@ -1,6 +1,7 @@
 """The two installed packages, outside the checkout."""
 
 import os
+import re
 import site
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import tomllib
 import venv
 from importlib.metadata import distribution
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -15,7 +17,10 @@ import tiny
 from packaging.requirements import Requirement
 from workshop import ROOT, write_rows
 
-from ceil import __version__
+from ceil import __version__, errors
+from ceil.cli.workflow import run_workflow
+from ceil.experiments.baselines.word_vectors import embed_words
+from ceil.experiments.baselines.words import Words
 
 WHOLE, LIGHT = (
     tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))["project"]
@@ -26,7 +31,8 @@ PIP = sys.executable, "-m", "pip"
 
 def installed_with(requirements):
     """The distributions that pip would install for these requirements, by name."""
-    found, pending = {}, list(map(Requirement, requirements))
+    found = {}
+    pending = [n for n in map(Requirement, requirements) if not n.marker or n.marker.evaluate()]
     while pending:
         asked = pending.pop()
         package = distribution(asked.name)
@@ -77,6 +83,33 @@ def test_the_light_package_has_some_of_the_wholes_dependencies_with_the_same_bou
     assert not heavy & set(installed_with(LIGHT["dependencies"]))
     for key in ("requires-python", "scripts", "license"):
         assert LIGHT[key] == WHOLE[key]
+
+
+@pytest.mark.parametrize(
+    ("system", "python", "left_out"),
+    [
+        ("linux", "3.11", set()),
+        ("linux", "3.13", set()),
+        ("linux", "3.14", {"gensim", "immutables", "snakemake"}),
+        ("darwin", "3.11", {"faiss-cpu"}),
+        ("win32", "3.11", {"faiss-cpu"}),
+    ],
+)
+def test_a_platform_is_spared_what_cannot_work_there(system, python, left_out):
+    pins = re.findall(r"(?m)^\w.*", (ROOT / "envs/requirements.txt").read_text("utf-8"))
+    there = {"sys_platform": system, "python_version": python}
+    for lines, expected in ((pins, left_out), (WHOLE["dependencies"], left_out - {"immutables"})):
+        needs = map(Requirement, lines)
+        assert {n.name for n in needs if n.marker and not n.marker.evaluate(there)} == expected
+
+
+def test_what_python_3_14_lacks_says_so_when_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(errors, "sys", SimpleNamespace(version_info=(3, 14, 0)))
+    monkeypatch.setattr(errors, "find_spec", {"torch": True}.get)
+    with pytest.raises(errors.CeilError, match=r"3\.11 to 3\.13, or run `pip install snakemake`"):
+        run_workflow([])
+    with pytest.raises(errors.CeilError, match=r"3\.11 to 3\.13, or .* baselines\.word_vectors"):
+        embed_words(Words.of(tiny.TEXTS, False), None, 0)
 
 
 def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_install(

@@ -2,7 +2,6 @@ import gzip
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from ceil.errors import CeilError
 from ceil.experiments.baselines.word_vectors import read_word_vectors
@@ -18,7 +17,7 @@ def read(tmp_path, content, wanted=("cat", "niño")):
 @pytest.mark.parametrize("name", ["vectors", "vectors.gz"])
 @pytest.mark.parametrize(("binary", "header"), [(True, True), (False, True), (False, False)])
 def test_what_gensim_writes_is_read(tmp_path, name, binary, header):
-    written = KeyedVectors(8)
+    written = pytest.importorskip("gensim.models").KeyedVectors(8)
     table = np.random.default_rng(0).standard_normal((3, 8), np.float32)
     written.add_vectors(["cat", "dog", "niño"], table)
     written.save_word2vec_format(str(tmp_path / name), binary=binary, write_header=header)

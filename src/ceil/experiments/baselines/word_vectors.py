@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ceil.errors import CeilError
+from ceil.errors import CeilError, require
 from ceil.experiments.baselines.words import Words
 
 _DIMENSIONS = 48
@@ -45,6 +45,7 @@ def train_word_vectors(words: Words, seed: int) -> dict[str, np.ndarray]:
     totals = words.counts.sum(axis=0)
     if totals.max() < 2:
         return {}
+    require("gensim", "Training word vectors for STCC, Self-Train or HAC_SD")
     from gensim.models import Word2Vec
 
     model = Word2Vec(
