@@ -1,7 +1,7 @@
 # snakemake --profile profiles/kubernetes results/table3.csv. See docs/workflow.md.
 executor: kubernetes
 jobs: 100
-# Each try asks for its memory and runtime times its number.
+# Each try asks for its memory, disk and runtime times its number.
 retries: 2
 keep-going: true
 # An iteration's short steps share a job: one on a CPU, and one on a GPU.
@@ -22,5 +22,5 @@ default-resources:
   gpu_manufacturer: nvidia
   # Sets limits beside requests. Kubernetes refuses a GPU request that has none.
   scale: 0
-  # Room for the job's copies of its files, and for the encodings that it makes.
-  disk_mb: 20000
+  # Room for the job's copies of its files. Rules that read or make encodings ask for more.
+  disk_mb: attempt * round(1000 + 3 * input.size_mb)

@@ -9,7 +9,7 @@ import re
 import subprocess
 import tempfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import yaml
 
@@ -18,6 +18,8 @@ class Pods(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Requests)
         self.folder, self.jobs, self.processes = folder, {}, {}
+        #: What befalls the next pods: each "crashes", or is "evicted" and loses its log.
+        self.fates, self.evicted = [], set()
         # Snakemake installs the storage plugin in each pod. This environment has it already.
         (folder / "bin").mkdir(parents=True)
         (folder / "bin/pip").write_text("#!/bin/sh\n")
@@ -37,9 +39,14 @@ class Pods(ThreadingHTTPServer):
     def start(self, job):
         name, (container,) = job["metadata"]["name"], job["spec"]["template"]["spec"]["containers"]
         self.jobs[name] = job
+        command = [*container["command"], *container["args"]]
+        if self.fates:
+            command = ["sh", "-c", "echo It crashed.; exit 1"]
+            if self.fates.pop(0) == "evicted":
+                self.evicted.add(name)
         with (self.folder / f"{name}.log").open("w") as log:
             self.processes[name] = subprocess.Popen(
-                [*container["command"], *container["args"]],
+                command,
                 cwd=tempfile.mkdtemp(dir=self.folder),
                 env=os.environ | {"PATH": f"{self.folder / 'bin'}{os.pathsep}{os.environ['PATH']}"},
                 stdout=log,
@@ -49,6 +56,14 @@ class Pods(ThreadingHTTPServer):
     def status(self, name):
         code = self.processes[name].poll()
         return {"active" if code is None else "failed" if code else "succeeded": 1}
+
+    def pod(self, name):
+        """It has its job's name."""
+        code = self.processes[name].poll()
+        state = {"running": {}} if code is None else {"terminated": {"exitCode": code}}
+        container = {"name": "snakemake", "image": "", "imageID": "", "ready": False}
+        statuses = [container | {"restartCount": 0, "state": state}]
+        return {"metadata": {"name": name}, "status": {"containerStatuses": statuses}}
 
 
 class Requests(BaseHTTPRequestHandler):
@@ -61,6 +76,14 @@ class Requests(BaseHTTPRequestHandler):
     def do_GET(self):
         if job := re.search(r"/jobs/([^/]+)/status", self.path):
             self.reply({"status": self.server.status(job[1])})
+        elif job := re.search(r"job-name=([\w-]+)", unquote(self.path)):
+            self.reply({"items": [self.server.pod(job[1])]})
+        elif pod := re.search(r"/pods/([^/]+)/log", self.path):
+            # A container that never restarted has no previous run.
+            if "previous=true" in self.path.lower() or pod[1] in self.server.evicted:
+                self.reply({"kind": "Status", "reason": "BadRequest"}, 400)
+            else:
+                self.reply((self.server.folder / f"{pod[1]}.log").read_text())
         else:
             self.reply({"items": []})
 
@@ -68,9 +91,9 @@ class Requests(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.reply({})
 
-    def reply(self, body):
+    def reply(self, body, status=200):
         content = json.dumps(body).encode()
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()

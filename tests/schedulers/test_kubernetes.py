@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from workshop import Workshop, copy_checkout
+from workshop import ROOT, Workshop, copy_checkout
 
 pytestmark = [
     pytest.mark.slow,
@@ -35,20 +35,37 @@ def pods(tmp_path, monkeypatch):
         server.shutdown()
 
 
+def run_in_pods(checkout, model, *arguments):
+    copy_checkout(checkout)
+    for command in (["init", "-q"], ["add", "."]):
+        subprocess.run(["git", *command], cwd=checkout, check=True)
+    (checkout / "src").symlink_to(ROOT / "src")
+    remote = Workshop(checkout, model, **CONFIG)
+    remote.root = checkout
+    remote.run(
+        *arguments,
+        *("--profile", "profiles/kubernetes", "--default-storage-prefix", checkout),
+        *("--seconds-between-status-checks", "1"),
+    )
+
+
+def test_a_failed_pod_is_tried_again_with_more_room(pods, tiny_model, tmp_path):
+    pods.fates += ["crashes", "evicted"]
+    run_in_pods(checkout := tmp_path / "shared", tiny_model, "results/data/tiny/texts.parquet")
+    assert (checkout / "results/data/tiny/texts.parquet").is_file()
+    containers = [job["spec"]["template"]["spec"]["containers"][0] for job in pods.jobs.values()]
+    disks = [each["resources"]["requests"]["ephemeral-storage"] for each in containers]
+    assert disks == ["1000M", "2000M", "3000M"]
+    logs = "".join(log.read_text() for log in checkout.glob(".snakemake/**/kubernetes-logs/*"))
+    assert "It crashed." in logs
+    assert "cannot be read" in logs
+
+
 def test_pods_that_share_only_the_volume_make_the_local_table(pods, tiny_model, tmp_path):
     (tmp_path / "local").mkdir()
     Workshop(tmp_path / "local", tiny_model, **CONFIG).run()
 
-    checkout = tmp_path / "shared"
-    copy_checkout(checkout)
-    for command in (["init", "-q"], ["add", "."]):
-        subprocess.run(["git", *command], cwd=checkout, check=True)
-    remote = Workshop(checkout, tiny_model, **CONFIG)
-    remote.root = checkout
-    remote.run(
-        *("--profile", "profiles/kubernetes", "--default-storage-prefix", checkout),
-        *("--seconds-between-status-checks", "1", "--retries", "0"),
-    )
+    run_in_pods(checkout := tmp_path / "shared", tiny_model, "--retries", "0")
     tables = [
         pd.read_csv(folder / "results/table3.csv") for folder in (tmp_path / "local", checkout)
     ]

@@ -3,11 +3,13 @@
 import os
 import re
 
+from ceil.encoding.cache import disk_budget
 from ceil.experiments import worker
 from ceil.experiments.code import code_hash, own_code_hash
 from ceil.experiments.config import NAME
 from ceil.experiments.hardware import SHARED, local_gpus
 from ceil.experiments.plan import RUN, STAGES, Run
+from ceil.experiments.pods import survive_failed_pods
 
 RESULTS = plan.results
 RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"
@@ -41,6 +43,8 @@ onstart:
         share_local_gpus()
         if plan.config.forks:
             worker.start()
+    elif workflow.executor_plugin.name == "kubernetes":
+        survive_failed_pods()
 
 
 def code_of(script, *modules, without=()):
@@ -183,7 +187,7 @@ def shards(wildcards):
     ]
 
 
-# What a job asks for. Memory and runtime grow with its inputs, and with each retry.
+# What a job asks for. Memory, disk and runtime grow with its inputs, and with each retry.
 
 
 def growing(least, each_mb):
@@ -202,6 +206,19 @@ def memory(least, each_mb=10):
 
 def minutes(least, each_mb=0.2):
     return growing(least, each_mb)
+
+
+def disk(wildcards, input, attempt):
+    """Room for a job that copies or makes encodings, beside its other files.
+
+    Snakemake gives a folder no size, so theirs is reckoned from the files that hold the texts.
+    """
+    sizes = dict(zip(input, input.size_files_mb))
+    names = "texts", "parts", "train", "test", "sources"
+    texts_mb = sum(sizes[path] for path in flatten([input.get(n, []) for n in names]))
+    # The budget covers token states; as much again is for vectors and weights.
+    encodings_mb = min(2000 * texts_mb, 2 * disk_budget() / 1e6)
+    return attempt * round(4000 + 2 * input.size_mb + encodings_mb)
 
 
 #: The resources of a job that only reads and writes tables.

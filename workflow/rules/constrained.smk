@@ -60,6 +60,7 @@ rule map_features:
     threads: run_threads
     resources:
         mem_mb=memory(3000),
+        disk_mb=disk,
         runtime=minutes(10),
     params:
         settings=lambda w: {
@@ -219,6 +220,7 @@ rule discover:
     threads: run_threads
     resources:
         mem_mb=memory(4000),
+        disk_mb=disk,
         runtime=minutes(60),
         gpu=gpus(),
     params:

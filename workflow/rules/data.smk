@@ -65,6 +65,7 @@ rule pretrain:
     threads: lambda w: plan.by_key(w.dataset, w.key)[1]["compute"]["threads"]
     resources:
         mem_mb=memory(8000),
+        disk_mb=disk,
         runtime=minutes(360),
         gpu=gpus(),
     params:
@@ -88,6 +89,7 @@ rule encode:
     threads: lambda w: plan.by_key(w.dataset, w.key)[0]["compute"]["threads"]
     resources:
         mem_mb=memory(3000, 500),
+        disk_mb=disk,
         runtime=minutes(20, 10),
         gpu=gpus(),
     params:

@@ -35,6 +35,7 @@ rule fit_group:
     threads: run_threads
     resources:
         mem_mb=memory(group_memory, 5),
+        disk_mb=disk,
         runtime=minutes(by_depth(90, 1440), 0),
         gpu=gpus(),
     params:
@@ -59,6 +60,7 @@ rule assign_shard:
     threads: run_threads
     resources:
         mem_mb=memory(3000, 5),
+        disk_mb=disk,
         runtime=minutes(30, 0),
         gpu=gpus(),
     params:

@@ -16,6 +16,7 @@ rule embed:
     threads: run_threads
     resources:
         mem_mb=memory(by_depth(2000, 4000), 100),
+        disk_mb=disk,
         runtime=minutes(by_depth(10, 60)),
         gpu=gpus(lambda w: int(w.iteration) > 0),
     params:
@@ -47,6 +48,7 @@ rule cluster:
     threads: run_threads
     resources:
         mem_mb=cluster_memory,
+        disk_mb=disk,
         runtime=minutes(by_depth(30, 720)),
         gpu=gpus(lambda w: METHODS[w.method].trains),
     params:
@@ -114,6 +116,7 @@ rule verbalize:
         "../../envs/ceil.yaml"
     resources:
         mem_mb=memory(1500),
+        disk_mb=disk,
         runtime=minutes(10),
     params:
         settings=stage_settings("verbalize"),
@@ -138,6 +141,7 @@ rule classify:
     threads: run_threads
     resources:
         mem_mb=memory(by_depth(3000, 16000), 100),
+        disk_mb=disk,
         runtime=minutes(by_depth(30, 360)),
         gpu=gpus(),
     params:

@@ -51,6 +51,7 @@ rule provenance:
         "../../envs/ceil.yaml"
     resources:
         **SMALL,
+        disk_mb=disk,
     params:
         settings=lambda w: {"config": resolved_config(plan, w.study)},
         code=study_code,
@@ -160,6 +161,7 @@ rule try_templates:
     threads: run_threads
     resources:
         mem_mb=memory(4000),
+        disk_mb=disk,
         runtime=minutes(60),
         gpu=gpus(),
     params:
@@ -204,6 +206,7 @@ rule trace:
     threads: run_threads
     resources:
         mem_mb=memory(by_depth(3000, 24000)),
+        disk_mb=disk,
         runtime=minutes(by_depth(30, 720)),
         gpu=gpus(),
     params:
