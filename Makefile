@@ -24,7 +24,7 @@ install-peers: install
 	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --requirement envs/peers.txt
 
 demo: install
-	$(BIN)/snakemake --cores $(CORES) --quiet rules host --configfile config/presets/demo.yaml
+	$(BIN)/ceil run --cores $(CORES) --quiet rules host --configfile config/presets/demo.yaml
 	@$(BIN)/python -c "import pandas; \
 	table = pandas.read_csv('results/demo/table3.csv'); \
 	print(table[['method', 'average_acc', 'average_nmi']].to_string(index=False))"

@@ -17,6 +17,7 @@ from ceil import CEIL, CeilError, CeilWarning
 from ceil.cluster.graph import learning
 from ceil.cluster.graph.network import build_network, learn_words
 from ceil.io.categories import given_categories
+from ceil.io.cells import LIMITS
 from ceil.neighbours import unit
 from ceil.settings import GraphSettings
 
@@ -79,7 +80,7 @@ def test_every_form_of_categories_gives_the_same_texts():
         "card_fee": ["card fee", "b"],
         "GetQuote": ["Get Quote", "a"],
     }
-    for bad in ("names", [], ["a", " "], range(1001)):
+    for bad in ("names", [], ["a", " "], range(1001), [{"name": "a", "example": "b"}] * 10_001):
         with pytest.raises(CeilError, match=r"[cC]ategor"):
             given_categories(bad)
     with pytest.raises(CeilError, match="Categories need GRAPH"):
@@ -256,6 +257,16 @@ def test_an_update_keeps_the_workbook_and_may_be_repeated_but_not_clustered_over
     Path("out/assignments.xlsx").rename("mine.xlsx")
     ceil("apply", "out")
     assert Path("out/assignments.xlsx").is_file()
+
+
+def test_joined_cells_and_stacked_rows_keep_to_the_limits(cluster, monkeypatch):
+    cluster()
+    monkeypatch.setitem(LIMITS, "rows", 119)
+    assert "limit of 119 rows" in ceil("update", "out", "in.csv", "--out", "x", status=1).stderr
+    monkeypatch.setitem(LIMITS, "characters in a cell", 10)
+    write_rows("two.csv", [("one", "two"), ("seven", "eight")], ["a", "b"])
+    said = ceil("cluster", "two.csv", "--text", "a", "--text", "b", "--out", "x", status=1).stderr
+    assert "two.csv, row 2 is past the limit of 10 characters" in said
 
 
 def test_results_of_the_first_release_take_questions_and_say_what_an_update_lacks(tmp_path):

@@ -120,6 +120,14 @@ def test_an_update_may_have_its_dates_in_another_order():
     assert "run from 2024-01-01 to 2024-04-07" in ceil("apply", "later").stderr
 
 
+def test_too_many_columns_to_count_by_are_refused():
+    names = [f"c{number}" for number in range(21)]
+    pd.read_parquet("new.parquet").assign(**dict.fromkeys(names, "x")).to_parquet("wide.parquet")
+    flags = [f"--by={name}" for name in names]
+    said = ceil("cluster", "wide.parquet", "--out", "x", *OWN, *flags, status=1).stderr
+    assert "21 columns, past the limit of 20" in said
+
+
 def test_apply_counts_merged_clusters_and_other_columns():
     sheet = pd.read_csv("out/clusters.csv")
     sheet.loc[[0, 1], "name"] = "Both"

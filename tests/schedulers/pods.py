@@ -18,8 +18,8 @@ class Pods(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Requests)
         self.folder, self.jobs, self.processes = folder, {}, {}
-        #: What befalls the next pods: each "crashes", or is "evicted" and loses its log.
-        self.fates, self.evicted = [], set()
+        #: How many of the next pods crash.
+        self.crashes = 0
         # Snakemake installs the storage plugin in each pod. This environment has it already.
         (folder / "bin").mkdir(parents=True)
         (folder / "bin/pip").write_text("#!/bin/sh\n")
@@ -40,10 +40,8 @@ class Pods(ThreadingHTTPServer):
         name, (container,) = job["metadata"]["name"], job["spec"]["template"]["spec"]["containers"]
         self.jobs[name] = job
         command = [*container["command"], *container["args"]]
-        if self.fates:
-            command = ["sh", "-c", "echo It crashed.; exit 1"]
-            if self.fates.pop(0) == "evicted":
-                self.evicted.add(name)
+        if self.crashes:
+            command, self.crashes = ["sh", "-c", "echo It crashed.; exit 1"], self.crashes - 1
         with (self.folder / f"{name}.log").open("w") as log:
             self.processes[name] = subprocess.Popen(
                 command,
@@ -80,7 +78,7 @@ class Requests(BaseHTTPRequestHandler):
             self.reply({"items": [self.server.pod(job[1])]})
         elif pod := re.search(r"/pods/([^/]+)/log", self.path):
             # A container that never restarted has no previous run.
-            if "previous=true" in self.path.lower() or pod[1] in self.server.evicted:
+            if "previous=true" in self.path.lower():
                 self.reply({"kind": "Status", "reason": "BadRequest"}, 400)
             else:
                 self.reply((self.server.folder / f"{pod[1]}.log").read_text())

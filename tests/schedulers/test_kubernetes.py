@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -35,37 +36,37 @@ def pods(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def run_in_pods(checkout, model, *arguments):
+def in_pods(checkout, model):
     copy_checkout(checkout)
     for command in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *command], cwd=checkout, check=True)
     (checkout / "src").symlink_to(ROOT / "src")
     remote = Workshop(checkout, model, **CONFIG)
     remote.root = checkout
-    remote.run(
-        *arguments,
+    return partial(
+        remote.run,
         *("--profile", "profiles/kubernetes", "--default-storage-prefix", checkout),
         *("--seconds-between-status-checks", "1"),
     )
 
 
-def test_a_failed_pod_is_tried_again_with_more_room(pods, tiny_model, tmp_path):
-    pods.fates += ["crashes", "evicted"]
-    run_in_pods(checkout := tmp_path / "shared", tiny_model, "results/data/tiny/texts.parquet")
-    assert (checkout / "results/data/tiny/texts.parquet").is_file()
+def test_a_failed_pod_ends_the_run_and_the_next_run_goes_on(pods, tiny_model, tmp_path):
+    """The docs state this limit of the plugin's."""
+    pods.crashes, target = 1, "results/data/tiny/texts.parquet"
+    run = in_pods(checkout := tmp_path / "shared", tiny_model)
+    run(target, succeeds=False)
+    assert len(pods.jobs) == 1
+    run(target)
+    assert (checkout / target).is_file()
     containers = [job["spec"]["template"]["spec"]["containers"][0] for job in pods.jobs.values()]
-    disks = [each["resources"]["requests"]["ephemeral-storage"] for each in containers]
-    assert disks == ["1000M", "2000M", "3000M"]
-    logs = "".join(log.read_text() for log in checkout.glob(".snakemake/**/kubernetes-logs/*"))
-    assert "It crashed." in logs
-    assert "cannot be read" in logs
+    assert {each["resources"]["requests"]["ephemeral-storage"] for each in containers} == {"1000M"}
 
 
 def test_pods_that_share_only_the_volume_make_the_local_table(pods, tiny_model, tmp_path):
     (tmp_path / "local").mkdir()
     Workshop(tmp_path / "local", tiny_model, **CONFIG).run()
 
-    run_in_pods(checkout := tmp_path / "shared", tiny_model, "--retries", "0")
+    in_pods(checkout := tmp_path / "shared", tiny_model)("--retries", "0")
     tables = [
         pd.read_csv(folder / "results/table3.csv") for folder in (tmp_path / "local", checkout)
     ]

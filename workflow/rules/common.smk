@@ -9,7 +9,6 @@ from ceil.experiments.code import code_hash, own_code_hash
 from ceil.experiments.config import NAME
 from ceil.experiments.hardware import SHARED, local_gpus
 from ceil.experiments.plan import RUN, STAGES, Run
-from ceil.experiments.pods import survive_failed_pods
 
 RESULTS = plan.results
 RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"
@@ -43,8 +42,6 @@ onstart:
         share_local_gpus()
         if plan.config.forks:
             worker.start()
-    elif workflow.executor_plugin.name == "kubernetes":
-        survive_failed_pods()
 
 
 def code_of(script, *modules, without=()):

@@ -16,6 +16,7 @@ from ceil.io.cells import fold
 
 BREAKDOWN, TRENDS = "breakdown.csv", "trends.csv"
 _LISTED = 5
+_MOST_COLUMNS = 20
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class CountBy:
         if self.date_format and not self.date:
             raise CeilError("--date-format needs a column of dates. Name it with --date.")
         names = dict.fromkeys(find_column(source, name) for name in self.by if name)
+        if len(names) > _MOST_COLUMNS:
+            raise CeilError(
+                f"--by names {len(names):,} columns, past the limit of {_MOST_COLUMNS}. Choose "
+                "fewer; `ceil apply --by` counts a finished run by others."
+            )
         segments = tuple(Segments.of(source.table[name].to_pylist(), name) for name in names)
         if not self.date:
             return Counts(segments)

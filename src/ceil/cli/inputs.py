@@ -16,7 +16,7 @@ from ceil.guidance import Pair
 from ceil.io import Layout, UserTable, column_texts, find_column, read_table, text_column
 from ceil.io.arguments import as_matrix, class_names
 from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
-from ceil.io.cells import fold
+from ceil.io.cells import LIMITS, fold, past_limit
 from ceil.io.files import user_path
 from ceil.io.pairs import read_pairs
 from ceil.io.vectors import column_vectors, read_vectors
@@ -93,7 +93,11 @@ def read_input(
 def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:
     """Each row's cells in these columns, a line each, as a subject stands above its body."""
     cells = zip(*(column_texts(source, column) for column in columns), strict=True)
-    return Corpus.of(["\n".join(dict.fromkeys(filter(None, row))) for row in cells], first_number=1)
+    texts = ["\n".join(dict.fromkeys(filter(None, row))) for row in cells]
+    if len(longest := max(texts, key=len, default="")) > LIMITS["characters in a cell"]:
+        place = f"The joined text of {source.name}, row {texts.index(longest) + 1}"
+        raise past_limit("characters in a cell", place)
+    return Corpus.of(texts, first_number=1)
 
 
 def read_aloud(file: str | Path, layout: Layout = Layout()) -> UserTable:

@@ -15,7 +15,7 @@ from ceil.cli.terminal import printable, say
 from ceil.errors import CeilError
 from ceil.estimator import stored
 from ceil.io import UserTable, find_column
-from ceil.io.cells import as_text, fold, to_column
+from ceil.io.cells import LIMITS, as_text, fold, past_limit, to_column
 from ceil.io.dates import read_days
 from ceil.io.folder import is_edited, results_folder
 from ceil.io.writers import check_fits_excel
@@ -48,6 +48,8 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
         table = _stacked(
             results.source.table, added.table, dict(zip(request.text, run.text, strict=True))
         )
+        if table.num_rows > LIMITS["rows"]:
+            raise past_limit("rows", f"{results.folder} with {added.name}")
         _warn_of_overlap(table, n_old, added.name, results.folder)
         if sheet == "xlsx":
             check_fits_excel(table, "assignments.xlsx")

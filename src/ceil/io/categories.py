@@ -20,7 +20,7 @@ _OTHER_COLUMNS = {
     "description": ("description", "descriptions", "definition", "definitions"),
     "example": ("example", "examples"),
 }
-_MOST_CATEGORIES = 1000
+_MOST_CATEGORIES, _MOST_EXAMPLES = 1000, 10_000
 _LISTED = 5
 # Names are often written as identifiers: card_arrival, GetQuote.
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -55,6 +55,11 @@ def given_categories(given: Any) -> dict[str, list[str]]:
     if not 0 < len(texts) <= _MOST_CATEGORIES:
         raise CeilError(
             f"There are {len(texts):,} categories. Give from 1 to {_MOST_CATEGORIES:,}."
+        )
+    if (count := sum(map(len, texts.values())) - len(texts)) > _MOST_EXAMPLES:
+        raise CeilError(
+            f"The categories have {count:,} descriptions and examples, past the limit of "
+            f"{_MOST_EXAMPLES:,}. Give fewer, or add them to the input as labelled rows."
         )
     return texts
 

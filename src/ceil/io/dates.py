@@ -84,7 +84,10 @@ def read_days(
     keys = {text: _day_part(text, pattern) for text in dict.fromkeys(texts)}
     spellings = Counter(keys[text] for text in texts)
     if len(spellings) > _MOST_DAYS:
-        raise _no_dates(column, texts[0])
+        raise CeilError(
+            f"The column {column!r} has over {_MOST_DAYS:,} different days, or cells that are no "
+            f"dates, such as {quote(texts[0])}. Choose another column."
+        )
     if given is None:
         given = order = _find_order(spellings, column)
     else:
