@@ -352,3 +352,13 @@ def test_descriptions_do_not_depend_on_the_hash_seed():
             text=True,
         )
         assert printed.strip() == ascii(describe(groups))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_phrase_that_two_groups_spell_differently_is_judged_in_both():
+    plural = [f"{w} are the top ups of my {x}" for w in ("Where", "What") for x in ("card", "bank")]
+    single = [f"{w} is the top-up of my {x}" for w in ("Where", "What") for x in ("car", "bike")]
+    parts = np.repeat([0, 1], [8, 6])
+    texts = [*plural, *(f"{text} account" for text in plural), *single, *single[:2]]
+    names = describe_levels(texts, np.eye(2)[parts], parts * 0, parts * 0, parts, {})[2]
+    assert len(set(names)) == 2

@@ -164,7 +164,8 @@ class Candidates:
         group, candidate = uses.nonzero()
         entry, term = self._terms[candidate].nonzero()
         starts, is_noun = np.flatnonzero(np.diff(entry, prepend=-1)), self._is_noun[candidate]
-        inside = counts[group[entry], term]
+        # A group's own spelling may lack a term: "top up" has none for the "ups" of "top ups".
+        inside = np.maximum(counts[group[entry], term], 1)
         share = (inside - 0.5) / sizes[group[entry]]
         most = salience.max(axis=1).toarray().ravel()
         said = np.bincount(entry, salience[group[entry], term]) / most[group]
