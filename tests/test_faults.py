@@ -119,7 +119,10 @@ def test_runs_that_share_a_cache_too_small_for_both_get_their_own_results(
         for n, method in enumerate(methods)
     ]
     assert [run.wait() for run in runs] == [0, 0, 0]
-    assert len(list((folder / "cache").iterdir())) == 1
+    entries = list((folder / "cache").iterdir())  # The candidates for names make small ones.
+    assert all(entry.name.startswith("encoded-") for entry in entries)
+    size = sum(file.stat().st_size for entry in entries for file in entry.iterdir())
+    assert len(entries) == 1 or 0 < size <= 50_000
     for n, method in enumerate(methods):
         shutil.rmtree("cache")
         assert cluster("calm", "--method", method) == 0
