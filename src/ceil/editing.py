@@ -24,9 +24,7 @@ def edit_codebook(
 
     Clusters of equal name merge under the lowest number. Every other number stays.
     """
-    levels, live = codebook.levels, codebook.live.tolist()
-    if levels is None:
-        raise CeilError("This model is from ceil 0.1.0, and lacks themes. Cluster its texts again.")
+    levels, live = codebook.require_levels(), codebook.live.tolist()
     names, themes = _checked(names, live, "name"), _checked(themes, live, "theme")
     alike = defaultdict(list)
     for number in live:

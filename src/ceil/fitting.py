@@ -1,7 +1,7 @@
 """From a corpus to its codebook. `fit_codebook` is the stages in order."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -127,18 +127,23 @@ def fit_codebook(
     corpus = replace(corpus, rows=corpus.rows[:n_rows])
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
     codebook = codebook.by_size(np.bincount(texts_of_rows, minlength=len(corpus.texts)))
-    placed = codebook.fitted_rows()["labels"]
     if guidance:
-        guidance.report_unmet(corpus, placed)
-    used = {codebook.clusters[number].name for number in np.unique(placed[placed >= 0])}
-    warn_of(
-        "No text is close to these categories. If some should be, add a description or an example",
-        [quote(name) for name in recipe.categories if name not in used],
-        _LISTED,
-    )
+        guidance.report_unmet(corpus, codebook.fitted_rows()["labels"])
+    if recipe.categories:
+        _warn_of_empty(recipe.categories, codebook)
     space = task.vectors if found.vectors is None else unit(found.vectors)
     return replace(
         codebook, sample=for_the_map(codebook, given, corpus, stand_ins, space, settings)
+    )
+
+
+def _warn_of_empty(categories: Iterable[str], codebook: Codebook) -> None:
+    placed = codebook.fitted_rows()["labels"]
+    used = {codebook.clusters[number].name for number in np.unique(placed[placed >= 0])}
+    warn_of(
+        "No text is close to these categories. If some should be, add a description or an example",
+        [quote(name) for name in categories if name not in used],
+        _LISTED,
     )
 
 

@@ -13,6 +13,7 @@ from ceil.cluster.second import second_clusters
 from ceil.cluster.step import NUMBERS, largest_first
 from ceil.cluster.tree import assign_subclusters
 from ceil.encoder import Encoder
+from ceil.errors import CeilError
 from ceil.naming import Description
 from ceil.runtime import Arrays, fixed_threads
 from ceil.settings import Settings
@@ -87,6 +88,13 @@ class Codebook:
     def live(self) -> np.ndarray:
         """The clusters' numbers, but for those that were merged into another."""
         return np.unique(self.levels.arrays["parents"] if self.levels else self.state[NUMBERS])
+
+    def require_levels(self) -> Levels:
+        if self.levels is None:
+            raise CeilError(
+                "This model is from ceil 0.1.0, and lacks themes. Cluster its texts again."
+            )
+        return self.levels
 
     def fitted_rows(self) -> Arrays:
         """The assignment of each row that the codebook was fitted on."""

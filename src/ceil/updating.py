@@ -27,8 +27,7 @@ def update_codebook(
     codebook: Codebook, given: Corpus, settings: Settings, cache: Path | None
 ) -> Codebook:
     """`given` holds the rows that the codebook was fitted on, and then the new ones."""
-    if codebook.levels is None:
-        raise CeilError("This model is from ceil 0.1.0, and lacks themes. Cluster its texts again.")
+    codebook.require_levels()
     corpus, old = cleaned(given, codebook.cleaner), codebook.seen
     n_old, n_clusters = len(old["rows"]), len(codebook.clusters)
     before = np.append(old["hashes"], np.uint64(0))[old["rows"]]
@@ -84,8 +83,7 @@ def _with_subjects(
     encode: Encode | None,
 ) -> tuple[Codebook, Arrays]:
     """Each new subject becomes a cluster, with a theme and a subcluster of its own."""
-    levels, moved, n_before = codebook.levels, subjects >= 0, len(codebook.clusters)
-    assert levels
+    levels, moved, n_before = codebook.require_levels(), subjects >= 0, len(codebook.clusters)
     added = n_before + np.arange(subjects.max() + 1)
     labels = np.where(moved, n_before + subjects, seen["labels"])
     present, dense = np.unique_inverse(labels)

@@ -4,13 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTER_COLUMNS, CLUSTERS, MAP, print_summary, read_map, write_results
 from ceil.cli.results import Run, read_rows, read_ungrouped_run
-from ceil.counting import assignment_table
+from ceil.counting import Tally, assignment_table
 from ceil.editing import edit_codebook
 from ceil.errors import CeilError, quote, warn_of
 from ceil.io import Layout, UserTable, column_texts
@@ -49,7 +47,7 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
         run = _with_new_names(run, codebook, edited, became)
         run.edited |= bool(changed.any() or notes)
         model = Stored(edited, parameters)
-        counts = write_results(draft, model, source, corpus, run, counts, run.spreadsheet, notes)
+        counts = write_results(draft, model, source, corpus, run, counts, notes)
 
     if changed.any():
         print_summary(edited, after)
@@ -69,12 +67,11 @@ def _check_same_run(table: UserTable, numbers: list[int], codebook: Codebook) ->
     """Another run's file may have the same numbers. A spreadsheet may garble either column."""
     if not {"size", "keywords"} <= set(map(fold, table.table.column_names)):
         return
-    labels = codebook.fitted_rows()["labels"]
-    sizes = np.bincount(labels[labels >= 0], minlength=len(codebook.clusters))
+    ours = Tally.fitted(codebook).summary().set_index("cluster")
+    sizes = ours["count"] + ours["outliers"]
     cells = zip(numbers, column_texts(table, "size"), column_texts(table, "keywords"), strict=True)
     fitting = [
-        size == str(sizes[number])
-        or fold(keywords) == fold(", ".join(codebook.clusters[number].keywords))
+        size == str(sizes[number]) or fold(keywords) == fold(ours["keywords"][number])
         for number, size, keywords in cells
         if size and keywords
     ]

@@ -63,6 +63,7 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
         links = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
         run = Run.of(
             title=Path(source.name).name,
+            spreadsheet=sheet,
             columns=source.table.column_names,
             text=request.text,
             labels=request.labels,
@@ -74,7 +75,7 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
             device=model.device,
             cache=model.cache_dir is not None,
         )
-        counts = write_results(draft, stored(model), source, corpus, run, counts, sheet)
+        counts = write_results(draft, stored(model), source, corpus, run, counts)
 
     print_summary(model.codebook_, model.assignments_)
     print_findings(counts)

@@ -46,7 +46,6 @@ def write_results(
     corpus: Corpus,
     run: Run,
     counts: Counts,
-    sheet: str,
     notes: Mapping[str, Sequence[str]] | None = None,
 ) -> Counts:
     """Every file of a results folder. Returns `counts` with its tables.
@@ -55,7 +54,7 @@ def write_results(
     """
     model.save(folder / "model")
     found, tally = assignment_table(model.codebook), Tally.fitted(model.codebook)
-    counts = write_tables(folder, source, found, tally, counts, sheet)
+    counts = write_tables(folder, source, found, tally, counts, run.spreadsheet)
     clusters = _cluster_table(model.codebook, tally.summary(), corpus)
     write_csv(add_columns(clusters, notes or {})[0], folder / CLUSTERS)
     write_page(folder, model, source, corpus, found, run, counts, fitted=True)
@@ -65,7 +64,7 @@ def write_results(
     (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
     if corpus.vectors is not None:
         np.save(folder / VECTORS, corpus.vectors)
-    run.model_copy(update=noted(counts) | {"spreadsheet": sheet}).write(folder)
+    run.model_copy(update=noted(counts)).write(folder)
     return counts
 
 

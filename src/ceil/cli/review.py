@@ -135,7 +135,7 @@ def _publish(results: Results, rows: Rows, model: CEIL, verdicts: Mapping[str, V
     source = replace(results.source, table=table)
     with results_folder(out, inputs=[], expected=[]) as draft:
         counts = CountBy().or_as_in(run).read(source)
-        write_results(draft, stored(model), source, results.corpus, run, counts, run.spreadsheet)
+        write_results(draft, stored(model), source, results.corpus, run, counts)
     with whole_file(receipt) as draft:
         draft.write_bytes(_contents(out))
     return out.name

@@ -69,8 +69,8 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
         n_before = len(model.names_)
         model.update(corpus)
         changes = {"columns": table.column_names, "added": [*run.added, Path(added.name).name]}
-        run = run.model_copy(update=changes | {"edited": False})
-        counts = write_results(draft, stored(model), source, corpus, run, counts, sheet)
+        run = run.model_copy(update=changes | {"edited": False, "spreadsheet": sheet})
+        counts = write_results(draft, stored(model), source, corpus, run, counts)
 
     print("The new rows: ", end="")
     print_summary(model.codebook_, model.assignments_[n_old:])
