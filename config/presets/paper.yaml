@@ -28,6 +28,7 @@ sccl:
     neighbours: 0
     alpha: 1
     restarts: 10
+    ward_start: false
   batch_size: 400
   clean_pass: false
   projection: 128

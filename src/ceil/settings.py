@@ -152,6 +152,8 @@ class SCCLSettings:
     sharpness: Positive = 1.0
     #: Starts of the k-means run that reads the clusters out.
     restarts: Count = 2
+    #: Also start k-means from Ward's tree on a sample. The least inertia wins.
+    ward_start: bool = True
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import tiny
+from sklearn.cluster import AgglomerativeClustering
 from sklearn.mixture import GaussianMixture
 
 from ceil.cluster import Task, gmm, graph, kmeans
@@ -103,3 +104,25 @@ def test_the_gate_keeps_a_better_iteration_and_passes_the_last_through_after_a_w
     for step in (worse, after):
         assert step.clustering is best.clustering
         assert step.weights is best.weights
+
+
+def test_the_centres_of_wards_tree_are_those_of_scikit_learns():
+    points = np.random.default_rng(0).normal(size=(200, 5))
+    labels = AgglomerativeClustering(7).fit_predict(points)
+    expected = [points[labels == cluster].mean(axis=0).tolist() for cluster in range(7)]
+    np.testing.assert_allclose(sorted(kmeans.ward_centres(points, 7).tolist()), sorted(expected))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_start_from_wards_tree_finds_small_classes_that_random_starts_miss(seed):
+    random = np.random.default_rng(seed)
+    classes = random.permutation(np.repeat(np.arange(40), [100] * 5 + [4] * 35))
+    points = random.normal(size=(40, 50))[classes] + 0.5 * random.normal(size=(len(classes), 50))
+    plain, with_ward = (kmeans.kmeans(points, 40, 2, seed, ward=ward) for ward in (False, True))
+    assert score_clusters(classes, plain.labels)["acc"] < 0.95
+    assert score_clusters(classes, with_ward.labels)["acc"] == 1
+
+
+def test_too_few_distinct_vectors_are_an_error_from_any_start():
+    with pytest.raises(CeilError, match="only 2 distinct groups"):
+        kmeans.kmeans(np.eye(2).repeat(5, axis=0), 3, 1, 0, ward=True)

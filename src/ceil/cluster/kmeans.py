@@ -4,26 +4,39 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import euclidean_distances
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ceil.cluster import Clustering, Task
 from ceil.errors import CeilError
+from ceil.neighbours import cluster_sums
 from ceil.runtime import Arrays
 from ceil.settings import KMeansSettings
+
+#: The most texts that Ward's tree is built on. Its cost grows with their square.
+_WARD_TEXTS = 4000
 
 
 def cluster(task: Task, settings: KMeansSettings) -> Clustering:
     return kmeans(task.vectors, task.n_clusters, settings.restarts, task.seed)
 
 
-def kmeans(vectors: np.ndarray, n_clusters: int, restarts: int, seed: int) -> Clustering:
+def kmeans(
+    vectors: np.ndarray, n_clusters: int, restarts: int, seed: int, *, ward: bool = False
+) -> Clustering:
+    """The least inertia of `restarts` k-means++ starts and, with `ward`, one from Ward's tree."""
     # scikit-learn adds up its threads' sums as they finish. Only two commute exactly.
     pools = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"]
     with threadpool_limits(min([2, *pools]), "openmp"), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         model = KMeans(n_clusters, n_init=restarts, random_state=seed).fit(vectors)
+        if ward and len(centres := ward_centres(vectors, n_clusters)) == n_clusters:
+            other = KMeans(n_clusters, init=centres, n_init=1, random_state=seed).fit(vectors)
+            model = other if other.inertia_ < model.inertia_ else model
     if (found := len(np.unique(model.labels_))) < n_clusters:
         raise CeilError(
             f"The vectors form only {found} distinct groups, but {n_clusters} clusters were asked "
@@ -31,6 +44,21 @@ def kmeans(vectors: np.ndarray, n_clusters: int, restarts: int, seed: int) -> Cl
         )
     state = {"centres": model.cluster_centers_}
     return Clustering(model.labels_.astype(np.int64), assign(state, (), vectors)[1], state)
+
+
+def ward_centres(vectors: np.ndarray, n_clusters: int) -> np.ndarray:
+    """The means of at most K clusters of Ward's tree on the first texts, whose order is random.
+
+    With many uneven classes, k-means++ puts several centres into a large one and none into some
+    small ones, and k-means cannot move them across.
+    """
+    sample = vectors[:_WARD_TEXTS]
+    if len(sample) <= n_clusters:
+        return sample
+    tree = linkage(squareform(euclidean_distances(sample), checks=False), "ward")
+    labels = fcluster(tree, n_clusters, "maxclust") - 1
+    sizes = np.bincount(labels)
+    return (cluster_sums(sample, labels, len(sizes)) / sizes[:, None]).astype(vectors.dtype)
 
 
 def assign(

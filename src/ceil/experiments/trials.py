@@ -61,7 +61,9 @@ def trace_training(
     trace = {}
 
     def read_out(step: int, vectors: np.ndarray) -> None:
-        found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed)
+        found = kmeans(
+            vectors, task.n_clusters, settings.restarts, task.seed, ward=settings.ward_start
+        )
         trace[step] = found.labels, inter_cluster_distance(found.state["centres"])
 
     def watch(step: int, steps: int, embed: Callable[[], np.ndarray]) -> None:

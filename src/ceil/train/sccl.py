@@ -79,7 +79,7 @@ def tune_and_cluster(
 ) -> Clustering:
     """Start the centres from k-means, train, and read the clusters out with k-means."""
     sample = task.vectors[: max(2000, _START_TEXTS * task.n_clusters)]  # Hash order is random.
-    start = kmeans(sample, task.n_clusters, 1, task.seed)
+    start = kmeans(sample, task.n_clusters, 1, task.seed, ward=settings.ward_start)
     assert task.encoder
     encoder = task.encoder.open()
     with seeded(task.seed, encoder.device, encoder.compute.deterministic) as random:
@@ -100,7 +100,7 @@ def tune_and_cluster(
         batches = _pair_batches(task, settings, random)
         descend(loss_of, batches, optimizers, name, lambda i: watch(i, len(batches), encoder.embed))
     vectors = encoder.embed()
-    found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed)
+    found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed, ward=settings.ward_start)
     return replace(found, vectors=vectors, weights=encoder.weights())
 
 
