@@ -1,6 +1,7 @@
-"""The two promises. `released/1/` holds what the first release named and stored.
+"""The two promises. `released/1/` holds what 0.1.0 named and stored, and `released/2/` 0.2.0's.
 
-Its encoder is a tiny random model, and its texts are model-written. Never rewrite those files.
+Both have the tiny random encoder of the first, and model-written texts. The workflow's tables have
+had one format. Never rewrite those files.
 """
 
 import inspect
@@ -22,15 +23,29 @@ import ceil.constraints
 from ceil.cli import app
 from ceil.experiments.tables import read_table
 
-RELEASED = Path(__file__).parent / "released/1"
-NAMES = json.loads((RELEASED / "names.json").read_text("utf-8"))
+RELEASED = Path(__file__).parent / "released"
 DOCS = "".join(path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
 COMMANDS = (ROOT / "docs/commands.md").read_text("utf-8")
 
 
+def only(name):
+    return pytest.mark.parametrize("release", [name])
+
+
+@pytest.fixture(params=["1", "2"])
+def release(request):
+    return request.param
+
+
 @pytest.fixture
-def stored(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "stored"))
+def names(release):
+    return json.loads((RELEASED / release / "names.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def stored(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASED / release, tmp_path / "stored"))
+    shutil.copytree(RELEASED / "1/encoder", "encoder", dirs_exist_ok=True)
     return Path.cwd()
 
 
@@ -61,27 +76,27 @@ def config_keys():
     return list(keys(schema, ""))
 
 
-@pytest.mark.parametrize("name", NAMES["python"])
-def test_released_calls_still_bind_to_the_same_parameters(name):
-    kind = public()[name]
-    for method, released in NAMES["python"][name].items():
-        signature = inspect.signature(getattr(kind, method))
-        positional, named = released["positional"], released["named"]
-        assert list(signature.parameters)[: len(positional)] == positional
-        signature.bind(*positional, **dict.fromkeys(named))
-        signature.bind(*positional[: released["required"]])
+def test_released_calls_still_bind_to_the_same_parameters(names):
+    for name, methods in names["python"].items():
+        kind = public()[name]
+        for method, released in methods.items():
+            signature = inspect.signature(getattr(kind, method))
+            positional, named = released["positional"], released["named"]
+            assert list(signature.parameters)[: len(positional)] == positional, (name, method)
+            signature.bind(*positional, **dict.fromkeys(named))
+            signature.bind(*positional[: released["required"]])
 
 
-def test_released_flags_and_config_keys_remain():
-    for command, released in NAMES["commands"].items():
+def test_released_flags_and_config_keys_remain(names):
+    for command, released in names["commands"].items():
         assert set(released) <= set(flags()[command])
-    assert set(NAMES["config"]) <= set(config_keys())
+    assert set(names["config"]) <= set(config_keys())
 
 
-def test_released_targets_remain(tmp_path, tiny_model):
+def test_released_targets_remain(names, tmp_path, tiny_model):
     workshop = Workshop(tmp_path, tiny_model, figure4="tiny", constrained={"datasets": ["tiny"]})
-    planned = workshop.run("-n", *NAMES["targets"])
-    assert [name for name in NAMES["targets"] if name not in planned] == []
+    planned = workshop.run("-n", *names["targets"])
+    assert [name for name in names["targets"] if name not in planned] == []
 
 
 def test_every_public_name_and_flag_is_documented():
@@ -127,6 +142,7 @@ def test_a_stored_review_exports_the_same_labels(stored):
     assert labels[:5].tolist() == ["billing", "Money", "", "Money", ""]
 
 
+@only("1")
 def test_a_stored_run_passes_its_answers_on_and_can_be_replaced(stored):
     run("suggest", "graph", "-n", "1", "--model", "encoder")
     answered = pd.read_csv("graph/pairs.csv").dropna()[["a", "b", "link"]]
@@ -135,6 +151,31 @@ def test_a_stored_run_passes_its_answers_on_and_can_be_replaced(stored):
     assert len(pd.read_csv("graph/clusters.csv")) == 2
 
 
+@only("2")
+def test_a_stored_run_keeps_its_edits_and_counts_through_another_edit(stored):
+    before = {name: pd.read_csv(f"graph/{name}.csv") for name in ("breakdown", "trends")}
+    clusters = Path("graph/clusters.csv")
+    clusters.write_bytes(clusters.read_bytes().replace(b"Parcels", b"Shipping"))
+    run("apply", "graph")
+    assert pd.read_csv(clusters)["name"].tolist() == ["billing", "Shipping", "Signing in"]
+    for name, table in before.items():
+        now = pd.read_csv(f"graph/{name}.csv")
+        pd.testing.assert_frame_equal(now, table.replace("Parcels", "Shipping"))
+
+
+@only("2")
+def test_a_stored_run_takes_another_week_and_passes_its_answers_on(stored):
+    run("update", "graph", "new.csv", "--out=next", "--model=encoder")
+    old, now = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("graph", "next"))
+    columns = ["text", "cluster", "cluster_name", "theme_name", "subcluster_name"]
+    assert len(now) == len(old) + len(pd.read_csv("new.csv", keep_default_na=False))
+    pd.testing.assert_frame_equal(now[columns][: len(old)], old[columns])
+    run("suggest", "graph", "--texts", "-n", "1", "--model=encoder")
+    answered = pd.read_csv("graph/answers.csv").dropna(subset="label")
+    assert answered[["text", "label"]].to_numpy().tolist() == [[old["text"][21], "Parcels"]]
+
+
+@only("1")
 def test_a_stored_config_gives_the_stored_tables(stored):
     workshop = Workshop(stored, None)
     workshop.config = yaml.safe_load(Path("workflow.yaml").read_text("utf-8"))
