@@ -56,6 +56,16 @@ def test_row_order_cores_and_a_variant_beside_base_change_no_result(built, tiny_
     pd.testing.assert_frame_equal(first, second.assign(id=order[second["id"] - 1] + 1))
 
 
+@pytest.mark.slow
+def test_a_run_that_keeps_only_its_targets_gives_the_same_table(built, tiny_model, tmp_path):
+    lean = Workshop(tmp_path, tiny_model)
+    targets = ["results/scores.parquet", "results/table3.csv", "results/table3.provenance.json"]
+    lean.run(*targets, "--all-temp")
+    files = [path.relative_to(tmp_path) for path in tmp_path.glob("results/**/*") if path.is_file()]
+    assert sorted(str(path) for path in files if path.suffix != ".log") == targets
+    assert (tmp_path / targets[1]).read_text() == (built.folder / targets[1]).read_text()
+
+
 def test_clusters_are_made_without_the_truth(built):
     planned = built.run("-n", "--forceall", "--", f"results/{LAST}/clusters.parquet")
     assert "texts.parquet" in planned
