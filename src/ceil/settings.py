@@ -44,10 +44,12 @@ class ComputeSettings:
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     #: CPU threads a job. Floating-point sums depend on it.
     threads: Count = 1
-    #: Run the encoder in bfloat16 on CUDA devices that support it.
+    #: Use bfloat16 where it exists: on CUDA, and on a CPU in the steps of depths `top` and `all`.
     mixed_precision: bool = True
     #: Train with CUDA's deterministic kernels, so that a run repeats on the same GPU and packages.
     deterministic: bool = False
+    #: On such a CPU, compute those depths' vectors in bfloat16 too. Faster, and less exact.
+    mixed_vectors: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ import torch
 from transformers import AutoModel, AutoModelForMaskedLM
 
 from ceil.errors import CeilError
+from ceil.settings import ComputeSettings
+from ceil.train import training, tunable
 from ceil.train.layer import Head
 from ceil.train.training import seeded
 from ceil.train.tunable import Noise, change_words
@@ -58,7 +60,11 @@ def test_the_stream_has_the_full_models_gradients(encoder_for, tiny_model):
         np.testing.assert_allclose(getattr(stream.layers[0], name).weight.grad, expected, atol=5e-3)
 
 
-def test_packed_layers_have_the_full_models_gradients(encoder_for, family_model):
+@pytest.mark.parametrize("group", [1, 3, 64])
+def test_packed_layers_have_the_full_models_gradients(
+    encoder_for, family_model, monkeypatch, group
+):
+    monkeypatch.setattr(tunable, "_CPU_GROUP", group)
     state = encoder_for(TEXTS, model=family_model, depth="all")
     ours, full = state.open(), AutoModel.from_pretrained(family_model)
     direction = torch.linspace(-1, 1, 32)
@@ -67,6 +73,43 @@ def test_packed_layers_have_the_full_models_gradients(encoder_for, family_model)
     expected = dict(full.named_parameters())
     for name, parameter in ours.body.named_parameters():
         np.testing.assert_allclose(parameter.grad, expected[name].grad, atol=1e-4, err_msg=name)
+
+
+@torch.no_grad()
+def test_grouping_by_length_changes_no_view(encoder_for, family_model, monkeypatch):
+    encoder = encoder_for(model=family_model, depth="top", layers=2).open()
+    rows, found = np.random.default_rng(0).integers(len(tiny.TEXTS), size=50), []
+    for group in (7, 50):
+        monkeypatch.setattr(tunable, "_CPU_GROUP", group)
+        found.append(encoder.read(rows, Noise(0.4, np.random.default_rng(1))))
+    torch.testing.assert_close(*found, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("depth", "able", "compute", "step", "vectors"),
+    [
+        ("top", True, {}, True, False),
+        ("all", True, {}, True, False),
+        ("top", True, {"mixed_vectors": True}, True, True),
+        ("top", True, {"mixed_precision": False, "mixed_vectors": True}, False, False),
+        ("top", False, {"mixed_vectors": True}, False, False),
+        ("stream", True, {"mixed_vectors": True}, False, False),
+    ],
+)
+def test_what_a_cpu_computes_in_bfloat16(
+    encoder_for, monkeypatch, depth, able, compute, step, vectors
+):
+    state, found = encoder_for(TEXTS, depth=depth), []
+    for has, own in ((False, {}), (able, compute)):
+        monkeypatch.setattr(training, "_cpu_has_bfloat16", lambda has=has: has)
+        encoder = replace(state, compute=ComputeSettings("cpu", **own)).open()
+        with seeded(0, encoder.device) as random:
+            encoder(ROWS, Noise(0, random))[0][:, 0].sum().backward()
+        gradient = torch.cat([p.grad.ravel() for p in encoder.parameters() if p.grad is not None])
+        found.append((gradient.numpy(), encoder.embed()))
+    for exact, ours, mixed in zip(*found, (step, vectors), strict=True):
+        error = np.linalg.norm(ours - exact) / np.linalg.norm(exact)
+        assert 1e-5 < error < 0.1 if mixed else error == 0
 
 
 @torch.no_grad()

@@ -79,13 +79,16 @@ class Layer(nn.Module):
             torch.cat([each.weight for each in projections]),
             torch.cat([each.bias for each in projections]),
         )
+        if joined.is_cpu:  # There, attention's backward pass is far slower in bfloat16.
+            joined = joined.float()
         query, key, value = (
             part.transpose(1, 2)
             for part in packing.pad(joined).unflatten(-1, (3, self.heads, -1)).unbind(2)
         )
-        read = functional.scaled_dot_product_attention(
-            query, key, value, bias.to(query.dtype), self.dropout.attention * self.training
-        )
+        with torch.autocast("cpu", enabled=False):
+            read = functional.scaled_dot_product_attention(
+                query, key, value, bias.to(query.dtype), self.dropout.attention * self.training
+            )
         return self._finish(states, packing.pack(read.transpose(1, 2).flatten(2)))
 
     def one_token(self, token: Tensor, states: Tensor, bias: Tensor) -> Tensor:

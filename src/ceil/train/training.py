@@ -55,18 +55,28 @@ def _cuda_fault() -> str:
 
 
 @contextmanager
-def precision(device: torch.device, settings: ComputeSettings) -> Iterator[None]:
-    """Mixed precision on CUDA. Bfloat16 keeps float32's range, so losses need no scaling."""
+def precision(
+    device: torch.device, settings: ComputeSettings, *, on_cpu: bool = False
+) -> Iterator[None]:
+    """Mixed precision on CUDA, and with `on_cpu` on a processor that multiplies in bfloat16.
+
+    Bfloat16 keeps float32's range, so losses need no scaling.
+    """
     with ExitStack() as stack:
         if device.type == "cuda":
             stack.enter_context(sdpa_kernel(_ATTENTION))
-        mixed = (
-            settings.mixed_precision
-            and device.type == "cuda"
-            and torch.cuda.is_bf16_supported(including_emulation=False)
-        )
-        stack.enter_context(torch.autocast("cuda" if mixed else "cpu", torch.bfloat16, mixed))
+            able = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            able = on_cpu and device.type == "cpu" and _cpu_has_bfloat16()
+        mixed = settings.mixed_precision and able
+        stack.enter_context(torch.autocast(device.type if mixed else "cpu", torch.bfloat16, mixed))
         yield
+
+
+def _cpu_has_bfloat16() -> bool:
+    """Without these instructions torch emulates bfloat16, which is slower than float32."""
+    found = torch.cpu.get_capabilities()
+    return bool(found.get("avx512_bf16") or found.get("amx_bf16"))
 
 
 class Adam:

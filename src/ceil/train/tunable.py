@@ -17,6 +17,8 @@ from ceil.train.training import pick_device, precision
 Pooling = Literal["residual", "mean", "token"]
 #: Texts a batch on a GPU when nothing is trained.
 _GPU_BATCH = 1024
+#: The most texts that a CPU takes through the layers together.
+_CPU_GROUP = 64
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class TunableEncoder(nn.Module):
 
     #: Texts a batch when nothing is trained, on a CPU.
     batch_size = 256
+    #: Whether its products are large enough to gain from bfloat16 on a CPU.
+    heavy = False
 
     def __init__(
         self,
@@ -56,7 +60,9 @@ class TunableEncoder(nn.Module):
 
     def _pooled(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         """The vectors before any dense layer or scaling, and the states of the read token."""
-        with precision(self.device, self.compute):
+        # By default in training steps alone, so that a saved model assigns alike on every CPU.
+        on_cpu = self.heavy and (noise is not None or self.compute.mixed_vectors)
+        with precision(self.device, self.compute, on_cpu=on_cpu):
             mean, token = (part.float() for part in self.read(rows, noise))
         if self.pooling == "residual":
             rest = self.encodings.pooled[rows] - self.encodings.token[rows]
@@ -113,7 +119,33 @@ class TunableEncoder(nn.Module):
         position: Tensor | None,
         slots: np.ndarray,
     ) -> tuple[Tensor, Tensor]:
-        """Run the seen tokens' states (end to end) through `layers`. Returns what `read` does."""
+        """Run the seen tokens' states (end to end) through `layers`. Returns what `read` does.
+
+        Attention costs the square of the longest text, so a CPU groups texts by length.
+        """
+        if self.device.type != "cpu":
+            return self._together(layers, states, seen, position, slots)
+        ends = seen.shape[1] - seen[:, ::-1].argmax(axis=1)
+        order = np.argsort(ends, kind="stable")
+        groups = np.array_split(order, -(-len(order) // _CPU_GROUP))
+        places = (seen.cumsum() - 1).reshape(seen.shape)[order][seen[order]]
+        parts = states.index_select(0, self.tensor(places)).split([seen[g].sum() for g in groups])
+        found = [
+            self._together(layers, part, seen[group, : ends[group[-1]]], position, slots[group])
+            for group, part in zip(groups, parts, strict=True)
+        ]
+        back = self.tensor(order.argsort())
+        pooled, token = (torch.cat(each)[back] for each in zip(*found, strict=True))
+        return pooled, token
+
+    def _together(
+        self,
+        layers: Iterable[Layer],
+        states: Tensor,
+        seen: np.ndarray,
+        position: Tensor | None,
+        slots: np.ndarray,
+    ) -> tuple[Tensor, Tensor]:
         packing, shown = Packing(seen, self.device), self.tensor(seen)
         bias = shown.float().log()[:, None, None]
         if position is not None:
@@ -175,7 +207,7 @@ class StreamEncoder(_CachedEncoder):
 class TopEncoder(_CachedEncoder):
     """Every token goes through the tuned layers."""
 
-    batch_size = 64
+    batch_size, heavy = 64, True
 
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         positions, seen = self.visible(rows, noise)
@@ -200,7 +232,7 @@ def change_words(text: str, rate: float, random: np.random.Generator) -> str:
 class WholeEncoder(TunableEncoder):
     """Every layer is tuned, as in the paper."""
 
-    batch_size = 64
+    batch_size, heavy = 64, True
 
     def __init__(self, *arguments: Any) -> None:
         from ceil.train.pretrained import Pretrained  # Only this depth pays for transformers.
