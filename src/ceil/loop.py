@@ -38,22 +38,26 @@ def run_loop(
         if number == iterations or not step.accepted:
             return
         started = time.perf_counter()
-        task, classes = _update(task, step, settings)
+        task, classes = _update(task, step, method, settings)
 
 
-def _update(task: Task, step: Step, settings: Settings) -> tuple[Task, np.ndarray]:
+def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple[Task, np.ndarray]:
     """Tune the encoder on its own clusters. Returns the next task, and the training classes."""
     # Late, as a method with no loop needs no torch.
     from ceil.train.aggregate import aggregate_clusters
     from ceil.train.classify import classify
     from ceil.train.filter import filter_clusters
+    from ceil.train.frozen import frozen_neighbours
     from ceil.train.verbalize import verbalize
 
     assert task.encoder
     encoder, found = replace(task.encoder, weights=step.weights), step.clustering
     vectors = task.vectors if found.vectors is None else found.vectors
     with fixed_threads(settings.compute.threads):
-        kept = filter_clusters(vectors, found.labels, settings.filter, task.guidance)
+        own, voters = method.filtering(settings.filter), None
+        if own.frozen:
+            voters, _ = frozen_neighbours(task.texts, encoder.encodings, own.neighbours)
+        kept = filter_clusters(vectors, found.labels, own, task.guidance, voters)
         classes = aggregate_clusters(vectors, found.labels, kept, settings.aggregate, task.guidance)
         words = verbalize(task.texts, classes, encoder.encodings.vocabulary, settings.verbalize)
         seed = derive_seed(task.seed, encoder.iteration, "classify")

@@ -180,6 +180,8 @@ class FilterSettings:
     beta: Cosine = 0.6
     #: Keep in-degrees `above` the mode, as printed, or `at_least` the mode.
     mode: Literal["above", "at_least"] = "above"
+    #: Find the voting neighbours in GRAPH's frozen views. `auto` does so for GMM_CEIL alone.
+    frozen: Switch = "auto"
 
 
 @dataclass(frozen=True)

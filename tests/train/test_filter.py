@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ceil.methods import METHODS
 from ceil.settings import FilterSettings
 from ceil.train.filter import filter_clusters
 
@@ -44,6 +45,28 @@ def test_a_text_among_another_clusters_texts_is_dropped():
     labels = np.array([0, 0, 0, 0, 1, 1, 1, 1, 1])
     kept = filter_clusters(vectors, labels, FilterSettings(neighbours=2, agreement=1))
     assert np.flatnonzero(~kept).tolist() == [4]
+
+
+def test_given_voters_take_the_place_of_the_nearest():
+    labels = np.array([0, 0, 0, 1, 1, 1])
+    voters = np.array([[1, 2], [0, 2], [0, 3], [4, 5], [0, 1], [3, 4]])
+    kept = filter_clusters(np.eye(2)[labels], labels, FilterSettings(neighbours=2), voters=voters)
+    assert np.flatnonzero(~kept).tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, ["GMM_CEIL"]),
+        ({"frozen": True}, ["GMM_CEIL", "SCCL_CEIL", "CDCC_CEIL", "GRAPH_CEIL"]),
+        ({"frozen": False}, []),
+        ({"method": "search"}, []),
+    ],
+)
+def test_whose_voters_are_frozen(settings, expected):
+    loops = {name: method for name, method in METHODS.items() if method.iterations}
+    own = FilterSettings(**settings)
+    assert [name for name, method in loops.items() if method.filtering(own).frozen] == expected
 
 
 @pytest.mark.parametrize("seed", range(10))

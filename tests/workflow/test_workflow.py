@@ -106,6 +106,24 @@ def test_the_next_iteration_may_ask_for_the_merged_count_as_in_the_estimator(tin
 
 
 @pytest.mark.slow
+def test_frozen_voters_keep_the_same_texts_in_the_workflow_and_in_memory(tiny_model, tmp_path):
+    variants = {"tuned": {"filter": {"frozen": False}}}
+    workshop = Workshop(tmp_path, tiny_model, methods=["GMM_CEIL"], variants=variants)
+    workshop.config["filter"] = {"neighbours": 4}
+    workshop.config["catalog"]["tiny"]["k"] = 7  # Classes are split, so that voters disagree.
+    workshop.run()
+    frozen, tuned = (
+        workshop.table(f"runs/tiny/GMM_CEIL/{name}/seed0/iter0/filtered.parquet")["kept"]
+        for name in ("base", "tuned")
+    )
+    assert not frozen.equals(tuned)
+    command = [sys.executable, ROOT / "benchmarks/grid.py", "grid.csv"]
+    subprocess.run([*command, "--configfile", "config.yaml"], cwd=tmp_path, check=True)
+    found = pd.read_csv(tmp_path / "grid.csv").query("iteration == 1").set_index("variant")
+    assert found["kept"].to_dict() == {"base": frozen.sum(), "tuned": tuned.sum()}
+
+
+@pytest.mark.slow
 def test_the_grid_script_has_the_workflows_scores_and_skips_what_is_done(
     built, tmp_path, monkeypatch
 ):

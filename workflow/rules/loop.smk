@@ -61,6 +61,7 @@ rule cluster:
 rule filter:
     input:
         texts=texts,
+        encoded=encoded,
         embeddings=current("embed"),
         clusters=current("cluster"),
     output:
@@ -72,6 +73,7 @@ rule filter:
     threads: run_threads
     resources:
         mem_mb=memory(1500),
+        disk_mb=disk,
         runtime=minutes(10),
     params:
         settings=stage_settings("filter"),

@@ -248,6 +248,8 @@ class Plan:
                 read["clusterer"], sections = entry, []
             read["k"], read["gated"] = k, self.methods[method].gated
             read["sections"] = {name: asdict(getattr(settings, name)) for name in sections}
+        elif stage == "filter":
+            read["own"] = asdict(self.methods[method].filtering(settings.filter))
         elif stage != "embed":
             read["own"] = asdict(getattr(settings, stage))
         return read

@@ -15,14 +15,20 @@ def filter_clusters(
     labels: np.ndarray,
     settings: FilterSettings,
     guidance: Guidance | None = None,
+    voters: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Whether each text is kept. Every cluster keeps one at least, and all constrained ones."""
+    """Whether each text is kept. Every cluster keeps one at least, and all constrained ones.
+
+    `voters` (texts × neighbours) take the place of the nearest neighbours in `vectors`.
+    """
     kept = np.ones(len(labels), dtype=bool)
     if settings.method == "none" or len(labels) == 1:
         return kept
     vectors = unit(vectors)
     if settings.method == "neighbours":
-        agreement = neighbour_agreement(vectors, labels, settings.neighbours)
+        if voters is None:
+            voters, _ = nearest_neighbours(vectors, settings.neighbours)
+        agreement = (labels[voters] == labels[:, None]).mean(axis=1)
     for cluster in np.unique(labels):
         members = np.flatnonzero(labels == cluster)
         if settings.method == "search":
@@ -33,12 +39,6 @@ def filter_clusters(
                 settings.agreement, np.quantile(shares, 1 - settings.least)
             )
     return kept | guidance.bound if guidance else kept
-
-
-def neighbour_agreement(vectors: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    """The share of each text's k nearest neighbours that lie in its cluster."""
-    neighbours, _ = nearest_neighbours(vectors, k)
-    return (labels[neighbours] == labels[:, None]).mean(axis=1)
 
 
 def graph_search(vectors: np.ndarray, settings: FilterSettings) -> np.ndarray:

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.cluster import Clustering, Task
-from ceil.cluster.graph.network import join_views, learn_words
 from ceil.cluster.kmeans import assign, kmeans
-from ceil.neighbours import nearest_neighbours, relative_gaps, unit
+from ceil.neighbours import relative_gaps
 from ceil.settings import SCCLSettings
+from ceil.train.frozen import frozen_neighbours
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder, change_words
 
@@ -133,22 +133,14 @@ def _pair_batches(
         shuffled_batches(rows, settings.batch_size, settings.steps, settings.passes, random)
     )
     if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
-        nearest, cosines = _frozen_neighbours(task, count, settings.lexical_weight)
+        assert task.encoder
+        encodings = task.encoder.encodings
+        nearest, cosines = frozen_neighbours(task.texts, encodings, count, settings.lexical_weight)
         odds = -_SHARPNESS * relative_gaps(cosines)
         for _ in range(settings.hops):
             drawn = odds[second] + random.gumbel(size=(*second.shape, count))
             second = nearest[second, drawn.argmax(axis=-1)]
     return list(np.stack([first, second], axis=1))
-
-
-def _frozen_neighbours(task: Task, count: int, weight: float) -> tuple[np.ndarray, np.ndarray]:
-    """In the tuned space, neighbours would only repeat what the last iteration learned."""
-    assert task.encoder
-    encodings = task.encoder.encodings
-    if (count, weight) not in encodings.neighbours:
-        views = join_views(unit(encodings.mean), learn_words(task.texts)[1], weight)
-        encodings.neighbours[count, weight] = nearest_neighbours(views, count)
-    return encodings.neighbours[count, weight]
 
 
 def _projection(width: int, projection: int) -> nn.Module:
