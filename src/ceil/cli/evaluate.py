@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ceil.cli.inputs import label_cells, read_aloud
-from ceil.cli.results import RUN, Run
+from ceil.cli.results import ROWS, RUN, Run
 from ceil.cli.terminal import say
 from ceil.errors import CeilError
 from ceil.io import Layout, column_texts, find_column
@@ -12,7 +12,7 @@ from ceil.metrics import score_clusters
 
 
 def evaluate_file(file: Path, labels: str, clusters: str, layout: Layout) -> None:
-    source = read_aloud(file / "assignments.parquet" if file.is_dir() else file, layout)
+    source = read_aloud(file / ROWS if file.is_dir() else file, layout)
     if find_column(source, labels) == find_column(source, clusters):
         raise CeilError(
             f"--labels and --clusters both name the column {clusters!r}. Choose another; "

@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 
 from ceil.cli.counts import BREAKDOWN, TRENDS, noted
 from ceil.cli.inputs import Request
-from ceil.cli.results import RUN, VECTORS, Run
+from ceil.cli.results import ROWS, RUN, VECTORS, Run
 from ceil.cli.terminal import plural, printable, say
 from ceil.counting import Counts, Tally, assignment_table
 from ceil.errors import CeilError, check_format
@@ -81,7 +81,7 @@ def write_tables(
         if table is not None:
             sheets[Path(name).stem] = _rounded(table)
             write_csv(sheets[Path(name).stem], folder / name)
-    write_parquet(rows, folder / "assignments.parquet")
+    write_parquet(rows, folder / ROWS)
     if sheet == "xlsx":
         write_xlsx(rows, folder / "assignments.xlsx", sheets)
     else:
@@ -132,7 +132,7 @@ def read_map(path: Path, n_rows: int) -> Sample:
 
 
 def assignment_files(sheet: str) -> list[str]:
-    return ["assignments.parquet", f"assignments.{sheet}"]
+    return [ROWS, f"assignments.{sheet}"]
 
 
 def _cluster_table(

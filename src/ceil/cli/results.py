@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ceil.groups import GroupedCodebook
     from ceil.model import Codebook
 
-RUN = "run.json"
+RUN, ROWS = "run.json", "assignments.parquet"
 #: A copy of the user's own vectors, which later commands need again.
 VECTORS = "vectors.npy"
 _FORMAT = 2
@@ -171,7 +171,7 @@ def read_rows(
     folder: Path, run: Run, codebook: "Codebook | GroupedCodebook"
 ) -> tuple[UserTable, Corpus]:
     """The rows as `ceil cluster` got them, and their texts."""
-    path = folder / "assignments.parquet"
+    path = folder / ROWS
     if not path.is_file():
         raise CeilError(f"{path} is missing. Put it back, or run `ceil cluster` again.")
     table, n_own = read_table(path).table, len(run.columns)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ceil.cli.results import Results
+from ceil.cli.results import ROWS, Results
 from ceil.cli.terminal import say
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.errors import CeilError, CeilWarning
@@ -75,7 +75,7 @@ def suggest_pairs_file(results: Results, count: int, out: Path | None, seed: int
 def _next_step(results: Results, flag: str) -> str:
     if not results.run.added:
         return f"Then repeat `ceil cluster` with {flag}."
-    rows = results.folder / "assignments.parquet"
+    rows = results.folder / ROWS
     return f"Then run `ceil cluster` on {rows}, which has every file's rows, with {flag}."
 
 
