@@ -213,6 +213,14 @@ def test_a_file_with_no_answers_filled_in_is_pointed_out(cluster):
     assert "Warning: a.csv holds no answers" in cluster("--answers", "a.csv").stderr
 
 
+def test_answers_with_too_many_classes_are_refused(cluster):
+    texts = [f"parcel {number}" for number in range(1001)]
+    write_rows("many.csv", zip(texts, texts, strict=True), ["text", "label"])
+    command = "cluster", "many.csv", "--text", "text", "--answers", "many.csv", "--out", "out"
+    said = " ".join(ceil(*command, status=1).stderr.split())
+    assert "name 1,001 classes, past the limit of 1,000" in said
+
+
 def test_a_category_with_no_text_stays_in_every_result(cluster):
     write_rows(
         "c.csv", [(n, tiny.SUBJECTS[n][0]) for n in NAMES] + [("zzz", "")], ["Name", "Example"]

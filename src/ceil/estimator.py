@@ -519,7 +519,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             seed = check_random_state(seed).randint(2**31)
 
         asked = self.namer is not None or self.namer_model is not None
-        namer = Namer(self.namer, self.namer_model) if asked else None
+        namer = Namer(self.namer, self.namer_model, n_clusters) if asked else None
         cleaner = None if self.raw or corpus.vectors is not None else Cleaner.learn(corpus.texts)
         if corpus.vectors is None and not _is_encoder(self.model):
             texts = corpus.texts[:_LANGUAGE_SAMPLE]

@@ -176,6 +176,17 @@ def test_a_failing_server_is_given_up_aloud(serve, offline, monkeypatch, reply, 
     assert len(calls) == 3
 
 
+def test_too_many_clusters_are_refused_and_the_calls_end_at_the_limit(serve, monkeypatch):
+    url, calls = serve()
+    monkeypatch.setattr(namer, "_MOST_CALLS", 5)
+    with pytest.raises(CeilError, match="6 clusters are past the namer's limit of 5"):
+        fit(namer=url)
+    assert not calls
+    asked, groups = namer.Namer(url, None), {n: ([text], []) for n, text in enumerate(TEXTS[:3])}
+    assert [list(asked.write("clusters", groups)) for _ in range(2)] == [[0, 1, 2], [0, 1]]
+    assert len(calls) == 5
+
+
 def test_a_trickling_reply_is_waited_for_twice_in_all_groups(serve, monkeypatch):
     url, calls = serve(lambda call: (200, {}, (time.sleep(0.05) or b" " for _ in range(100))))
     monkeypatch.setattr(namer, "_SECONDS", 0.3)

@@ -111,5 +111,10 @@ def read_answers(source: UserTable, corpus: Corpus) -> dict[int, str]:
             f"No answer in {source.name} fits the input, which lacks {unknown[0]}. "
             "Keep the columns `row` and `text` as `ceil suggest` wrote them."
         )
+    if (count := len(set(map(fold, answers.values())))) > _MOST_CATEGORIES:
+        raise CeilError(
+            f"The answers in {source.name} name {count:,} classes, past the limit of "
+            f"{_MOST_CATEGORIES:,}. Its column `label` must hold each text's class."
+        )
     warn_of("Answers about a text which is not in the input are left out", unknown, _LISTED)
     return answers

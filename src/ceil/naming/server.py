@@ -23,6 +23,8 @@ KEY = "CEIL_NAMER_KEY"
 _SECONDS = 30.0
 #: The server is given up after this many failures in a row, or as many seconds as two timeouts.
 _MOST_FAILURES = 3
+#: A hosted server charges for each.
+_MOST_CALLS = 2000
 _LONGEST_TEXT = 300
 _MOST_BYTES = 1 << 20
 _TASK = (
@@ -44,8 +46,13 @@ _HINTS = {
 class Namer:
     """One fit's calls to a server. It remembers failures, so that a dead server costs little."""
 
-    def __init__(self, url: object, model: str | None) -> None:
-        self._url, self._model = _endpoint(url), model
+    def __init__(self, url: object, model: str | None, n_clusters: int | None = None) -> None:
+        self._url, self._model, self._calls = _endpoint(url), model, 0
+        if n_clusters and n_clusters > _MOST_CALLS:
+            raise CeilError(
+                f"{n_clusters:,} clusters are past the namer's limit of {_MOST_CALLS:,} names. "
+                "Ask for fewer, or leave out the namer (--namer)."
+            )
         self._key = os.environ.get(KEY, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise CeilError(f"{KEY} holds a line break or another character that no key has.")
@@ -64,6 +71,10 @@ class Namer:
             if self._failures >= _MOST_FAILURES or self._lost >= 2 * _SECONDS:
                 faults["not asked, after repeated failures"] += 1
                 continue
+            if self._calls >= _MOST_CALLS:
+                faults[f"not asked, past the limit of {_MOST_CALLS:,} calls"] += 1
+                continue
+            self._calls += 1
             prompt, started = _prompt(*groups[group]), time.monotonic()
             try:
                 reply = self._ask(prompt)
