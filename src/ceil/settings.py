@@ -48,7 +48,7 @@ class ComputeSettings:
     mixed_precision: bool = True
     #: Train with CUDA's deterministic kernels, so that a run repeats on the same GPU and packages.
     deterministic: bool = False
-    #: On such a CPU, compute those depths' vectors in bfloat16 too. Faster, and less exact.
+    #: Where a CPU's steps use bfloat16, compute the vectors in it too. Faster, and less exact.
     mixed_vectors: bool = False
 
 

@@ -102,6 +102,12 @@ def asks_for_merged(run):
     return plan.settings(run.dataset, run.variant).aggregate.next_k == "merged"
 
 
+def encoded_for_voters(wildcards):
+    """The encodings, where the filter's voters are the frozen neighbours."""
+    own = METHODS[wildcards.method].filtering(settings_of(wildcards).filter)
+    return encoded(wildcards) if own.frozen else []
+
+
 def timed_files(wildcards):
     """The files of the stages between the last iteration's clusters and this one's."""
     if CATALOG[wildcards.dataset].divided:
@@ -215,6 +221,8 @@ def disk(wildcards, input, attempt):
     texts_mb = sum(sizes[path] for path in flatten([input.get(n, []) for n in names]))
     # The budget covers token states; as much again is for vectors and weights.
     encodings_mb = min(2000 * texts_mb, 2 * disk_budget() / 1e6)
+    if input.get("encoded") == []:  # This job of the rule does without them.
+        encodings_mb = 0
     return attempt * round(4000 + 2 * input.size_mb + encodings_mb)
 
 

@@ -61,7 +61,7 @@ rule cluster:
 rule filter:
     input:
         texts=texts,
-        encoded=encoded,
+        encoded=encoded_for_voters,
         embeddings=current("embed"),
         clusters=current("cluster"),
     output:
