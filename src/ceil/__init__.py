@@ -1,4 +1,4 @@
-"""Short-text clustering that learns from its own clusters."""
+"""Short-text clustering, with an implementation of CEIL."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -22,7 +22,8 @@ def edit_codebook(
 ) -> Codebook:
     """Give clusters these names, and move them to the themes of those names.
 
-    Clusters of equal name merge under the lowest number. Every other number stays.
+    Clusters of equal name merge under the lowest number. Every other number stays. A theme that is
+    named after its only cluster takes that one's new name, unless another theme has it.
     """
     levels, live = codebook.require_levels(), codebook.live.tolist()
     names, themes = _checked(names, live, "name"), _checked(themes, live, "theme")
@@ -43,7 +44,15 @@ def edit_codebook(
             clusters[number] = Description(name, [], [])
         moves |= _move(members, themes, levels)
 
-    theme_of, theme_names = _moved(levels, moves, np.unique(target[live]))
+    left = np.unique(target[live])
+    theme_of, theme_names = _moved(levels, moves, left)
+    sizes = np.bincount(theme_of[left])
+    taken = {_key(theme_names[theme]) for theme in theme_of[left]}
+    for number in set(left.tolist()) - set(moves):
+        theme, was, name = theme_of[number], codebook.clusters[number].name, clusters[number].name
+        free = _key(name) not in taken - {_key(was)}
+        if sizes[theme] == 1 and theme_names[theme] == was and free:
+            theme_names[theme] = name
     labels, second = (np.append(target, -1)[codebook.seen[name]] for name in ("labels", "second"))
     return replace(
         codebook,

@@ -140,6 +140,10 @@ def test_any_edits_equal_relabelling_the_rows_by_hand(first, seed):
         lowest = before["cluster"].groupby(wanted).transform("min")
         moved = {rng.choice(lowest): str(rng.choice([*model.theme_names_, "new"]))}
         themes = lowest.map(before.groupby("cluster")["theme_name"].first().to_dict() | moved)
+        alone = lowest.groupby(themes).transform("nunique") == 1
+        was = before.groupby("cluster").first().loc[lowest].set_axis(lowest.index)
+        follows = alone & (themes == was["theme_name"]) & (themes == was["cluster_name"])
+        themes = themes.mask(follows & ~wanted.isin(themes), wanted)
         after = model.edit(names, moved).assignments_[1:]
         assert after["cluster"].tolist() == lowest.tolist()
         assert after["cluster_name"].tolist() == wanted.tolist()
@@ -155,6 +159,17 @@ def test_a_renamed_theme_keeps_its_number_and_a_merge_takes_one_theme(first):
     with pytest.raises(CeilError, match="Clusters 0 and 1 have one name"):
         model.edit({0: "a", 1: "a"}, {0: "x", 1: "y"})
     assert model.n_clusters_ == 6
+
+
+def test_a_theme_named_after_its_only_cluster_follows_it_to_a_free_name(first):
+    model = CEIL.load(first / "out/model").edit({0: "One"}, {0: "One", 1: "Two"})
+
+    def theme_after(name):
+        rows = model.edit({0: name}).assignments_
+        return rows["theme_name"][rows["cluster"] == 0].iloc[0]
+
+    names = ["Refunds", "REFUNDS", "two", "Returns"]
+    assert [theme_after(name) for name in names] == ["Refunds", "REFUNDS", "REFUNDS", "REFUNDS"]
 
 
 def test_repeated_text_columns_are_joined(tiny_model, tmp_path, monkeypatch):

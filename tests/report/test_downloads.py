@@ -144,6 +144,18 @@ def test_edits_outlive_a_reload_and_can_be_undone(page, rows):
     expect(page.locator("#edits")).to_be_hidden()
 
 
+def test_a_theme_named_after_its_only_cluster_follows_it_in_the_editor(show, rows):
+    book = pages.codebook(themes=["Delivery", "Money", "Password"])
+    page = show(pages.contents(rows, book, editable=True), "level=cluster")
+    page.click("#edit-cluster-4")
+    for name, theme in [("Login", "Login"), ("money", "Password")]:
+        page.fill("#edit-name", name)
+        expect(page.locator("#edit-theme")).to_have_value(theme)
+    page.fill("#edit-theme", "Access")
+    page.fill("#edit-name", "Signing in")
+    expect(page.locator("#edit-theme")).to_have_value("Access")
+
+
 @pytest.fixture
 def results(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -40,7 +40,7 @@ class Report:
             draft.write_bytes(page.encode())
 
     def __repr__(self) -> str:
-        return f"<Report of {len(self.contents.found):,} rows: write it with .save(path)>"
+        return f"<Report of {len(self.contents.found):,} rows; .save(path) writes a copy>"
 
     def _repr_html_(self) -> str:
         # The sandbox keeps the page and the notebook out of each other's reach.

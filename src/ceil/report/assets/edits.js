@@ -101,6 +101,10 @@ function openEditor(node) {
   const typed = (input) => input.value.normalize("NFC").trim();
   const isCluster = node.kind === "cluster";
   const namesake = () => (isCluster ? others : tree.root.children).find((other) => other !== node && nameKey(other.name) === nameKey(typed(name)));
+  const themeTaken = () => others.some((other) => nameKey(other.themeName) === nameKey(typed(name)));
+  // A theme that is named after its only cluster keeps step with it, until another is typed.
+  let follows = isCluster && node.themeName === node.name && !others.some((other) => other.themeName === node.themeName);
+  theme.oninput = () => (follows = false);
 
   byId("edit-title").textContent = isCluster ? `Cluster ${node.number}` : "Theme";
   for (const input of [theme, merge]) input.closest("label").hidden = input.disabled = !isCluster;
@@ -111,6 +115,7 @@ function openEditor(node) {
     const other = namesake();
     if (isCluster) merge.value = other?.number ?? "";
     if (isCluster && other) theme.value = other.themeName;
+    else if (follows) theme.value = themeTaken() ? node.themeName : name.value;
     byId("edit-save").textContent = other ? "Merge" : "Save";
   };
   merge.onchange = () => {
