@@ -45,6 +45,7 @@ def from_text(real, pairs, arguments):
         data.write(source := Path(folder, "synthetic.csv"))
         command = [sys.executable, "-m", "ceil", "cluster", source, "--out", folder, "-k", data.k]
         command += ["--no-cache", "--threads", arguments.threads, "--device", arguments.device]
+        command += ["--int8"] if arguments.int8 else []
         seconds, memory = new_process(command, arguments.threads)
         labels = pd.read_parquet(Path(folder, "assignments.parquet"))["cluster"].to_numpy()
     print(f"  {seconds:.0f} s, {memory:.2f} GB, ACC {data.accuracy(labels):.1f}", flush=True)
@@ -88,6 +89,7 @@ def main():
     parser.add_argument("part", choices=list(SIZES))
     parser.add_argument("--dataset", default="googlenews_t")
     parser.add_argument("--sizes", type=int, nargs="+")
+    parser.add_argument("--int8", action="store_true", help="for `texts`: as in `ceil cluster`")
     announce(arguments := parser.parse_args())
     part, sizes = arguments.part, arguments.sizes or SIZES[arguments.part]
     real = Labelled.named(arguments.dataset)
