@@ -39,7 +39,10 @@ def release(request):
 
 @pytest.fixture
 def names(release):
-    return json.loads((RELEASED / release / "names.json").read_text("utf-8"))
+    names = json.loads((RELEASED / release / "names.json").read_text("utf-8"))
+    for more in (RELEASED / release).glob("more_config.json"):
+        names["config"] += json.loads(more.read_text("utf-8"))
+    return names
 
 
 @pytest.fixture

@@ -72,6 +72,14 @@ def test_clusters_are_made_without_the_truth(built):
     assert "truth.parquet" not in planned
 
 
+@pytest.mark.parametrize(("method", "frozen"), [("GMM_CEIL", True), ("CDCC_CEIL", False)])
+def test_a_filter_is_sent_the_encodings_only_for_frozen_voters(built, method, frozen):
+    target = f"results/runs/tiny/{method}/base/seed0/iter0/filtered.parquet"
+    planned = built.run("-n", "--forceall", "--", target, methods=[method])
+    (inputs,) = re.findall(r"rule filter:\n +input: (.*)", planned)
+    assert ("results/encoded/" in inputs) == frozen
+
+
 def test_the_estimator_gives_the_workflows_labels(built, tiny_model):
     model = CEIL(5, method="CDCC_CEIL", model=tiny_model, n_iterations=1).fit(tiny.TEXTS)
     clusters = built.table(f"{LAST}/clusters.parquet").sort_values("id")
