@@ -42,7 +42,7 @@ def main():
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--rates", type=float, nargs="+", default=[1e-5, 1e-4])
     announce(arguments := parser.parse_args())
-    data, own = Labelled.named(arguments.dataset), CDCCSettings(batch_size=100)
+    data, own = Labelled.named(arguments.dataset), CDCCSettings(steps=40, batch_size=100)
     corpus, compute = Corpus.of(data.texts), ComputeSettings(arguments.device, arguments.threads)
     for depth, rates in {"stream": [own.learning_rate], "all": arguments.rates}.items():
         spec = EncodingSpec.of(EncoderSettings(depth=depth), prompted=False, english=True)

@@ -11,4 +11,5 @@ encoder: {depth: top, layers: 6, vector: mean}
 # The centres keep the default preset's rate.
 sccl: &contrastive {steps: 50, learning_rate: 1.0e-4, head_rate: 6}
 cdcc: *contrastive
+aggregate: {closeness: 0.93}
 classify: {steps: 20, learning_rate: 1.0e-4, reads: vector}

@@ -1,4 +1,4 @@
-# The base rows trained as long as their CEIL rows: six rounds of 40 steps and five of 60, each of
+# The base rows trained as long as their CEIL rows: six rounds of 80 steps and five of 12, each of
 # five passes at most.
 methods: [SCCL, CDCC]
 fixed: {sccl.passes: 55, cdcc.passes: 55}

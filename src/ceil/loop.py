@@ -53,8 +53,9 @@ def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple
     assert task.encoder
     encoder, found = replace(task.encoder, weights=step.weights), step.clustering
     vectors = task.vectors if found.vectors is None else found.vectors
+    settings = settings.settled(method.clusterer)
     with fixed_threads(settings.compute.threads):
-        own, voters = method.filtering(settings.filter), None
+        own, voters = settings.filter, None
         if own.frozen:
             voters, _ = frozen_neighbours(task.texts, encoder.encodings, own.neighbours)
         kept = filter_clusters(vectors, found.labels, own, task.guidance, voters)

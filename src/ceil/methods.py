@@ -1,13 +1,13 @@
 """The methods, under the paper's names."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from ceil.cluster import Clusterer
-    from ceil.settings import EncoderSettings, FilterSettings
+    from ceil.settings import EncoderSettings
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,6 @@ class Method:
         return self.prompted and (
             not self.trains if settings.prompted == "auto" else settings.prompted
         )
-
-    def filtering(self, settings: "FilterSettings") -> "FilterSettings":
-        """With `frozen` settled. ceil's other clusterers already learn from the frozen views."""
-        frozen = self.clusterer == "gmm" if settings.frozen == "auto" else settings.frozen
-        return replace(settings, frozen=frozen and settings.method == "neighbours")
 
     def load(self) -> "Clusterer":
         module = import_module(self.module)

@@ -1,7 +1,7 @@
 """One frozen dataclass per stage. Every default is written here, and only here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Lt
@@ -113,7 +113,7 @@ class GMMSettings:
 @dataclass(frozen=True)
 class SCCLSettings:
     #: The most gradient steps an iteration.
-    steps: Count = 40
+    steps: Count = 80
     #: The most passes over the texts, which ends training sooner on small datasets.
     passes: Count = 5
     #: Texts a step, M.
@@ -184,12 +184,18 @@ class FilterSettings:
     frozen: Switch = "auto"
 
 
+#: What `aggregate.closeness` and `classify.steps` are when left empty.
+CLOSENESS, CLASSIFY_STEPS = 0.93, 60
+#: The same after SCCL and CDCC, which draw the parts of a class together themselves.
+AFTER_TUNING = 1.0, 12
+
+
 @dataclass(frozen=True)
 class AggregateSettings:
     #: Merge centroids that are close for their clusters' `spread`, above `delta`, or `none`.
     method: Literal["spread", "delta", "none"] = "spread"
-    #: `spread` merges above this multiple of the texts' mean cosine to their own centroid.
-    closeness: Positive = 0.93
+    #: `spread` merges above this × cohesion. Empty for 0.93, or 1 after SCCL and CDCC.
+    closeness: Positive | None = None
     #: δ: `delta` merges above this cosine.
     delta: Cosine = 0.95
     #: The next iteration asks for the `same` K, or for as many clusters as are left when `merged`.
@@ -214,8 +220,8 @@ class ClassifySettings:
     backend: Literal["native", "openprompt"] = "native"
     #: Cross-entropy over `classes` on mean word scores, or Eq. 8 over the whole `vocabulary`.
     loss: Literal["classes", "vocabulary"] = "classes"
-    #: The most gradient steps an iteration.
-    steps: Count = 60
+    #: The most gradient steps an iteration. Empty for 60, or 12 after SCCL and CDCC.
+    steps: Count | None = None
     #: The most passes over the texts, which ends training sooner on small datasets.
     passes: Count = 5
     #: Texts a step.
@@ -296,6 +302,19 @@ class Settings:
     verbalize: VerbalizeSettings = field(default_factory=VerbalizeSettings)
     classify: ClassifySettings = field(default_factory=ClassifySettings)
     scale: ScaleSettings = field(default_factory=ScaleSettings)
+
+    def settled(self, clusterer: str) -> "Settings":
+        """With the loop's defaults that depend on the clusterer filled in."""
+        own, tunes = self.filter, clusterer in {"sccl", "cdcc"}
+        # ceil's other clusterers already learn from the frozen views.
+        frozen = clusterer == "gmm" if own.frozen == "auto" else own.frozen
+        closeness, steps = AFTER_TUNING if tunes else (CLOSENESS, CLASSIFY_STEPS)
+        return replace(
+            self,
+            filter=replace(own, frozen=frozen and own.method == "neighbours"),
+            aggregate=replace(self.aggregate, closeness=self.aggregate.closeness or closeness),
+            classify=replace(self.classify, steps=self.classify.steps or steps),
+        )
 
     @classmethod
     def trusting(cls, sections: Mapping[str, Mapping[str, Any]]) -> "Settings":

@@ -108,6 +108,29 @@ def test_a_variant_shares_bases_files_up_to_the_stage_that_it_changes(overrides,
     assert [path.split("/")[4] for path in paths] == ["base"] * first_own + ["v"] * (12 - first_own)
 
 
+@pytest.mark.parametrize(
+    ("method", "closeness", "steps"),
+    [("GMM_CEIL", 0.93, 60), ("GRAPH_CEIL", 0.93, 60), ("SCCL_CEIL", 1, 12), ("CDCC_CEIL", 1, 12)],
+)
+def test_the_update_depends_on_the_clusterer_unless_it_is_set(method, closeness, steps):
+    plan = plan_of(variants={"v": {"aggregate": {"closeness": 0.5}, "classify": {"steps": 7}}})
+    for variant, expected in {"base": [closeness, steps], "v": [0.5, 7]}.items():
+        assert expected == [
+            plan.stage_settings(stage, "tweet", method, variant)["own"][key]
+            for stage, key in [("aggregate", "closeness"), ("classify", "steps")]
+        ]
+
+
+def test_the_steps_sweep_trains_as_long_as_the_loop():
+    plan = plan_of()
+    for method, section in [("SCCL", "sccl"), ("CDCC", "cdcc")]:
+        runs = study_runs(plan, "sweeps/steps")
+        (variant,) = {run.variant for run in runs if run.method == method} - {"base"}
+        loop, n = plan.settings("tweet", "base").settled(section), plan.iterations(f"{method}_CEIL")
+        total = (n + 1) * getattr(loop, section).steps + n * loop.classify.steps
+        assert getattr(plan.settings("tweet", variant), section).steps == total
+
+
 def test_methods_and_seeds_share_encodings_and_languages_choose_the_model():
     plan = plan_of(datasets=["tweet", "mercadona"])
     folders = sorted({plan.encoded(run) for run in plan.runs()})

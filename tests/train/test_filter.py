@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ceil.methods import METHODS
-from ceil.settings import FilterSettings
+from ceil.settings import FilterSettings, Settings
 from ceil.train.filter import filter_clusters
 
 
@@ -65,8 +65,9 @@ def test_given_voters_take_the_place_of_the_nearest():
 )
 def test_whose_voters_are_frozen(settings, expected):
     loops = {name: method for name, method in METHODS.items() if method.iterations}
-    own = FilterSettings(**settings)
-    assert [name for name, method in loops.items() if method.filtering(own).frozen] == expected
+    own = Settings(filter=FilterSettings(**settings))
+    frozen = [name for name, each in loops.items() if own.settled(each.clusterer).filter.frozen]
+    assert frozen == expected
 
 
 @pytest.mark.parametrize("seed", range(10))

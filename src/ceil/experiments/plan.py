@@ -152,7 +152,7 @@ class Plan:
     def loop_settings(self, dataset: str, method: str, variant: str) -> dict[str, Any]:
         """All that a job which runs the whole loop reads of the config."""
         cluster = self.stage_settings("cluster", dataset, method, variant)
-        settings = self.settings(dataset, variant)
+        settings = self.settings(dataset, variant).settled(self.methods[method].clusterer)
         names = [
             "compute",
             "encoder",
@@ -248,8 +248,6 @@ class Plan:
                 read["clusterer"], sections = entry, []
             read["k"], read["gated"] = k, self.methods[method].gated
             read["sections"] = {name: asdict(getattr(settings, name)) for name in sections}
-        elif stage == "filter":
-            read["own"] = asdict(self.methods[method].filtering(settings.filter))
         elif stage != "embed":
-            read["own"] = asdict(getattr(settings, stage))
+            read["own"] = asdict(getattr(settings.settled(self.methods[method].clusterer), stage))
         return read

@@ -4,7 +4,7 @@ import numpy as np
 
 from ceil.guidance import Guidance
 from ceil.neighbours import cluster_sums, unit
-from ceil.settings import AggregateSettings
+from ceil.settings import CLOSENESS, AggregateSettings
 
 
 def aggregate_clusters(
@@ -40,7 +40,7 @@ def aggregate_clusters(
         if settings.method == "spread":
             # The length of a mean of unit vectors is their mean cosine to it.
             cohesion = np.linalg.norm(sums, axis=1) / sizes
-            threshold = settings.closeness * (cohesion[rows, None] + cohesion) / 2
+            threshold = (settings.closeness or CLOSENESS) * (cohesion[rows, None] + cohesion) / 2
         others = (classes == np.arange(n_clusters)) & (classes != rows[:, None]) & ~barred[rows]
         return np.where(others, centroids[rows] @ centroids.T - threshold, -np.inf)
 

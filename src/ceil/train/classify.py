@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.runtime import Arrays
-from ceil.settings import ClassifySettings
+from ceil.settings import CLASSIFY_STEPS, ClassifySettings
 from ceil.train.encodings import EncoderState
 from ceil.train.layer import Head
 from ceil.train.open_prompt import OpenPromptScorer
@@ -57,7 +57,7 @@ def classify(
 
         rows = np.flatnonzero(classes >= 0)
         batches = shuffled_batches(
-            rows, settings.batch_size, settings.steps, settings.passes, random
+            rows, settings.batch_size, settings.steps or CLASSIFY_STEPS, settings.passes, random
         )
         descend(loss_of, batches, optimizers, "classify")
     return encoder.weights()
