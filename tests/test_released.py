@@ -40,7 +40,7 @@ def release(request):
 @pytest.fixture
 def names(release):
     names = json.loads((RELEASED / release / "names.json").read_text("utf-8"))
-    for more in (RELEASED / release).glob("more_config.json"):
+    if (more := RELEASED / release / "more_config.json").exists():
         names["config"] += json.loads(more.read_text("utf-8"))
     return names
 

@@ -53,7 +53,7 @@ def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple
     assert task.encoder
     encoder, found = replace(task.encoder, weights=step.weights), step.clustering
     vectors = task.vectors if found.vectors is None else found.vectors
-    settings = settings.settled(method.clusterer)
+    settings = method.settled(settings)
     with fixed_threads(settings.compute.threads):
         own, voters = settings.filter, None
         if own.frozen:

@@ -1,13 +1,13 @@
 """The methods, under the paper's names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from ceil.cluster import Clusterer
-    from ceil.settings import EncoderSettings
+    from ceil.settings import EncoderSettings, Settings
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,22 @@ class Method:
         """On cached states, contrastive tuning learns more through [CLS] than through a mask."""
         return self.prompted and (
             not self.trains if settings.prompted == "auto" else settings.prompted
+        )
+
+    def settled(self, settings: "Settings") -> "Settings":
+        """With the loop's defaults that depend on the clusterer filled in."""
+        # Late, as `ceil --help` lists the methods and needs no pydantic.
+        from ceil.settings import AFTER_TUNING, CLASSIFY_STEPS, CLOSENESS
+
+        own, aggregate, classify = settings.filter, settings.aggregate, settings.classify
+        # ceil's other clusterers already learn from the frozen views.
+        frozen = self.clusterer == "gmm" if own.frozen == "auto" else own.frozen
+        closeness, steps = AFTER_TUNING if self.trains else (CLOSENESS, CLASSIFY_STEPS)
+        return replace(
+            settings,
+            filter=replace(own, frozen=frozen and own.method == "neighbours"),
+            aggregate=replace(aggregate, closeness=aggregate.closeness or closeness),
+            classify=replace(classify, steps=classify.steps or steps),
         )
 
     def load(self) -> "Clusterer":

@@ -1,7 +1,7 @@
 """One frozen dataclass per stage. Every default is written here, and only here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Lt
@@ -302,19 +302,6 @@ class Settings:
     verbalize: VerbalizeSettings = field(default_factory=VerbalizeSettings)
     classify: ClassifySettings = field(default_factory=ClassifySettings)
     scale: ScaleSettings = field(default_factory=ScaleSettings)
-
-    def settled(self, clusterer: str) -> "Settings":
-        """With the loop's defaults that depend on the clusterer filled in."""
-        own, tunes = self.filter, clusterer in {"sccl", "cdcc"}
-        # ceil's other clusterers already learn from the frozen views.
-        frozen = clusterer == "gmm" if own.frozen == "auto" else own.frozen
-        closeness, steps = AFTER_TUNING if tunes else (CLOSENESS, CLASSIFY_STEPS)
-        return replace(
-            self,
-            filter=replace(own, frozen=frozen and own.method == "neighbours"),
-            aggregate=replace(self.aggregate, closeness=self.aggregate.closeness or closeness),
-            classify=replace(self.classify, steps=self.classify.steps or steps),
-        )
 
     @classmethod
     def trusting(cls, sections: Mapping[str, Mapping[str, Any]]) -> "Settings":

@@ -126,7 +126,8 @@ def test_the_steps_sweep_trains_as_long_as_the_loop():
     for method, section in [("SCCL", "sccl"), ("CDCC", "cdcc")]:
         runs = study_runs(plan, "sweeps/steps")
         (variant,) = {run.variant for run in runs if run.method == method} - {"base"}
-        loop, n = plan.settings("tweet", "base").settled(section), plan.iterations(f"{method}_CEIL")
+        loop = plan.methods[method].settled(plan.settings("tweet", "base"))
+        n = plan.iterations(f"{method}_CEIL")
         total = (n + 1) * getattr(loop, section).steps + n * loop.classify.steps
         assert getattr(plan.settings("tweet", variant), section).steps == total
 

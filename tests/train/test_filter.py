@@ -66,7 +66,7 @@ def test_given_voters_take_the_place_of_the_nearest():
 def test_whose_voters_are_frozen(settings, expected):
     loops = {name: method for name, method in METHODS.items() if method.iterations}
     own = Settings(filter=FilterSettings(**settings))
-    frozen = [name for name, each in loops.items() if own.settled(each.clusterer).filter.frozen]
+    frozen = [name for name, each in loops.items() if each.settled(own).filter.frozen]
     assert frozen == expected
 
 

@@ -104,7 +104,7 @@ def asks_for_merged(run):
 
 def encoded_for_voters(wildcards):
     """The encodings, where the filter's voters are the frozen neighbours."""
-    own = settings_of(wildcards).settled(METHODS[wildcards.method].clusterer).filter
+    own = METHODS[wildcards.method].settled(settings_of(wildcards)).filter
     return encoded(wildcards) if own.frozen else []
 
 

@@ -152,7 +152,7 @@ class Plan:
     def loop_settings(self, dataset: str, method: str, variant: str) -> dict[str, Any]:
         """All that a job which runs the whole loop reads of the config."""
         cluster = self.stage_settings("cluster", dataset, method, variant)
-        settings = self.settings(dataset, variant).settled(self.methods[method].clusterer)
+        settings = self.methods[method].settled(self.settings(dataset, variant))
         names = [
             "compute",
             "encoder",
@@ -249,5 +249,5 @@ class Plan:
             read["k"], read["gated"] = k, self.methods[method].gated
             read["sections"] = {name: asdict(getattr(settings, name)) for name in sections}
         elif stage != "embed":
-            read["own"] = asdict(getattr(settings.settled(self.methods[method].clusterer), stage))
+            read["own"] = asdict(getattr(self.methods[method].settled(settings), stage))
         return read
