@@ -1,5 +1,6 @@
 """Carries a codebook over to more texts. Old numbers and names stay; new subjects get new ones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from ceil.cluster.step import NUMBERS, largest_first
 from ceil.errors import CeilError
 from ceil.fitting import for_the_map
 from ceil.model import BLANK, Codebook, Levels, cleaned, flagged
-from ceil.naming import describe_clusters
+from ceil.naming import Description, describe_clusters
 from ceil.naming.names import Encode
 from ceil.neighbours import cluster_sums, unit
 from ceil.runtime import Arrays, fixed_threads
@@ -24,18 +25,23 @@ from ceil.text.duplicates import near_duplicates
 
 
 def update_codebook(
-    codebook: Codebook, given: Corpus, settings: Settings, cache: Path | None
+    codebook: Codebook,
+    given: Corpus,
+    settings: Settings,
+    cache: Path | None,
+    revised: Sequence[int] = (),
 ) -> Codebook:
-    """`given` holds the rows that the codebook was fitted on, and then the new ones."""
+    """`given` holds the rows that the codebook was fitted on, and then any new ones.
+
+    The old rows in `revised`, from 0, may have another text now, which counts as a new one.
+    """
     codebook.require_levels()
     corpus, old = cleaned(given, codebook.cleaner), codebook.seen
-    n_old, n_clusters = len(old["rows"]), len(codebook.clusters)
-    before = np.append(old["hashes"], np.uint64(0))[old["rows"]]
-    if not np.array_equal(before, np.append(corpus.hashes, np.uint64(0))[corpus.rows[:n_old]]):
-        raise CeilError(
-            f"The first {n_old:,} texts are not those that the model was fitted on. "
-            "Give these again, in their order, and then the new ones."
-        )
+    n_clusters = len(codebook.clusters)
+    changed = _changed_rows(old, corpus, revised)
+    codebook = replace(
+        codebook, clusters=[_without_rows(each, changed) for each in codebook.clusters]
+    )
 
     # The old texts stand in for themselves, so that a new near-duplicate moves none of them.
     own, new = np.arange(len(corpus.texts)), ~np.isin(corpus.hashes, old["hashes"])
@@ -70,6 +76,26 @@ def update_codebook(
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
     shown = for_the_map(codebook, given, corpus, stand_ins, network.smoothed, settings)
     return replace(codebook, sample=shown, new=list(range(n_clusters, len(codebook.clusters))))
+
+
+def _changed_rows(old: Arrays, corpus: Corpus, revised: Sequence[int]) -> np.ndarray:
+    """The old rows whose text is not the fitted one. Only `revised` ones may be."""
+    n_old = len(old["rows"])
+    if beyond := [row for row in revised if not 0 <= row < n_old]:
+        raise CeilError(f"Row {beyond[0]} cannot be revised: the old rows are 0 to {n_old - 1}.")
+    if len(corpus.rows) >= n_old:
+        before = np.append(old["hashes"], np.uint64(0))[old["rows"]]
+        now = np.append(corpus.hashes, np.uint64(0))[corpus.rows[:n_old]]
+        if np.isin(changed := np.flatnonzero(before != now), revised).all():
+            return changed
+    raise CeilError(
+        f"The first {n_old:,} texts are not those that the model was fitted on. "
+        "Give these again, in their order, and then the new ones."
+    )
+
+
+def _without_rows(cluster: Description, rows: np.ndarray) -> Description:
+    return replace(cluster, typical=np.setdiff1d(cluster.typical, rows, True).tolist())
 
 
 def _with_subjects(
