@@ -4,11 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ceil.io.columns import column_texts, find_column, text_column
+    from ceil.io.columns import column_cells, column_texts, find_column, text_column
     from ceil.io.grid import Layout
     from ceil.io.tables import UserTable, read_table
 
-__all__ = ["Layout", "UserTable", "column_texts", "find_column", "read_table", "text_column"]
+__all__ = [
+    "Layout",
+    "UserTable",
+    "column_cells",
+    "column_texts",
+    "find_column",
+    "read_table",
+    "text_column",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -88,7 +88,9 @@ def read_categories(source: UserTable) -> list[dict[str, str | None]]:
     ]
 
 
-def read_answers(source: UserTable, corpus: Corpus) -> dict[int, str]:
+def read_answers(
+    source: UserTable, corpus: Corpus, above_hidden: int | None = None
+) -> dict[int, str]:
     """The label of each row, from 0, that has one. The text decides where rows have moved."""
     present = set(map(fold, source.table.column_names))
     labels, absent = column_texts(source, "label"), [None] * source.table.num_rows

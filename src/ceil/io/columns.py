@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import mean
+from typing import Any
 
 import pyarrow as pa
 
@@ -25,11 +26,13 @@ _VECTOR = re.compile(r"\s*[\[({]+\s*((np\.float\d+\()?[-+.\de]+[,)\s]+){2}")
 
 
 def find_column(user_table: UserTable, wanted: str) -> str:
-    """The column called `wanted`, whatever its case and spaces."""
+    """The column called `wanted`, or else that asks it, whatever its case and spaces."""
     columns = user_table.table.column_names
     if wanted in columns:
         return wanted
-    matches = [column for column in columns if fold(column) == fold(wanted)]
+    matches = [column for column in columns if fold(column) == fold(wanted)] or [
+        column for column, asked in user_table.questions.items() if fold(asked) == fold(wanted)
+    ]
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -64,6 +67,22 @@ def text_column(
         f"that look like text: {_listed(candidates)}. Choose one with {option}."
         + (f" It also has {_listed(others)}." if others else "")
     )
+
+
+def column_cells(user_table: UserTable, column: str) -> list[Any]:
+    """One entry a row, from all the columns of this name.
+
+    Where some row fills them with different values, each entry is a list of a row's values.
+    """
+    names = user_table.repeats(find_column(user_table, column))
+    columns = [user_table.table[name].to_pylist() for name in names]
+    if len(columns) == 1:
+        return columns[0]
+    rows = [
+        list({key: cell for cell in row if (key := as_text(cell).strip())}.values())
+        for row in zip(*columns, strict=True)
+    ]
+    return rows if max(map(len, rows), default=0) > 1 else [row[0] if row else None for row in rows]
 
 
 def column_texts(user_table: UserTable, column: str) -> list[str | None]:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -73,7 +73,7 @@ def _grid(text: str, name: str, notes: list[str], expect_table: bool, layout: La
     if dialect:
         grid = find_grid(_rows(text, dialect, name), name, notes, layout)
         rows = _whole_rows(grid, name, notes, ends_abruptly=not text.endswith(("\n", "\r")))
-        return Grid(grid.header, rows) if grid.header else grid
+        return replace(grid, rows=rows) if grid.header else grid
     first = _FIRST_LINE.findall(text[:1000])[0]
     # `review_text` names a column; "Change the text" is a text.
     if (

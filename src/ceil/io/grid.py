@@ -1,6 +1,7 @@
 """Rows of cells, from delimited text or a sheet, to a table: its title, header and data."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, dropwhile, islice, takewhile, zip_longest
@@ -21,6 +22,7 @@ from ceil.io.cells import (
     is_usual_name,
     to_column,
 )
+from ceil.io.marks import QUESTION, REPEATED, marked
 from ceil.io.surveys import whole_header
 
 Row = Sequence[str]
@@ -44,6 +46,8 @@ class Layout:
     wanted: Collection[str] = ()
     #: A single column has a header only if it is one of these, as `fold` spells them.
     heads: Collection[str] = ()
+    #: Whether to take in the rows that a workbook hides.
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Grid:
 
     header: list[str]
     rows: Iterator[NumberedRow]
+    #: Each column's wording, where a survey's header has a row for it.
+    questions: Row = ()
 
 
 def find_grid(
@@ -81,7 +87,7 @@ def find_grid(
                 f"{name} seems to have no header, so line {head[start][0]} was read as data."
             )
         return Grid([], _data(chain(head[start:], rows), None, name, notes))
-    header, depth = whole_header(texts[start:], layout.wanted, guessed)
+    header, depth, questions = whole_header(texts[start:], layout.wanted, guessed)
     head = [row for row in head[start:] if not is_empty(row[1])]
     if depth > 1:
         lines = " and ".join(str(line) for line, _ in head[1:depth])
@@ -92,7 +98,7 @@ def find_grid(
     if guessed and len(header) == 1 and not is_usual_name(header[0]):
         notes.append(f"{name}: line {head[0][0]} ({header[0]!r}) was read as the header.")
     repeated = head[0][1] if sum(map(bool, header)) > 1 else None
-    return Grid(header, _data(chain(head[depth:], rows), repeated, name, notes))
+    return Grid(header, _data(chain(head[depth:], rows), repeated, name, notes), questions)
 
 
 def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
@@ -113,7 +119,12 @@ def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
     names = (
         ["text"] if len(kept) == 1 and not grid.header else distinct_names(header[i] for i in kept)
     )
-    return table.select(kept).rename_columns(names)
+    table, places = table.select(kept).rename_columns(names), dict(zip(names, kept, strict=True))
+    counts, questions = Counter(filter(None, header)), dict(enumerate(grid.questions))
+    table = marked(
+        table, REPEATED, {n: header[i] for n, i in places.items() if counts[header[i]] > 1}
+    )
+    return marked(table, QUESTION, {n: questions[i] for n, i in places.items() if questions.get(i)})
 
 
 def is_empty(cells: Sequence[object]) -> bool:

@@ -31,7 +31,9 @@ class _End:
     shown: str | None
 
 
-def read_pairs(source: UserTable, corpus: Corpus) -> tuple[list[Pair], int]:
+def read_pairs(
+    source: UserTable, corpus: Corpus, above_hidden: int | None = None
+) -> tuple[list[Pair], int]:
     """The answered pairs, and how many have no answer."""
     answers = list(_answers(_named(source), corpus))
     stale = [

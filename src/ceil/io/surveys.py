@@ -16,8 +16,8 @@ _KINDS = {"response", "openendedresponse"}
 
 def whole_header(
     rows: Sequence[Row], wanted: Collection[str], guess: bool
-) -> tuple[list[str], int]:
-    """The columns' names, and how many of the first `rows` with content the header takes.
+) -> tuple[list[str], int, Row]:
+    """The columns' names, how many of the `rows` with content the header takes, and its questions.
 
     A `wanted` name in the second row outranks the first's. With no `guess`, only rows of import
     ids follow the first.
@@ -27,17 +27,18 @@ def whole_header(
     width = max(len(first), len(second))
     upper, lower = ([*row, *[""] * (width - len(row))] for row in (first, second))
     if _holds_import_ids(second):
-        return first, 2
+        return first, 2, ()
     depth = 2 + _holds_import_ids(third)
     numeric = _numeric_columns(rows[depth:], width) if guess else []
     if depth == 3 or _holds_questions(upper, lower, numeric):
-        names = upper
+        names, questions = upper, lower
     elif _holds_options(upper, lower, numeric):
-        names = _with_options(upper, lower)
+        names, questions = _with_options(upper, lower), []
     else:
-        return first, 1
+        return first, 1, ()
     missing = set(map(fold, wanted)) - set(map(fold, names))
-    return [b if fold(b) in missing else a for a, b in zip(names, lower, strict=True)], depth
+    names = [b if fold(b) in missing else a for a, b in zip(names, lower, strict=True)]
+    return names, depth, questions
 
 
 def _holds_import_ids(row: Row) -> bool:

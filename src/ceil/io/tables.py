@@ -16,6 +16,7 @@ from ceil.io.cells import LIMITS, check_limit, distinct_names, past_limit
 from ceil.io.delimited import read_delimited
 from ceil.io.files import user_path
 from ceil.io.grid import Layout
+from ceil.io.marks import HIDDEN, QUESTION, REPEATED, marks
 from ceil.io.records import looks_like_json, read_json
 from ceil.io.workbook import SIGNATURES, read_workbook
 
@@ -37,6 +38,24 @@ class UserTable:
     table: pa.Table
     name: str
     notes: list[str] = field(default_factory=list)
+    #: How many rows stand above the first hidden one that was left out; None if none was.
+    above_hidden: int | None = None
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        """The columns that the workbook hides."""
+        return tuple(marks(self.table, HIDDEN))
+
+    @property
+    def questions(self) -> dict[str, str]:
+        """The wording of each column that has one in a survey's header."""
+        return marks(self.table, QUESTION)
+
+    def repeats(self, column: str) -> list[str]:
+        """The first column of a name stands for all of that name. A later one stands alone."""
+        given = marks(self.table, REPEATED)
+        alike = [own for own, name in given.items() if name == given.get(column)]
+        return alike if alike[:1] == [column] else [column]
 
 
 def read_table(source: str | Path, layout: Layout = Layout()) -> UserTable:

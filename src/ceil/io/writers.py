@@ -4,7 +4,7 @@ import csv
 import datetime
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import pyarrow as pa
 from ceil.errors import CeilError
 from ceil.io.cells import as_text, free_name, to_column
 from ceil.io.files import whole_file
+from ceil.io.marks import HIDDEN, marks
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
@@ -60,11 +61,18 @@ def write_csv(table: pa.Table, path: str | Path) -> None:
 
 
 def write_xlsx(
-    table: pa.Table, path: str | Path, more: Mapping[str, pa.Table] | None = None
+    table: pa.Table,
+    path: str | Path,
+    more: Mapping[str, pa.Table] | None = None,
+    hidden: Collection[str] = (),
 ) -> None:
-    """A sheet named as the file is, and `more` by their names. Every text is stored as text."""
+    """A sheet named as the file is, and `more` by their names. Every text is stored as text.
+
+    The `hidden` columns of `table` are hidden, as are those that the user's workbook hid.
+    """
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     first = re.sub(r"\W", " ", Path(path).stem)[:31].strip() or "Sheet1"
     sheets, workbook = {first: table, **(more or {})}, Workbook(write_only=True)
@@ -83,6 +91,10 @@ def write_xlsx(
         for title, own in sheets.items():
             sheet = workbook.create_sheet(title)
             sheet.freeze_panes = "A2"
+            unseen = {*marks(own, HIDDEN), *(hidden if own is table else ())}
+            for number, name in enumerate(own.column_names, 1):
+                if name in unseen:
+                    sheet.column_dimensions[get_column_letter(number)].hidden = True
             for row in _rows(own):
                 sheet.append([cell(sheet, value) for value in row])
         workbook.save(draft)
