@@ -72,8 +72,20 @@ DateFormat = Annotated[
     str | None,
     Option(metavar="FORMAT", help="dmy, mdy, ymd or a pattern such as %d.%m.%Y, if in doubt."),
 ]
+Show = Annotated[
+    list[str] | None,
+    Option(metavar="COL", help="Show this column beside each text in the report. May be repeated."),
+]
 ReportColumns = Annotated[
-    bool | None, Option(help="Show each row's other columns in the report, or leave them out.")
+    bool | None, Option(help="Show all the visible columns in the report, or none but the text.")
+]
+Id = Annotated[
+    str | None,
+    Option(
+        "--id",
+        metavar="COL",
+        help="The column that tells a row in a later export, unless obvious; '' for none.",
+    ),
 ]
 Form = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
@@ -103,6 +115,7 @@ def cluster(
     file: File,
     out: Out,
     text: Text = None,
+    id_column: Id = None,
     k: Annotated[
         int | None,
         Option("-k", min=1, metavar="N", help="How many clusters; by default ceil chooses."),
@@ -141,6 +154,7 @@ def cluster(
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same clusters.")] = 0,
     form: Form = Format.CSV,
+    show: Show = None,
     report_columns: ReportColumns = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -215,6 +229,8 @@ def cluster(
             answers or [],
             categories,
             report_columns,
+            show or [],
+            id_column,
         )
         cluster_file(estimator, request, CountBy(by or [], date, date_format), out, form.value)
 
@@ -233,6 +249,7 @@ def predict(
     date_format: DateFormat = None,
     model: Moved = None,
     form: Form = Format.CSV,
+    show: Show = None,
     report_columns: ReportColumns = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -259,6 +276,7 @@ def predict(
             vectors,
             group_by,
             report_columns=report_columns,
+            show=show or [],
         )
         count_by = CountBy(by or [], date, date_format)
         predict_file(estimator, saved, request, count_by, out, form.value)
@@ -270,6 +288,8 @@ def apply(
     by: By = None,
     date: Date = None,
     date_format: DateFormat = None,
+    show: Show = None,
+    report_columns: ReportColumns = None,
     encoding: Encoding = None,
 ) -> None:
     """Rename, merge and move clusters as you have edited them in DIR/clusters.csv."""
@@ -277,7 +297,9 @@ def apply(
         from ceil.cli.apply import apply_edits
         from ceil.cli.counts import CountBy
 
-        apply_edits(folder, CountBy(by or [], date, date_format), encoding)
+        apply_edits(
+            folder, CountBy(by or [], date, date_format), encoding, show or [], report_columns
+        )
 
 
 @app.command()
@@ -286,6 +308,7 @@ def update(
     file: File,
     out: Out,
     text: Text = None,
+    id_column: Id = None,
     by: By = None,
     date: Date = None,
     date_format: DateFormat = None,
@@ -293,6 +316,7 @@ def update(
     form: Annotated[
         Format | None, Option("--format", help="The spreadsheet's form; else the run's.")
     ] = None,
+    show: Show = None,
     report_columns: ReportColumns = None,
     device: RunDevice = None,
     threads: Threads = None,
@@ -318,6 +342,8 @@ def update(
             Layout(encoding, sheet, header),
             vectors,
             report_columns=report_columns,
+            show=show or [],
+            id=id_column,
         )
         spreadsheet = form.value if form else results.run.spreadsheet
         update_file(results, request, CountBy(by or [], date, date_format), out, spreadsheet)

@@ -1,6 +1,7 @@
 """`ceil apply`: a person's edits to `clusters.csv` reach every result."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ceil.cli.results import Run, read_rows, read_ungrouped_run
 from ceil.counting import Tally, assignment_table
 from ceil.editing import edit_codebook
 from ceil.errors import CeilError, quote, warn_of
-from ceil.io import Layout, UserTable, column_texts
+from ceil.io import Layout, UserTable, column_texts, find_column
 from ceil.io.cells import fold
 from ceil.io.folder import results_folder
 from ceil.io.writers import unescaped
@@ -21,7 +22,9 @@ from ceil.storage import Stored, load_codebook
 _NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 
 
-def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
+def apply_edits(
+    folder: Path, asked: CountBy, encoding: str | None, show: Sequence[str], columns: bool | None
+) -> None:
     """As `CEIL.edit` would do it. scikit-learn's import takes longer than all of this."""
     run = read_ungrouped_run(folder)
     codebook, parameters = load_codebook(folder / "model")
@@ -31,6 +34,7 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
             "would be rewritten from. Run `ceil cluster` again, into another folder."
         )
     source, corpus = read_rows(folder, run, codebook)
+    run = run.showing(columns, [name and find_column(source, name) for name in show])
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
         counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, Layout(encoding))
@@ -56,6 +60,9 @@ def apply_edits(folder: Path, asked: CountBy, encoding: str | None) -> None:
     elif asked != CountBy([]):
         print_findings(counts)
         print(f"Rewrote {folder}, with {' and '.join(count_by.files) or 'no counts'}.")
+    elif show or columns is not None:
+        shown = ", ".join(map(repr, run.shown_columns(source, count_by.columns)))
+        print(f"Rewrote {folder}. Beside each text, its report shows {shown or 'no column'}.")
     else:
         print(
             f"No `name` or `theme_name` is changed in {Path(table.name)}. Edits count only in "

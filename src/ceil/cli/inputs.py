@@ -42,6 +42,10 @@ class Request:
     categories: str | None = None
     #: None where the command does not say.
     report_columns: bool | None = None
+    #: The columns that the report shows beside each text. An empty name means none.
+    show: Sequence[str] = ()
+    #: The column that identifies a row. None leaves it to be found, and "" means that none does.
+    id: str | None = None
 
     @property
     def vector_file(self) -> str | None:
@@ -72,7 +76,9 @@ def read_input(
     named["vectors"] = None if request.vector_file else request.vectors
     found = {role: find_column(source, name) for role, name in named.items() if name is not None}
     wanted: Sequence[str | None] = request.text or (None,)
-    taken = {*found.values(), *(find_column(source, name) for name in besides)}
+    show = [name and find_column(source, name) for name in request.show]
+    id_column = request.id and find_column(source, request.id)
+    taken = {*found.values(), *show, id_column or "", *(find_column(source, n) for n in besides)}
     text = [text_column(source, name, besides=taken) for name in wanted]
     text = list(dict.fromkeys(text))
     if role := next((role for role, name in found.items() if name in text), None):
@@ -87,7 +93,8 @@ def read_input(
         vectors = read_vectors(name) if request.vector_file else column_vectors(source, name)
         corpus = corpus.with_vectors(as_matrix(vectors, "The vectors"))
     labels, group_by = found.get("labels"), found.get("group_by")
-    return replace(request, text=text, labels=labels, group_by=group_by), source, corpus
+    request = replace(request, text=text, labels=labels, group_by=group_by, show=show, id=id_column)
+    return request, source, corpus
 
 
 def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:

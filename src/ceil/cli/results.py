@@ -1,18 +1,26 @@
 """A results folder's `run.json`, and the folder opened again by a later command."""
 
 import json
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, PositiveInt, ValidationError
+from pydantic import BaseModel, PositiveInt
 
 from ceil import __version__
-from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus, with_answers
+from ceil.cli.inputs import (
+    Request,
+    cache_folder,
+    label_cells,
+    quiet_class_names,
+    read_corpus,
+    with_answers,
+)
 from ceil.errors import CeilError, check_format
 from ceil.guidance import Pair
-from ceil.io import UserTable, read_table
+from ceil.io import UserTable, find_column, read_table
+from ceil.io.cells import fold
 from ceil.io.vectors import read_vectors
 from ceil.text.corpus import Corpus
 
@@ -24,7 +32,7 @@ if TYPE_CHECKING:
 RUN, ROWS = "run.json", "assignments.parquet"
 #: A copy of the user's own vectors, which later commands need again.
 VECTORS = "vectors.npy"
-_FORMAT = 2
+_FORMAT = 3
 
 
 class Run(BaseModel):
@@ -41,8 +49,11 @@ class Run(BaseModel):
     spreadsheet: Literal["csv", "xlsx"] = "csv"
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]
-    #: Format 1 has one name in place of a list.
-    text: Annotated[list[str], BeforeValidator(lambda own: [own] if isinstance(own, str) else own)]
+    #: Those of `columns` that the input hid.
+    hidden: list[str] = []
+    text: list[str]
+    #: As `Request.id`.
+    id: str | None = None
     labels: str | None
     group_by: str | None
     pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
@@ -51,13 +62,40 @@ class Run(BaseModel):
     by: list[str] = []
     date: str | None = None
     date_format: str | None = None
-    report_columns: bool = True
+    show: list[str] = []
+    #: True puts all visible columns in the report, False none, and None those that were named.
+    report_columns: bool | None = None
     device: str
     cache: bool
 
     @classmethod
     def of(cls, **facts: Any) -> "Run":
         return cls(format=_FORMAT, ceil=__version__, **facts)
+
+    @classmethod
+    def of_input(cls, request: Request, source: UserTable, model: "CEIL", **facts: Any) -> "Run":
+        """A new run on `source`. `request` is as `read_input` returns it."""
+        run = cls.of(
+            columns=[],
+            text=[],
+            labels=request.labels,
+            group_by=request.group_by,
+            id=request.id,
+            device=model.device,
+            cache=model.cache_dir is not None,
+            **facts,
+        )
+        return run.on_input(request, source)
+
+    def on_input(self, request: Request, source: UserTable) -> "Run":
+        """This run's choices, for the rows of another file."""
+        facts = {
+            "title": Path(source.name).name,
+            "added": [],
+            "columns": source.table.column_names,
+            "text": list(request.text),
+        }
+        return self.model_copy(update=facts).showing(request.report_columns, request.show)
 
     @property
     def heading(self) -> str:
@@ -66,9 +104,23 @@ class Run(BaseModel):
             return f"{self.title} to {self.added[-1]} ({len(self.added) + 1} files)"
         return " and ".join([self.title, *self.added])
 
-    def showing(self, columns: bool | None) -> "Run":
-        """With the rows' other columns in the report, or without. None keeps the run's choice."""
-        return self if columns is None else self.model_copy(update={"report_columns": columns})
+    def showing(self, columns: bool | None, show: Sequence[str] = ()) -> "Run":
+        """With a command's `--report-columns` and `--show`. Giving neither keeps the run's."""
+        if columns is None and not show:
+            return self
+        named = list(dict.fromkeys(filter(None, show)))
+        return self.model_copy(update={"report_columns": columns, "show": named})
+
+    def shown_columns(self, source: UserTable, counted: Sequence[str]) -> list[str]:
+        """Those that the report holds beside the text. `counted` are of `--by` and `--date`."""
+        names = source.table.column_names
+        present = set(map(fold, names))
+        asked = [*self.show, *(counted if self.report_columns is not False else ())]
+        shown = {find_column(source, name) for name in asked if fold(name) in present}
+        if self.report_columns:
+            shown |= set(names) - set(self.hidden)
+        shown -= {find_column(source, name) for name in self.text}
+        return [name for name in names if name in shown]
 
     def write(self, folder: Path) -> None:
         (folder / RUN).write_text(self.model_dump_json() + "\n", "utf-8")
@@ -84,20 +136,29 @@ class Run(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> "Run":
-        path, found = folder / RUN, _FORMAT
+        path = folder / RUN
         if not path.is_file():
             raise CeilError(
                 f"{folder} holds no {RUN}. Name a folder that `ceil cluster --out` wrote, "
                 "or run that again."
             )
-        stored = path.read_bytes()
-        with suppress(ValueError, KeyError, TypeError):
-            found = int(json.loads(stored)["format"])
-        check_format(path, found, _FORMAT)
         try:
-            return cls.model_validate_json(stored)
-        except ValidationError as error:
+            stored = json.loads(path.read_bytes())
+            check_format(path, int(stored["format"]), _FORMAT)
+            return cls.model_validate(_migrated(stored))
+        except CeilError:
+            raise
+        except (ValueError, KeyError, TypeError) as error:
             raise _damaged(path) from error
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    """The contents of an earlier release's `run.json`, as today's format has them."""
+    if stored["format"] == 1:
+        stored["text"] = [stored["text"]]
+    if stored["format"] <= 2 and stored.get("report_columns"):
+        stored["report_columns"] = None  # It was the default, so nobody need have asked for it.
+    return stored | {"format": _FORMAT}
 
 
 @dataclass(frozen=True)

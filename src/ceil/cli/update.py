@@ -26,7 +26,7 @@ _OVERLAP = 0.05
 
 def update_file(results: Results, request: Request, asked: CountBy, out: Path, sheet: str) -> None:
     model, n_old = results.model, len(results.corpus.rows)
-    run = results.run.showing(request.report_columns)
+    run, show = results.run, request.show
     if is_edited(results.folder, CLUSTERS):
         say(f"Warning: your edits to {CLUSTERS} play no part until you run `ceil apply`.")
     if (results.corpus.vectors is None) != (request.vectors is None):
@@ -37,7 +37,7 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
     inputs, count_by = [*request.files, results.folder / "model"], asked.or_as_in(run)
     expected = [*result_files(request, sheet), *count_by.files]
     with results_folder(out, inputs=inputs, expected=expected) as draft:
-        request, added, new = read_input(request, usual=run.text)
+        request, added, new = read_input(replace(request, show=()), usual=run.text)
         if len(request.text) != len(run.text):
             raise CeilError(
                 f"{results.folder} took its texts from {', '.join(map(repr, run.text))}. "
@@ -54,6 +54,7 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
         if sheet == "xlsx":
             check_fits_excel(table, "assignments.xlsx")
         source = UserTable(table, added.name)
+        run = run.showing(request.report_columns, [n and find_column(source, n) for n in show])
         counts = count_by.read(source)
         if counts.periods and not np.isnat(days := counts.periods.days[n_old:]).all():
             say(f"Those of {added.name} run from {np.nanmin(days)} to {np.nanmax(days)}.")
