@@ -287,7 +287,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         check_is_fitted(self)
         return self._adopt(edit_codebook(self._ungrouped(), names or {}, themes or {}), self._texts)
 
-    def update(self, X: _Texts, *, vectors: ArrayLike | None = None) -> Self:
+    def update(
+        self, X: _Texts, *, vectors: ArrayLike | None = None, revised: Iterable[int] = ()
+    ) -> Self:
         """Take in more texts. Old texts, numbers and names stay, and new subjects become clusters.
 
         Parameters
@@ -296,6 +298,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             The texts that the model was fitted on, in their order, and then the new ones.
         vectors : array or None
             As in `fit`, for a model that was fitted with them.
+        revised : iterable of int
+            The positions of old texts that may have changed. Those that have are placed again.
 
         Returns
         -------
@@ -305,7 +309,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         check_is_fitted(self)
         corpus, settings = _corpus(X, vectors), self._settings()
         corpus.warn_if_blank("cluster -1")
-        updated = update_codebook(self._ungrouped(), corpus, settings, self._cache())
+        updated = update_codebook(self._ungrouped(), corpus, settings, self._cache(), list(revised))
         return self._adopt(updated, corpus)
 
     def suggest(

@@ -61,19 +61,14 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
         if model.cleaning_:
             say(f"{model.cleaning_} Your rows keep their text; --raw turns this off.")
         links = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
-        run = Run.of(
-            title=Path(source.name).name,
+        run = Run.of_input(
+            request,
+            source,
+            model,
             spreadsheet=sheet,
-            columns=source.table.column_names,
-            text=request.text,
-            labels=request.labels,
-            group_by=request.group_by,
             pairs=list(dict.fromkeys(links)),
             answers=[(row + 1, label) for row, label in answers.items()],
             categories=categories,
-            report_columns=request.report_columns is not False,
-            device=model.device,
-            cache=model.cache_dir is not None,
         )
         counts = write_results(draft, stored(model), source, corpus, run, counts)
 
@@ -100,7 +95,7 @@ def predict_file(
             f"{out} holds the results of `ceil cluster`, which these would replace. "
             "Choose another --out."
         )
-    run = Run.beside(saved).showing(request.report_columns)
+    run = Run.beside(saved)
     count_by = asked.or_as_in(run)
     inputs, expected = [*request.files, saved], [*assignment_files(sheet), REPORT, *count_by.files]
     with results_folder(out, inputs=inputs, expected=expected) as draft:
@@ -110,8 +105,7 @@ def predict_file(
         counts = count_by.without(lacking).read(source)
         _check_fits(source, sheet)
         found = model.assign(corpus, groups=_groups(source, request))
-        own = {"title": Path(source.name).name, "added": [], "text": request.text}
-        run = run.model_copy(update=own)
+        run = run.on_input(request, source)
         tally = Tally.assigned(model.codebook_, corpus, found)
         counts = write_tables(draft, source, found, tally, counts, sheet)
         write_page(draft, stored(model), source, corpus, found, run, counts, fitted=False)

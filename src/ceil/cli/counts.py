@@ -11,7 +11,7 @@ from ceil.cli.results import Run
 from ceil.cli.terminal import plural, printable, say
 from ceil.counting import Counts, Periods, Segments
 from ceil.errors import CeilError
-from ceil.io import UserTable, find_column
+from ceil.io import UserTable, column_cells, find_column
 from ceil.io.cells import fold
 
 BREAKDOWN, TRENDS = "breakdown.csv", "trends.csv"
@@ -58,11 +58,11 @@ class CountBy:
                 f"--by names {len(names):,} columns, past the limit of {_MOST_COLUMNS}. Choose "
                 "fewer; `ceil apply --by` counts a finished run by others."
             )
-        segments = tuple(Segments.of(source.table[name].to_pylist(), name) for name in names)
+        segments = tuple(Segments.of(column_cells(source, name), name) for name in names)
         if not self.date:
             return Counts(segments)
         name = find_column(source, self.date)
-        periods = Periods.of(source.table[name].to_pylist(), name, self.date_format)
+        periods = Periods.of(column_cells(source, name), name, self.date_format)
         undated = int((periods.codes < 0).sum())
         say(
             f"The dates in {name!r} run from {np.nanmin(periods.days)} to "

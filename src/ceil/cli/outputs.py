@@ -17,7 +17,7 @@ from ceil.cli.terminal import plural, printable, say
 from ceil.counting import Counts, Tally, assignment_table
 from ceil.errors import CeilError, check_format
 from ceil.groups import GroupedCodebook
-from ceil.io import UserTable, find_column
+from ceil.io import UserTable
 from ceil.io.writers import add_columns, write_csv, write_parquet, write_xlsx
 from ceil.model import Codebook, Sample
 from ceil.report import Contents, Report
@@ -100,14 +100,14 @@ def write_page(
     *,
     fitted: bool,
 ) -> None:
-    others = source.table.drop_columns(list({find_column(source, name) for name in run.text}))
+    counted = [own.column for own in (*counts.segments, counts.periods) if own]
     shown = Contents(
         run.heading,
         model.codebook,
         corpus,
         found,
         counts,
-        others if run.report_columns else None,
+        source.table.select(run.shown_columns(source, counted)),
         fitted=fitted,
         editable=True,
         seed=model.parameters.get("random_state"),
