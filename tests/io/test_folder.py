@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ceil.errors import CeilError, CeilWarning
-from ceil.io.folder import _write_manifest, results_folder
+from ceil.io.folder import results_folder
 
 FIRST = {"clusters.csv": "1", "assignments.xlsx": "1", "model/a.json": "1", "model/old/b": "1"}
 SECOND = {"clusters.csv": "2", "assignments.csv": "2", "model/a.json": "2"}
@@ -61,7 +61,7 @@ def test_an_interrupted_run_changes_nothing(out):
     assert held(out) == FIRST
 
 
-@pytest.mark.parametrize("step", range(8))
+@pytest.mark.parametrize("step", range(10))
 @pytest.mark.parametrize(
     ("fault", "seen"), [(KeyboardInterrupt, KeyboardInterrupt), (PermissionError, CeilError)]
 )
@@ -79,21 +79,6 @@ def test_a_fault_between_moves_restores_earlier_results(out, monkeypatch, step, 
     assert held(out) == FIRST
     run(out, SECOND)
     assert held(out) == SECOND
-
-
-def test_results_that_are_in_place_stand_though_their_list_cannot_be_tidied(out, monkeypatch):
-    write, calls = _write_manifest, iter([False, True])
-
-    def failing(*arguments):
-        if next(calls, False):
-            raise PermissionError
-        write(*arguments)
-
-    monkeypatch.setattr("ceil.io.folder._write_manifest", failing)
-    run(out, SECOND)
-    assert held(out) == SECOND
-    run(out, FIRST)
-    assert held(out) == FIRST
 
 
 def test_a_failed_first_run_leaves_no_folder(tmp_path):

@@ -54,6 +54,9 @@ Sheet = Annotated[
 Header = Annotated[
     int | None, Option(min=0, metavar="ROW", help="The header's row, or 0 for none; else found.")
 ]
+HiddenRows = Annotated[
+    bool, Option("--hidden-rows", help="Take in the rows that a workbook hides or filters out.")
+]
 Vectors = Annotated[
     str | None,
     Option(metavar="FILE", help="Your own vectors: a .npy with a row each, or a column of lists."),
@@ -175,6 +178,7 @@ def cluster(
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
+    hidden_rows: HiddenRows = False,
     vectors: Vectors = None,
     raw: Annotated[
         bool, Option("--raw", help="Take texts as they are, with markup, signatures and all.")
@@ -221,7 +225,7 @@ def cluster(
         request = Request(
             file,
             text or [],
-            Layout(encoding, sheet, header),
+            Layout(encoding, sheet, header, hidden=hidden_rows),
             vectors,
             group_by,
             labels,
@@ -256,6 +260,7 @@ def predict(
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
+    hidden_rows: HiddenRows = False,
     vectors: Vectors = None,
     trust: Trust = False,
 ) -> None:
@@ -266,13 +271,16 @@ def predict(
         from ceil.cli.inputs import Request, thread_count
         from ceil.estimator import CEIL
         from ceil.io import Layout
+        from ceil.io.moves import make_whole
 
+        for folder in (saved.resolve().parent, out):
+            make_whole(folder)
         estimator = CEIL.load(saved, model=model, trust_remote_code=trust)
         estimator.set_params(device=device, threads=thread_count(threads))
         request = Request(
             file,
             text or [],
-            Layout(encoding, sheet, header),
+            Layout(encoding, sheet, header, hidden=hidden_rows),
             vectors,
             group_by,
             report_columns=report_columns,
@@ -323,6 +331,7 @@ def update(
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
+    hidden_rows: HiddenRows = False,
     vectors: Vectors = None,
     trust: Trust = False,
 ) -> None:
@@ -339,7 +348,7 @@ def update(
         request = Request(
             file,
             text or [],
-            Layout(encoding, sheet, header),
+            Layout(encoding, sheet, header, hidden=hidden_rows),
             vectors,
             report_columns=report_columns,
             show=show or [],
@@ -424,13 +433,14 @@ def evaluate(
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
+    hidden_rows: HiddenRows = False,
 ) -> None:
     """Score clusters against a column of true labels."""
     with talking():
         from ceil.cli.evaluate import evaluate_file
         from ceil.io import Layout
 
-        evaluate_file(file, labels, clusters, Layout(encoding, sheet, header))
+        evaluate_file(file, labels, clusters, Layout(encoding, sheet, header, hidden=hidden_rows))
 
 
 @app.command()

@@ -37,7 +37,10 @@ def apply_edits(
     run = run.showing(columns, [name and find_column(source, name) for name in show])
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
-        counts, table = count_by.read(source), read_aloud(folder / CLUSTERS, Layout(encoding))
+        counts, table = (
+            count_by.read(source),
+            read_aloud(folder / CLUSTERS, Layout(encoding, hidden=True)),
+        )
         names, themes = _read_edits(table, codebook.live.tolist())
         _check_same_run(table, list(names), codebook)
         old_themes = [codebook.levels.theme_names[theme] for theme in codebook.levels.themes]

@@ -13,11 +13,20 @@ from platformdirs import user_cache_path
 from ceil.cli.terminal import say
 from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Pair
-from ceil.io import Layout, UserTable, column_texts, find_column, read_table, text_column
+from ceil.io import (
+    Layout,
+    UserTable,
+    column_cells,
+    column_texts,
+    find_column,
+    read_table,
+    text_column,
+)
 from ceil.io.arguments import as_matrix, class_names
 from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
 from ceil.io.cells import LIMITS, fold, past_limit
 from ceil.io.files import user_path
+from ceil.io.moves import make_whole
 from ceil.io.pairs import read_pairs
 from ceil.io.vectors import column_vectors, read_vectors
 from ceil.io.writers import unescaped
@@ -108,6 +117,7 @@ def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:
 
 
 def read_aloud(file: str | Path, layout: Layout = Layout()) -> UserTable:
+    make_whole(user_path(file).parent)
     source = read_table(file, layout)
     for note in source.notes:
         say(note)
@@ -127,15 +137,17 @@ def read_known_labels(source: UserTable, column: str) -> list[object]:
 
 
 def read_known_categories(file: str | None) -> list[dict[str, str | None]] | None:
-    layout = Layout(heads=(*NAME_COLUMNS, "description"))
+    layout = Layout(heads=(*NAME_COLUMNS, "description"), hidden=True)
     return read_categories(read_aloud(file, layout)) if file else None
 
 
-def read_known_answers(files: Sequence[str], corpus: Corpus) -> dict[int, str]:
+def read_known_answers(
+    files: Sequence[str], corpus: Corpus, above_hidden: int | None = None
+) -> dict[int, str]:
     """Each answered row's label. A later file overrules an earlier one."""
     answers: dict[int, str] = {}
-    for table in map(read_aloud, files):
-        answers |= (own := read_answers(table, corpus))
+    for table in (read_aloud(file, Layout(hidden=True)) for file in files):
+        answers |= (own := read_answers(table, corpus, above_hidden))
         if own:
             say(f"Answers in {table.name}: {len(own):,}, in {len(set(own.values())):,} classes.")
         else:
@@ -148,10 +160,12 @@ def with_answers(labels: Sequence[Any], answers: Mapping[int, str], n_rows: int)
     return [answers.get(row, label) for row, label in enumerate(labels or [None] * n_rows)]
 
 
-def read_known_pairs(files: Sequence[str], corpus: Corpus) -> list[Pair]:
+def read_known_pairs(
+    files: Sequence[str], corpus: Corpus, above_hidden: int | None = None
+) -> list[Pair]:
     pairs = []
-    for table in map(read_aloud, files):
-        answered, unanswered = read_pairs(table, corpus)
+    for table in (read_aloud(file, Layout(hidden=True)) for file in files):
+        answered, unanswered = read_pairs(table, corpus, above_hidden)
         must = sum(pair.must for pair in answered)
         say(
             f"Pairs in {table.name}: {must:,} must, {len(answered) - must:,} cannot"
@@ -162,7 +176,7 @@ def read_known_pairs(files: Sequence[str], corpus: Corpus) -> list[Pair]:
 
 
 def label_cells(source: UserTable, column: str) -> list[object]:
-    return list(map(unescaped, source.table[find_column(source, column)].to_pylist()))
+    return list(map(unescaped, column_cells(source, column)))
 
 
 def quiet_class_names(cells: list[object]) -> list[str | None]:

@@ -21,6 +21,7 @@ from ceil.errors import CeilError, check_format
 from ceil.guidance import Pair
 from ceil.io import UserTable, find_column, read_table
 from ceil.io.cells import fold
+from ceil.io.moves import make_whole
 from ceil.io.vectors import read_vectors
 from ceil.text.corpus import Corpus
 
@@ -33,6 +34,8 @@ RUN, ROWS = "run.json", "assignments.parquet"
 #: A copy of the user's own vectors, which later commands need again.
 VECTORS = "vectors.npy"
 _FORMAT = 3
+#: The damaged folder may still hold edits, so the way out never writes over it.
+_AFRESH = "run `ceil cluster` again with another --out"
 
 
 class Run(BaseModel):
@@ -49,8 +52,6 @@ class Run(BaseModel):
     spreadsheet: Literal["csv", "xlsx"] = "csv"
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]
-    #: Those of `columns` that the input hid.
-    hidden: list[str] = []
     text: list[str]
     #: As `Request.id`.
     id: str | None = None
@@ -118,7 +119,7 @@ class Run(BaseModel):
         asked = [*self.show, *(counted if self.report_columns is not False else ())]
         shown = {find_column(source, name) for name in asked if fold(name) in present}
         if self.report_columns:
-            shown |= set(names) - set(self.hidden)
+            shown |= set(names) - set(source.hidden)
         shown -= {find_column(source, name) for name in self.text}
         return [name for name in names if name in shown]
 
@@ -129,6 +130,7 @@ class Run(BaseModel):
     def beside(cls, model: Path) -> "Run":
         """The run that wrote the folder `model`; an empty one if that has been moved out."""
         model = model.resolve()
+        make_whole(model.parent)
         if model.name == "model" and (model.parent / RUN).is_file():
             return cls.read(model.parent)
         nothing = {"labels": None, "group_by": None, "device": "auto", "cache": False}
@@ -136,11 +138,11 @@ class Run(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> "Run":
+        make_whole(folder)
         path = folder / RUN
         if not path.is_file():
             raise CeilError(
-                f"{folder} holds no {RUN}. Name a folder that `ceil cluster --out` wrote, "
-                "or run that again."
+                f"{folder} holds no {RUN}. Name a folder that `ceil cluster --out` wrote."
             )
         try:
             stored = json.loads(path.read_bytes())
@@ -234,14 +236,14 @@ def read_rows(
     """The rows as `ceil cluster` got them, and their texts."""
     path = folder / ROWS
     if not path.is_file():
-        raise CeilError(f"{path} is missing. Put it back, or run `ceil cluster` again.")
+        raise CeilError(f"{path} is missing. Put it back, or {_AFRESH}.")
     table, n_own = read_table(path).table, len(run.columns)
     if table.column_names[n_own : n_own + 1] != ["cluster"] or (
         table["cluster"].to_pylist() != codebook.fitted_rows()["labels"].tolist()
     ):
         raise CeilError(
             f"{path} has been changed, or is from another run than {folder / 'model'}. "
-            "Put it back, or run `ceil cluster` again."
+            f"Put it back, or {_AFRESH}."
         )
     named = [*(max(a, b) for a, b, _ in run.pairs), *(row for row, _ in run.answers)]
     if max(named, default=0) > len(table):
@@ -254,4 +256,4 @@ def read_rows(
 
 
 def _damaged(path: Path) -> CeilError:
-    return CeilError(f"{path} is damaged, or not ceil's. Run `ceil cluster` again.")
+    return CeilError(f"{path} is damaged, or not ceil's. Put a copy back, or {_AFRESH}.")

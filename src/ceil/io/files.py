@@ -31,6 +31,9 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 _PREFIX = ".ceil-draft-"
+#: Inside a draft folder while its files are being moved. Such a folder may hold the user's only
+#: copy of a file, so it is never deleted.
+PLAN = "moves.json"
 
 
 @contextmanager
@@ -45,8 +48,8 @@ def draft_folder(parent: Path, what: str, option: str) -> Iterator[Path]:
             parent.mkdir(parents=True, exist_ok=True)
             sweep_drafts(parent)
             stack.callback(_unlink_lock, folder)
-            stack.enter_context(FileLock(_lock_of(folder)))
-            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            stack.enter_context(draft_lock(folder))
+            stack.callback(_delete, folder)
             folder.mkdir(mode=0o700)
         except OSError as error:
             raise CeilError(
@@ -58,16 +61,31 @@ def draft_folder(parent: Path, what: str, option: str) -> Iterator[Path]:
 def sweep_drafts(parent: Path) -> list[Path]:
     """Delete the drafts of runs that were killed, and return those of runs that are alive."""
     alive = []
-    for folder in parent.glob(f"{_PREFIX}{'[0-9a-f]' * 16}"):
+    for folder in drafts_in(parent):
         try:
-            with FileLock(_lock_of(folder), blocking=False):
-                shutil.rmtree(folder, ignore_errors=True)
+            with draft_lock(folder).acquire(blocking=False):
+                _delete(folder)
             _unlink_lock(folder)
         except Timeout:
             alive.append(folder)
         except OSError:  # Another user's.
             continue
     return alive
+
+
+def drafts_in(parent: Path) -> list[Path]:
+    with suppress(OSError):
+        return list(parent.glob(f"{_PREFIX}{'[0-9a-f]' * 16}"))
+    return []
+
+
+def draft_lock(folder: Path) -> FileLock:
+    return FileLock(_lock_of(folder))
+
+
+def _delete(folder: Path) -> None:
+    if not (folder / PLAN).exists():
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _unlink_lock(folder: Path) -> None:
