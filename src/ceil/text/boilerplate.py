@@ -100,12 +100,31 @@ class Boilerplate:
 
     def strip(self, text: str) -> str:
         """The text without its wrappers, which may be nothing."""
-        if not self.keys or len(parts := _split(text, self.trigrams)) < 2:
+        if not self.keys:
             return text
-        kept = [run for gone, run in _runs(list(map(_segment, parts)), self.keys) if not gone]
-        if kept == [text]:
-            return text
-        return " ".join(map(_trimmed, kept))
+        runs = groupby(_marked(self, text), key=lambda pair: pair[0])
+        kept = ["".join(part.text for _, part in run) for gone, run in runs if not gone]
+        return text if kept == [text] else " ".join(map(_trimmed, kept))
+
+    def find(self, text: str) -> list[str]:
+        """What `strip` removes: each line of fixed wording, and apart from it each name."""
+        passages, joins = [""], False
+        for gone, part in _marked(self, text):
+            fixed = gone and part.keys[0] in self.keys
+            if fixed and joins:
+                passages[-1] += part.text
+            elif gone:
+                passages.append(part.text)
+            joins = fixed and "\n" not in part.text
+        return passages[1:]
+
+
+@lru_cache(maxsize=1)  # `find` follows `strip`.
+def _marked(boilerplate: Boilerplate, text: str) -> list[tuple[bool, _Segment]]:
+    """The text's segments, each with whether it is a wrapper."""
+    segments = list(map(_segment, _split(text, boilerplate.trigrams)))
+    gone = _match(segments, boilerplate.keys)[0] if len(segments) > 1 else [False] * len(segments)
+    return list(zip(gone, segments, strict=True))
 
 
 def _trimmed(run: str) -> str:
@@ -188,13 +207,6 @@ def _segment(text: str) -> _Segment:
             if "_" in form and any(map(is_word, form)):
                 keys.append(digest(" ".join(word for word, _ in groupby(form))))
     return _Segment(text, words, end, keys, weight)
-
-
-def _runs(segments: list[_Segment], keys: Set[int]) -> list[tuple[bool, str]]:
-    """The text in stretches, each with whether it is a wrapper."""
-    marked = zip(_match(segments, keys)[0], segments, strict=True)
-    runs = groupby(marked, key=lambda pair: pair[0])
-    return [(gone, "".join(segment.text for _, segment in run)) for gone, run in runs]
 
 
 def _match(

@@ -1,5 +1,6 @@
 """Takes what wraps a text off it, so that clusters follow what it says."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from ceil.runtime import remembered
 from ceil.text import markup
 from ceil.text.boilerplate import Boilerplate, digest
 from ceil.text.language import sample_by_content
+from ceil.text.removals import Passage, Removal, lines_lost, references_lost, tally
 from ceil.text.tokens import TOKEN, is_capital, is_word, masked
 
 # A stored model must clean as it did, so a change to any rule needs a new version.
@@ -32,10 +34,12 @@ class Cleaner:
     covers: frozenset[int] = frozenset()
     #: The kinds of `markup.CODES` that are removed.
     codes: tuple[str, ...] = ()
-    #: What was removed from how many of the texts that it learned from, or "".
+    #: Which kinds were removed from how many of the texts that it learned from, or "".
     summary: str = ""
     #: The results for those texts, which a fit asks for next. Never stored.
-    _results: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    _results: Mapping[str, tuple[str, tuple[Passage, ...]]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     @classmethod
     @remembered
@@ -46,14 +50,16 @@ class Cleaner:
         cleaner = cls(covers=_covers(plain), codes=_codes(plain))
         own = [markup.without_signature(cleaner._without_quotes(text)) for text in plain]
         cleaner = replace(cleaner, boilerplate=Boilerplate.learn([_ends(text) for text in own]))
-        results, counts = {}, Counter[str]()
-        for text in distinct:
-            results[text], removed = cleaner._clean(text)
-            counts.update(removed)
+        results = {text: cleaner._clean(text) for text in distinct}
+        counts = Counter(kind for _, passages in results.values() for kind in dict(passages))
         return replace(cleaner, summary=_summary(counts, len(distinct)), _results=results)
 
     def clean(self, texts: Iterable[str]) -> list[str]:
-        return [self._results.get(text) or self._clean(text)[0] for text in texts]
+        return [self._clean(text)[0] for text in texts]
+
+    def removed(self, texts: Iterable[str], counts: Iterable[int]) -> list[Removal]:
+        """What `clean` takes off these texts, each of which is on its count of rows."""
+        return tally((self._clean(text)[1] for text in texts), counts)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -77,21 +83,26 @@ class Cleaner:
             boilerplate, frozenset(stored["covers"]), tuple(stored["codes"]), stored["summary"]
         )
 
-    def _clean(self, text: str) -> tuple[str, list[str]]:
-        steps: list[tuple[str, Callable[[str], str]]] = [
-            ("markup", markup.without_markup),
-            ("quoted messages", self._without_quotes),
-            ("signatures", markup.without_signature),
-            ("shared wording", self.boilerplate.strip),
-            ("links, addresses or ids", partial(markup.without_references, codes=self.codes)),
+    def _clean(self, text: str) -> tuple[str, tuple[Passage, ...]]:
+        if known := self._results.get(text):
+            return known
+        without_references = partial(markup.without_references, codes=self.codes)
+        steps: list[tuple[str, Callable[[str], str], Callable[[str, str], list[str]]]] = [
+            ("markup", markup.without_markup, lambda *_: []),
+            ("quoted messages", self._without_quotes, lines_lost),
+            ("signatures", markup.without_signature, lines_lost),
+            ("shared wording", self.boilerplate.strip, lambda own, _: self.boilerplate.find(own)),
+            ("links, addresses or ids", without_references, references_lost),
         ]
         removed = []
-        for what, step in steps:
+        for kind, step, lost in steps:
             rest = step(text)
             if rest and rest not in (text, text.strip()):
+                passages = [" ".join(passage.split()) for passage in lost(text, rest)]
+                worded = [passage for passage in passages if any(map(str.isalnum, passage))]
+                removed += [(kind, sys.intern(passage)) for passage in worded or [""]]
                 text = rest
-                removed.append(what)
-        return text, removed
+        return text, tuple(removed)
 
     def _without_quotes(self, text: str) -> str:
         own = markup.without_quotes(text)
