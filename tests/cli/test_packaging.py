@@ -19,7 +19,7 @@ from workshop import ROOT, write_rows
 
 from ceil import __version__, errors
 from ceil.cli.workflow import run_workflow
-from ceil.experiments.baselines.word_vectors import embed_words
+from ceil.experiments.baselines.word_vectors import train_word_vectors
 from ceil.experiments.baselines.words import Words
 
 WHOLE, LIGHT = (
@@ -109,7 +109,7 @@ def test_what_python_3_14_lacks_says_so_when_it_is_asked_for(monkeypatch):
     with pytest.raises(errors.CeilError, match=r"3\.11 to 3\.13, or run `pip install snakemake`"):
         run_workflow([])
     with pytest.raises(errors.CeilError, match=r"3\.11 to 3\.13, or .* baselines\.word_vectors"):
-        embed_words(Words.of(tiny.TEXTS, False), None, 0)
+        train_word_vectors(Words.of(tiny.TEXTS, False), 0)
 
 
 def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_install(

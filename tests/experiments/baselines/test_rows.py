@@ -4,6 +4,7 @@ import csv
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import pytest
 import tiny
 
 from ceil.cluster import Task
+from ceil.experiments.baselines import hac, self_train, stcc
+from ceil.experiments.baselines.word_vectors import word_vectors
 from ceil.methods import METHODS
 from ceil.metrics import score_clusters
 from ceil.settings import BaselineSettings
@@ -99,3 +102,20 @@ for row in {ROWS}:
     )
     assert len(first.splitlines()) == 6
     assert first == second
+
+
+@pytest.mark.parametrize("row", [stcc.stcc, self_train.self_train, hac.hac_sd])
+def test_a_row_reads_the_word_vectors_that_it_is_given(row):
+    task, settings = Task(tiny.TEXTS, None, None, 5, seed=0), BaselineSettings(**QUICK)
+    same, other = (word_vectors(replace(task, seed=seed), settings) for seed in (0, 1))
+    alone = row(task, settings).confidence
+    assert np.array_equal(row(task, settings, same).confidence, alone)
+    assert not np.array_equal(row(task, settings, other).confidence, alone)
+
+
+def test_reclassification_starts_from_the_clusters_that_it_is_given():
+    task, settings = Task(tiny.TEXTS, None, None, 5, seed=0), BaselineSettings(**QUICK)
+    same, fewer = (hac.hac_sd(replace(task, n_clusters=k), settings) for k in (5, 2))
+    alone = hac.hac_sd_ic(task, settings).labels
+    assert np.array_equal(hac.hac_sd_ic(task, settings, same).labels, alone)
+    assert set(hac.hac_sd_ic(task, settings, fewer).labels) == {0, 1}

@@ -11,17 +11,17 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.linear_model import LogisticRegression
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.word_vectors import embed_words
+from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, filled, tf_idf
 from ceil.neighbours import cluster_sums, row_blocks, unit
-from ceil.runtime import track
+from ceil.runtime import Arrays, track
 from ceil.settings import BaselineSettings
 
 
-def hac_sd(task: Task, settings: BaselineSettings) -> Clustering:
+def hac_sd(task: Task, settings: BaselineSettings, vectors: Arrays | None = None) -> Clustering:
     """HAC_SD: agglomeration on similarities that are sparsified by their distribution."""
     words = Words.of(task.texts, settings.drop_stop_words)
-    known, table = embed_words(words, settings.word_vectors, task.seed)
+    known, table = embed_words(words, word_vectors(task, settings) if vectors is None else vectors)
     return agglomerate(unit(known.counts @ table), task.n_clusters)
 
 
@@ -93,9 +93,11 @@ _OUTLIERS = 0.1
 _CAP = 0.70, 0.85
 
 
-def hac_sd_ic(task: Task, settings: BaselineSettings) -> Clustering:
-    """HAC_SD_IC: HAC_SD, then iterative classification of its outliers."""
-    start = hac_sd(task, settings)
+def hac_sd_ic(
+    task: Task, settings: BaselineSettings, start: Clustering | None = None
+) -> Clustering:
+    """HAC_SD_IC: iterative classification of the outliers of HAC_SD's clusters, `start`."""
+    start = start or hac_sd(task, settings)
     counts = Words.of(task.texts, settings.drop_stop_words).counts
     return reclassify(counts, start, settings.rounds, np.random.default_rng(task.seed))
 

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.word_vectors import embed_words
+from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, filled, read_out
-from ceil.runtime import track
+from ceil.runtime import Arrays, track
 from ceil.settings import BaselineSettings
 from ceil.train.sccl import soft_assignment, target_distribution
 from ceil.train.training import Adam, seeded, shuffled_batches
@@ -26,9 +26,9 @@ _DEC_PASSES, _DEC_TOLERANCE = 5, 1e-4
 _DEC_RATE, _DEC_MOMENTUM = 0.1, 0.9
 
 
-def self_train(task: Task, settings: BaselineSettings) -> Clustering:
+def self_train(task: Task, settings: BaselineSettings, vectors: Arrays | None = None) -> Clustering:
     words = Words.of(task.texts, settings.drop_stop_words)
-    known, table = embed_words(words, settings.word_vectors, task.seed)
+    known, table = embed_words(words, word_vectors(task, settings) if vectors is None else vectors)
     inputs = torch.from_numpy(minmax_scale(sif(known.counts, table)).astype(np.float32))
     with seeded(task.seed, inputs.device) as random:
         encoder = pretrain(inputs, settings.epochs, random)

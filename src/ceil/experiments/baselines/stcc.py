@@ -13,10 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ceil.cluster import Clustering, Task
-from ceil.experiments.baselines.word_vectors import embed_words
+from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, read_out, tf_idf
 from ceil.neighbours import row_blocks
-from ceil.runtime import track
+from ceil.runtime import Arrays, track
 from ceil.settings import BaselineSettings
 from ceil.train.training import seeded, shuffled_batches
 
@@ -27,9 +27,9 @@ _RATE = 0.01
 _DROPOUT = 0.5
 
 
-def stcc(task: Task, settings: BaselineSettings) -> Clustering:
+def stcc(task: Task, settings: BaselineSettings, vectors: Arrays | None = None) -> Clustering:
     words = Words.of(task.texts, settings.drop_stop_words)
-    known, table = embed_words(words, settings.word_vectors, task.seed)
+    known, table = embed_words(words, word_vectors(task, settings) if vectors is None else vectors)
     bits = torch.from_numpy(binary_codes(words, task.n_clusters, task.seed)).float()
     with seeded(task.seed, bits.device) as random:
         network = DCNN(table)

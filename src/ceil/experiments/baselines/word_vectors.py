@@ -17,8 +17,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ceil.cluster import Task
 from ceil.errors import CeilError, require
 from ceil.experiments.baselines.words import Words
+from ceil.runtime import Arrays
+from ceil.settings import BaselineSettings
 
 _DIMENSIONS = 48
 _WINDOW = 8
@@ -27,13 +30,17 @@ _WORDS_READ = 1_200_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 8, 200
 
 
-def embed_words(words: Words, file: str | None, seed: int) -> tuple[Words, np.ndarray]:
+def word_vectors(task: Task, settings: BaselineSettings) -> Arrays:
+    """The vectors of the task's words, by word. Four rows read the same ones."""
+    words = Words.of(task.texts, settings.drop_stop_words)
+    if settings.word_vectors:
+        return read_word_vectors(Path(settings.word_vectors), set(words.vocabulary))
+    return train_word_vectors(words, task.seed)
+
+
+def embed_words(words: Words, vectors: Arrays) -> tuple[Words, np.ndarray]:
     """The texts with only the words that have a vector, and a row for each column of their
     counts."""
-    if file:
-        vectors = read_word_vectors(Path(file), set(words.vocabulary))
-    else:
-        vectors = train_word_vectors(words, seed)
     known = words.keeping(np.array([word in vectors for word in words.vocabulary], dtype=bool))
     if not known.vocabulary:
         return known, np.zeros((1, _DIMENSIONS), np.float32)
