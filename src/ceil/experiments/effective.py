@@ -1,0 +1,208 @@
+"""Which settings a run never reads, and why. They rerun nothing, and no sweep may vary them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from ceil.experiments.config import Dataset
+from ceil.methods import Method
+from ceil.settings import Settings
+
+
+@dataclass(frozen=True)
+class Unread:
+    #: Each is a `stage.key`, or a stage for all its keys. Spaces part them.
+    keys: str
+    #: Ends the sentence "The method never reads this, as …".
+    reason: str
+    #: Other settings, by `stage.key`, that lift this reason.
+    remedy: Mapping[str, Any] = field(default_factory=dict)
+
+
+_DEFAULTS = Settings()
+_LOOP = "filter aggregate verbalize classify"
+#: What decides the graph, and so the K that is chosen on it, is every key but these.
+_PARTITION = "graph.readouts graph.skew graph.refinements graph.balance"
+#: The baselines that read each key.
+_BASELINE_READERS = {
+    "word_vectors": {"stcc", "self_train", "hac_sd", "hac_sd_ic"},
+    "drop_stop_words": {"tfidf", "stcc", "self_train", "hac_sd", "hac_sd_ic"},
+    "bow_drop_stop_words": {"bow"},
+    "features": {"bow", "tfidf"},
+    "restarts": {"bow", "tfidf", "stcc", "self_train"},
+    "epochs": {"stcc", "self_train"},
+    "rounds": {"hac_sd_ic"},
+}
+
+
+def without_unread(
+    settings: Settings,
+    method: Method,
+    dataset: Dataset | None = None,
+    iterations: int | None = None,
+) -> Settings:
+    """The settings with the default for each value that the run never reads.
+
+    Some defaults are left open, so `Method.settled` comes after this.
+    """
+    resets: dict[str, dict[str, Any]] = {}
+    for path in unread(settings, method, dataset, iterations):
+        stage, key = path.split(".")
+        resets.setdefault(stage, {})[key] = getattr(getattr(_DEFAULTS, stage), key)
+    stages = {stage: replace(getattr(settings, stage), **own) for stage, own in resets.items()}
+    return replace(settings, **stages)
+
+
+def unread(
+    settings: Settings,
+    method: Method,
+    dataset: Dataset | None = None,
+    iterations: int | None = None,
+) -> dict[str, Unread]:
+    """Each `stage.key` that the run never reads, with the broadest reason.
+
+    Without a dataset or a number of iterations, those that no such run reads.
+    """
+    loops = bool(method.iterations) and iterations != 0
+    found: dict[str, Unread] = {}
+    for cause in (
+        *_of_clusterers(settings, method, dataset),
+        *_of_encoder(settings, method, dataset, loops),
+        *_of_loop(settings, method, loops),
+    ):
+        for name in cause.keys.split():
+            for path in [name] if "." in name else _keys_of(name):
+                found.setdefault(path, cause)
+    return found
+
+
+def _keys_of(stage: str, but: str = "") -> list[str]:
+    return [f"{stage}.{key.name}" for key in fields(getattr(_DEFAULTS, stage)) if key.name != but]
+
+
+def _because(
+    settings: Settings, path: str, keys: str, remedy: Any, also: Mapping[str, Any] = {}
+) -> Unread:
+    """For keys that the value at `path` leaves unread, and `remedy` there would not."""
+    stage, key = path.split(".")
+    reason = f"{path} is {getattr(getattr(settings, stage), key)}"
+    return Unread(keys, reason, {path: remedy, **also})
+
+
+def _chooses_k(method: Method, dataset: Dataset | None) -> bool:
+    return method.estimator is None and (dataset is None or dataset.k is None)
+
+
+def _of_clusterers(settings: Settings, method: Method, dataset: Dataset | None) -> Iterator[Unread]:
+    others = {"kmeans", "gmm", "sccl", "cdcc", "baselines"} - {method.section}
+    own = f"its own are under `{method.section}`"
+    yield Unread(" ".join(others), own if method.estimator is None else "it has its `parameters`")
+    yield Unread("graph.stability", "that key has no effect")
+    if method.section != "graph":
+        keys = _PARTITION if _chooses_k(method, dataset) else "graph"
+        yield Unread(keys, "it does not cluster with GRAPH")
+    elif not settings.graph.refinements:
+        yield _because(settings, "graph.refinements", "graph.balance", _DEFAULTS.graph.refinements)
+    if method.baseline:
+        for key, readers in _BASELINE_READERS.items():
+            if method.baseline not in readers:
+                yield Unread(f"baselines.{key}", "that is for other baselines")
+    if method.trains:
+        yield from _of_contrastive(settings, method.section)
+    if dataset and not dataset.divided:
+        yield Unread("scale", "the dataset is neither `streamed` nor grouped")
+
+
+def _of_contrastive(settings: Settings, stage: str) -> Iterator[Unread]:
+    own = getattr(settings, stage)
+
+    def because(key: str, keys: str, remedy: Any, also: Mapping[str, Any] = {}) -> Unread:
+        paths = " ".join(f"{stage}.{name}" for name in keys.split())
+        return _because(settings, f"{stage}.{key}", paths, remedy, also)
+
+    if own.views != "substitution":
+        whole = {} if settings.encoder.depth == "all" else {"encoder.depth": "all"}
+        yield because("views", "first_augmenter second_augmenter", "substitution", whole)
+    if own.views == "dropout" and settings.encoder.depth == "all":
+        reason = f"encoder.depth is all, where {stage}.views dropout takes the model's own rate"
+        yield Unread(f"{stage}.noise", reason, {f"{stage}.views": "words"})
+    if not own.neighbours:
+        yield because("neighbours", "hops lexical_weight", _DEFAULTS.sccl.neighbours)
+    if not own.contrast_weight:
+        yield because("contrast_weight", "temperature", 1)
+    if not own.cluster_weight:
+        yield because("cluster_weight", "reduction", 1)
+        if not getattr(own, "category_weight", 0):
+            heads = "" if own.projection else "head_rate"
+            yield because("cluster_weight", f"alpha sharpness {heads}", 1)
+    if stage == "cdcc" and not own.category_weight:
+        yield because("category_weight", "theta", 1)
+
+
+def _of_encoder(
+    settings: Settings, method: Method, dataset: Dataset | None, loops: bool
+) -> Iterator[Unread]:
+    encoder, compute, tunes = settings.encoder, settings.compute, method.trains or loops
+    # A divided dataset's clusters get names, which takes the encoder.
+    if method.baseline and dataset and not (dataset.divided or _chooses_k(method, dataset)):
+        keys = " ".join(["encoder", "pretrain", *_keys_of("compute", but="threads")])
+        yield Unread(keys, "it uses no encoder")
+    if dataset:
+        keys = "encoder.multilingual_model encoder.multilingual_revision"
+        if dataset.language != "en":
+            keys = "encoder.model encoder.revision"
+        yield Unread(keys, f"the dataset's language is {dataset.language}")
+
+    template = "encoder.template encoder.count_template"
+    if not method.prompted:
+        yield Unread(f"{template} encoder.prompted", "it reads the plain text")
+    elif not method.reads_template(encoder):
+        yield _because(settings, "encoder.prompted", template, True)
+
+    if not tunes:
+        keys = "encoder.depth encoder.layers encoder.vector compute.mixed_vectors"
+        yield Unread(keys, "it does not tune the encoder" + " in 0 iterations" * method.tunes)
+    elif encoder.depth == "all":
+        yield _because(settings, "encoder.depth", "encoder.layers", "top")
+    elif encoder.depth == "stream":
+        yield _because(settings, "encoder.depth", "compute.mixed_vectors", "top")
+    if not compute.mixed_precision:
+        yield _because(settings, "compute.mixed_precision", "compute.mixed_vectors", True)
+    if compute.device == "cpu" and not (tunes and encoder.depth != "stream"):
+        yield Unread("compute.mixed_precision", "a CPU uses it only to tune at depth top or all")
+    if not tunes and not settings.pretrain.steps:
+        yield Unread("compute.deterministic", "it trains no encoder")
+    if compute.device in {"cpu", "mps"}:
+        yield _because(settings, "compute.device", "compute.deterministic", "cuda")
+
+    if not settings.pretrain.steps:
+        yield _because(settings, "pretrain.steps", " ".join(_keys_of("pretrain", "steps")), 200)
+    elif not settings.pretrain.head_steps:
+        steps = _DEFAULTS.pretrain.head_steps
+        yield _because(settings, "pretrain.head_steps", "pretrain.head_learning_rate", steps)
+
+
+def _of_loop(settings: Settings, method: Method, loops: bool) -> Iterator[Unread]:
+    if not loops:
+        yield Unread(_LOOP, "it runs 0 iterations" if method.iterations else "it has no loop")
+    if settings.filter.method != "neighbours":
+        keys = "filter.neighbours filter.agreement filter.least filter.frozen"
+        yield _because(settings, "filter.method", keys, "neighbours")
+    if settings.filter.method != "search":
+        yield _because(settings, "filter.method", "filter.beta filter.mode", "search")
+
+    if settings.aggregate.method != "spread":
+        yield _because(settings, "aggregate.method", "aggregate.closeness", "spread")
+    if settings.aggregate.method != "delta":
+        yield _because(settings, "aggregate.method", "aggregate.delta", "delta")
+    # One's own clusterer may find another K than it is asked for.
+    if settings.aggregate.method == "none" and method.estimator is None:
+        yield _because(settings, "aggregate.method", "aggregate.next_k", "spread")
+
+    if settings.classify.head == "mlp":
+        keys = "verbalize classify.reads classify.backend classify.loss"
+        yield _because(settings, "classify.head", keys, "prompt")
+    if settings.encoder.vector == "mask":
+        yield _because(settings, "encoder.vector", "classify.reads", "residual")
+    if settings.encoder.depth == "all":
+        yield _because(settings, "encoder.depth", "classify.noise", "top")
