@@ -2,17 +2,26 @@
 
 import re
 import unicodedata
+import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-from dateutil import parser
 
-from ceil.errors import CeilError, quote, warn_of
-from ceil.io.cells import as_text
+from ceil.errors import CeilError, CeilWarning, quote, warn_of
+from ceil.io.cells import as_text, is_error, without_direction_marks
+from ceil.io.days import (
+    EPOCH,
+    EXCEL_EPOCH,
+    THREE_NUMBERS,
+    day_of,
+    day_parts,
+    respelled,
+    worded_days,
+)
 from ceil.text.corpus import is_missing
 
 _ORDERS = ("dmy", "mdy", "ymd")
@@ -22,52 +31,15 @@ _MOST_UNREAD = 0.2
 _MOST_CONTRARY = 0.05
 #: More spellings of days than this are no dates, and would take long to try.
 _MOST_DAYS = 50_000
-_LONGEST = 60
 _LISTED = 3
 _WAY_OUT = "--date-format (date_format in Python)"
 
-_TIME = re.compile(
-    r"(T|\b(at|um|à) |(?<!\d))\d{1,2}:\d\d(:\d\d([.,]\d+)?)?(?i:\s*[ap]\.? ?m\b\.?)?"
-    r"\s*(Z|UTC|[A-Z]{2,3}T\b)?\s*([+-]\d\d?:?\d{0,2})?(\s*[(\[].*)?|(?<=\d{8})T?\d{6}Z?$"
-)
-_NUMBER = re.compile(r"[0-9]+([.,][0-9]+)?|[0-9]\.[0-9]{6,}[eE]\+?[0-9]+")
-_THREE_NUMBERS = re.compile(
-    r"\D*(\d{1,2}|\d{4})[-/.\s年년]+(\d{1,2})[-/.\s月월]+(\d{1,2}|\d{4})(\D.*)?"
-)
-_EPOCH, _EXCEL_EPOCH = date(1970, 1, 1).toordinal(), date(1899, 12, 30).toordinal()
 #: What programs write for no date: zero in Unix, Excel and SQL Server.
-_NO_DATE = {_EPOCH - 1, _EPOCH, _EXCEL_EPOCH, _EXCEL_EPOCH + 1, _EXCEL_EPOCH + 2}
-_YEARS = range(1800, 2200)
+_NO_DATE = {EPOCH - 1, EPOCH, EXCEL_EPOCH, EXCEL_EPOCH + 1, EXCEL_EPOCH + 2}
+_MONTH = 31
 
-
-class _Words(parser.parserinfo):
-    """Months in English, German, French, Spanish, Italian, Portuguese and Dutch."""
-
-    JUMP: ClassVar = [*parser.parserinfo.JUMP, "de", "er"]
-    MONTHS: ClassVar = [
-        (*english, *others.split())
-        for english, others in zip(
-            parser.parserinfo.MONTHS,
-            [
-                "januar jänner janvier janv enero ene gennaio gen janeiro januari",
-                "februar février févr febrero febbraio fevereiro fev februari",
-                "märz mär mrz mars marzo março maart mrt",
-                "avril avr abril abr aprile",
-                "mai mayo maggio mag maio mei",
-                "juni juin junio giugno giu junho",
-                "juli juillet juil julio luglio lug julho",
-                "août agosto ago augustus",
-                "septembre septiembre settembre set setembro",
-                "oktober okt octobre octubre ottobre ott outubro out",
-                "novembre noviembre novembro",
-                "dezember dez décembre déc diciembre dic dicembre dezembro",
-            ],
-            strict=True,
-        )
-    ]
-
-
-_PARSER = parser.parser(_Words())
+#: How many rows hold each day, or each spelling of one.
+_Spellings = Counter[str | int]
 
 
 def read_days(
@@ -78,24 +50,21 @@ def read_days(
     `given` is an order, such as dmy or DD/MM/YYYY, or a `strptime` pattern. Cells that need none
     are read with or without it. The format that is returned reads a later file in the same way.
     """
-    texts = ["" if is_missing(cell) else as_text(cell) for cell in cells]
-    texts = [unicodedata.normalize("NFKC", text).strip() for text in texts]
     pattern = given if given and "%" in given else None
-    keys = {text: _day_part(text, pattern) for text in dict.fromkeys(texts)}
-    spellings = Counter(keys[text] for text in texts)
-    if len(spellings) > _MOST_DAYS:
-        raise CeilError(
-            f"The column {column!r} has over {_MOST_DAYS:,} different days, or cells that are no "
-            f"dates, such as {quote(texts[0])}. Choose another column."
-        )
+    texts, keys, spellings = _spell(cells, column, pattern)
     if given is None:
         given = order = _find_order(spellings, column)
+        if not given:
+            _warn_if_all_converted(cells, column)
     else:
         order = None if pattern else _order_of(given)
-    found = {key: _day(key, order) if isinstance(key, str) else key for key in spellings}
-    numbers = np.array([found[keys[text]] or 0 for text in texts], np.int64)
+    found = {key: day_of(key, order) for key in spellings}
+    found |= worded_days(key for key, day in found.items() if not day).items()
+    numbers = np.array([found[keys[text]] for text in texts], np.int64)
+    if given:
+        numbers = _swapped_back(texts, numbers, column)
     # A cell with no digit, such as "n/a", is as good as empty.
-    filled = [text for text in texts if re.search(r"[^\D0]", text)]
+    filled = [text for text in texts if re.search(r"[^\D0]", text) and not is_error(text)]
     unread = [text for text in filled if not found[keys[text]]]
     known = (numbers > 0) & ~np.isin(numbers, list(_NO_DATE))
     if not known.any() or len(unread) > _MOST_UNREAD * len(filled):
@@ -108,76 +77,127 @@ def read_days(
         list(map(quote, dict.fromkeys(unread))),
         _LISTED,
     )
-    days = (numbers - _EPOCH).astype("datetime64[D]")
+    days = (numbers - EPOCH).astype("datetime64[D]")
     days[~known | stray] = np.datetime64("NaT", "D")
     return days, given
 
 
-def _day_part(text: str, pattern: str | None) -> str | int:
-    """The day's ordinal where that is quick to tell. Else the text without its time, as many
-    cells then share it."""
-    day = _TIME.sub(" ", text[: _LONGEST * 2]).strip(" ,:@'\"")
-    for form in (text, day) if pattern else ():
-        with suppress(ValueError, re.error):
-            return _ordinal(datetime.strptime(form, pattern or ""))
-    return _from_number(float(day.replace(",", "."))) if _NUMBER.fullmatch(day) else day
+def in_one_format(
+    old: list[Any], earlier: str | None, new: list[Any], column: str, given: str | None = None
+) -> tuple[list[Any], list[Any], str | None]:
+    """Two files' cells, and a format that gives each of them the day that its own file does.
+
+    The new cells are written year first if that takes it, and then the old ones too.
+    """
+    with warnings.catch_warnings(action="ignore", category=CeilWarning):
+        old_days = read_days(old, column, earlier)[0]
+        later = given or later_format(new, column, earlier, np.nanmax(old_days))
+    with warnings.catch_warnings(record=True, action="always", category=CeilWarning) as caught:
+        new_days, later = read_days(new, column, later)
+    days, shared = np.append(old_days, new_days), earlier or later
+
+    def agree(cells: list[Any]) -> bool:
+        with suppress(CeilError), warnings.catch_warnings(action="ignore", category=CeilWarning):
+            return np.array_equal(read_days(cells, column, shared)[0], days, equal_nan=True)
+        return False
+
+    if agree(old + new):
+        return old, new, shared
+    for warning in caught or ():  # The cells that it is about will not be read again.
+        warnings.warn(warning.message, stacklevel=2)
+    new = _year_first(new, new_days)
+    return (old, new, shared) if agree(old + new) else (_year_first(old, old_days), new, None)
 
 
-def _from_number(number: float) -> int:
-    """The ranges of the ways to write a date as a number do not meet."""
-    if 10_000 <= number < 100_000:
-        return _EXCEL_EPOCH + int(number)
-    for per_second in (1, 10**3, 10**6, 10**9):
-        if 1e8 <= number / per_second < 4e9:
-            with suppress(ValueError):  # 202403041015 is no count of milliseconds.
-                if per_second == 10**3 and 199e9 < number < 210e9:
-                    return _ordinal(datetime.strptime(f"{number:.0f}", "%Y%m%d%H%M"))
-            return _EPOCH + int(number / per_second // 86_400)
-    digits = f"{number:.0f}"
-    with suppress(ValueError, KeyError):
-        if number.is_integer():
-            return _ordinal(
-                datetime.strptime(digits, {4: "%Y", 6: "%Y%m", 8: "%Y%m%d"}[len(digits)])
-            )
-    return 0
+def _year_first(cells: list[Any], days: np.ndarray) -> list[str | None]:
+    texts = ["" if is_missing(cell) else as_text(cell) for cell in cells]
+    return [
+        text or None if np.isnat(day) else respelled(text, day)
+        for text, day in zip(texts, days, strict=True)
+    ]
 
 
-def _day(text: str, order: str | None) -> int:
-    """The day's ordinal, or 0."""
-    with suppress(ValueError, ArithmeticError):
-        if match := _THREE_NUMBERS.fullmatch(text):
-            # dateutil would silently swap day and month in a cell that does not fit the order.
-            order = "ymd" if len(match[1]) == 4 else order
-            if not order and int(match[1]) != int(match[2]):
-                return 0
-            parts = dict(zip(order or "dmy", map(int, match.groups()[:3]), strict=True))
-            return _ordinal(date(_PARSER.info.convertyear(parts["y"]), parts["m"], parts["d"]))
-        if len(text) <= _LONGEST:
-            # A cell with no year gets the default's, which is refused.
-            return _ordinal(_PARSER.parse(text, default=datetime(4, 1, 1), ignoretz=True))
-    return 0
+def later_format(
+    cells: Sequence[Any], column: str, earlier: str | None, after: np.datetime64 | None = None
+) -> str | None:
+    """The format of a later file's dates, for `read_days`: the `earlier` one, unless they deny it.
+
+    `after` is the last of the earlier days.
+    """
+    spellings = _spell(cells, column, None)[2]
+    numbered = _in_need_of_order(spellings)
+    order = earlier and _order_of(earlier, strict=False)
+    if not numbered and earlier and "%" in earlier:
+        # A pattern that fits only some cells is no longer the file's.
+        by_pattern = _spell(cells, column, earlier)[2]
+        return None if any(isinstance(k, str) and day_of(k, None) for k in by_pattern) else earlier
+    if not numbered or order == "ymd":
+        return earlier
+    read = {own: [day_of(cell, own) for cell in numbered] for own in _ORDERS[:2]}
+    if not order or list(map(bool, read["dmy"])) != list(map(bool, read["mdy"])):
+        own = _find_order(spellings, column)
+        return earlier if own in (order, None) else own
+    (other,) = set(read) - {order}
+    usual, swapped = ([day for day in read[own] if day] or [0] for own in (order, other))
+    # A run of days, read in the wrong order, is one day in each of several months.
+    if np.ptp(usual) <= 4 * np.ptp(swapped) or np.ptp(swapped) > 12:
+        return earlier
+    if after is not None and not np.isnat(after):
+        last = EPOCH + int(after.astype("datetime64[D]").astype(int))
+        fits = [abs(max(swapped) - last) <= _MONTH and max(swapped) > last, min(usual) > last]
+        if fits[0] and not 0 < min(usual) - last <= _MONTH:
+            return other
+        if fits == [False, True] and min(usual) - last <= _MONTH:
+            return earlier
+    raise CeilError(
+        f"The new dates in {column!r} run from {_range(usual)} in the earlier order of day and "
+        f"month ({order}), and from {_range(swapped)} in the other ({other}). Give {_WAY_OUT} "
+        "the one that is right."
+    )
 
 
-def _ordinal(day: date) -> int:
-    return day.toordinal() if day.year in _YEARS else _EPOCH if day.year in (1, 9999) else 0
+def _spell(
+    cells: Sequence[Any], column: str, pattern: str | None
+) -> tuple[list[str], dict[str, str | int], _Spellings]:
+    """The cells as texts, each text's day or spelling of one, and how many rows hold those."""
+    texts = ["" if is_missing(cell) else as_text(cell) for cell in cells]
+    texts = [without_direction_marks(unicodedata.normalize("NFKC", text)).strip() for text in texts]
+    keys = day_parts(dict.fromkeys(texts), pattern)
+    spellings = Counter(keys[text] for text in texts)
+    if len(spellings) > _MOST_DAYS:
+        raise CeilError(
+            f"The column {column!r} has over {_MOST_DAYS:,} different days, or cells that are no "
+            f"dates, such as {quote(texts[0])}. Choose another column."
+        )
+    return texts, keys, spellings
 
 
-def _order_of(given: str) -> str:
+def _in_need_of_order(spellings: Iterable[str | int]) -> list[str]:
+    """Those such as 03/04/2024."""
+    matches = [THREE_NUMBERS.fullmatch(key) for key in spellings if isinstance(key, str)]
+    return [match[0] for match in matches if match and len(match[1]) < 4]
+
+
+def _range(days: Collection[int]) -> str:
+    return " to ".join(str(date.fromordinal(day)) for day in (min(days), max(days)))
+
+
+def _order_of(given: str, *, strict: bool = True) -> str | None:
     """From dmy, or from DD/MM/YYYY hh:mm."""
-    order = "".join(dict.fromkeys(re.findall("[dmy]", given.lower())))
-    if order not in _ORDERS:
+    letters = "".join(re.findall("%-?([dmyY])", given)) if "%" in given else given
+    order = "".join(dict.fromkeys(re.findall("[dmy]", letters.lower())))
+    if order not in _ORDERS and strict:
         raise CeilError(
             f"{quote(given)} is no format of dates. Give {_WAY_OUT} dmy, mdy, ymd, or a pattern "
             "such as '%d.%m.%Y'."
         )
-    return order
+    return order if order in _ORDERS else None
 
 
-def _find_order(spellings: Counter[str | int], column: str) -> str | None:
+def _find_order(spellings: _Spellings, column: str) -> str | None:
     """The order of the cells such as 03/04/2024, where they leave only one."""
-    matches = [_THREE_NUMBERS.fullmatch(key) for key in spellings if isinstance(key, str)]
-    cells = [match[0] for match in matches if match and len(match[1]) < 4]
-    read = {order: {c: day for c in cells if (day := _day(c, order))} for order in _ORDERS}
+    cells = _in_need_of_order(spellings)
+    read = {order: {c: day for c in cells if (day := day_of(c, order))} for order in _ORDERS}
     if not any(read.values()):
         return None
 
@@ -202,7 +222,6 @@ def _find_order(spellings: Counter[str | int], column: str) -> str | None:
             f"first in {quote(only['mdy'][0])}. Export the dates in one form, such as 2024-03-31."
         )
     if only[order]:
-        _check_not_half_converted(spellings, only[order], cells, column)
         return order
     for cell, day in read["dmy"].items():
         if day != (swapped := read["mdy"][cell]):
@@ -215,17 +234,60 @@ def _find_order(spellings: Counter[str | int], column: str) -> str | None:
     return None
 
 
-def _check_not_half_converted(
-    spellings: Counter[str | int], telling: list[str], cells: list[str], column: str
-) -> None:
+def _swapped_back(texts: list[str], numbers: np.ndarray, column: str) -> np.ndarray:
     """A spreadsheet that expects the other order swaps days up to 12, and leaves the rest text."""
-    typed = {day for key in spellings if (day := _day(key, None) if isinstance(key, str) else key)}
-    months_as_days = len(typed) > 5 and all(date.fromordinal(day).day <= 12 for day in typed)
-    if months_as_days and len(telling) == len(cells):
-        raise CeilError(
-            f"In the column {column!r}, only dates after the 12th are text, as {quote(cells[0])} "
-            "is. A spreadsheet has likely swapped day and month in the others. Use the file as it "
-            f"was exported, or give {_WAY_OUT} to take the cells as they are."
+    parts = day_parts(dict.fromkeys(texts), None)
+    numbered = set(_in_need_of_order(parts.values()))
+    is_text = np.array([parts[text] in numbered for text in texts], bool)
+    dated = (numbers > 0) & ~np.isin(numbers, list(_NO_DATE))
+    days = {int(number): date.fromordinal(number) for number in np.unique(numbers[dated])}
+    swapped = {
+        number: date(day.year, day.day, day.month).toordinal()
+        for number, day in days.items()
+        if day.day <= 12
+    }
+    early, left, made = np.isin(numbers, list(swapped)), dated & is_text, dated & ~is_text
+    if not left.any() or not made.any():
+        return numbers
+    if max(early[left].mean(), 1 - early[made].mean()) > _MOST_CONTRARY:
+        return numbers
+    # The right reading lies among the days that stayed text.
+    first, last = numbers[left].min() - _MONTH, numbers[left].max() + _MONTH
+    moved = [
+        int(number) for number in np.unique(numbers[made & early]) if swapped[number] != number
+    ]
+    gain = sum(int(first <= swapped[n] <= last) - int(first <= n <= last) for n in moved)
+    if gain < 0 or not moved:
+        return numbers
+    example = f"{days[moved[0]]} for {date.fromordinal(swapped[moved[0]])}"
+    if gain == 0 and len(moved) <= 5:
+        warn_of(
+            f"In the column {column!r}, only dates after the 12th are text. The others are taken "
+            "as they are, but check that no spreadsheet has swapped their day and month",
+            [example],
+        )
+        return numbers
+    warn_of(
+        f"In the column {column!r}, only dates after the 12th are text, so a spreadsheet has "
+        f"swapped day and month in the others ({(made & np.isin(numbers, moved)).sum():,} rows). "
+        "They are swapped back for counting",
+        [f"it has {example}"],
+    )
+    return np.where(made, [swapped.get(number, number) for number in numbers.tolist()], numbers)
+
+
+def _warn_if_all_converted(cells: Sequence[Any], column: str) -> None:
+    """With no day after the 12th, no cell is left as text to tell a swap from monthly dates."""
+    days = {date(c.year, c.month, c.day) for c in cells if type(c) in (date, datetime)}
+    if (
+        len(days) > 2
+        and len({(day.year, day.day) for day in days}) == 1
+        and 1 < min(days).day <= 12
+    ):
+        warn_of(
+            f"The dates in {column!r} are all on day {min(days).day} of a month, as when a "
+            f"spreadsheet has swapped day and month. If it has, give {_WAY_OUT} '%Y-%d-%m'",
+            [_range([day.toordinal() for day in days])],
         )
 
 
