@@ -58,8 +58,10 @@ def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple
         own, voters = settings.filter, None
         if own.frozen:
             voters, _ = frozen_neighbours(task.texts, encoder.encodings, own.neighbours)
-        kept = filter_clusters(vectors, found.labels, own, task.guidance, voters)
-        classes = aggregate_clusters(vectors, found.labels, kept, settings.aggregate, task.guidance)
+        kept = filter_clusters(vectors, found.labels, own, task.guidance, voters, task.texts)
+        classes = aggregate_clusters(
+            vectors, found.labels, kept, settings.aggregate, task.guidance, task.texts
+        )
         words = verbalize(task.texts, classes, encoder.encodings.vocabulary, settings.verbalize)
         seed = derive_seed(task.seed, encoder.iteration, "classify")
         weights = classify(encoder, classes, words, settings.classify, seed)

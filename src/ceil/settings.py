@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Lt
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, StringConstraints
 
 from ceil.errors import CeilError
 
@@ -30,6 +30,9 @@ Weight = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Le(1)]
 Rate = Annotated[float, Ge(0), Lt(1)]
 Cosine = Annotated[float, Ge(-1), Le(1)]
+IMPORT_PATH = r"^\w+([.:]\w+)+$"
+#: Names a function of one's own, as `module.function`.
+Own = Annotated[str, StringConstraints(pattern=IMPORT_PATH)]
 #: Snakemake's `--config` leaves nested values as strings.
 _SPELLED = {"true": True, "false": False}
 Switch = Annotated[
@@ -66,6 +69,8 @@ class EncoderSettings:
     template: str = "[MASK] [X]"
     #: Whether those rows read it. `auto` gives the plain text to SCCL_CEIL and CDCC_CEIL.
     prompted: Switch = "auto"
+    #: Put before every text, as e5's `"query: "`. Empty for the model's own prompt, if it has one.
+    prefix: str | None = None
     #: Tokens a text, up to the model's own limit. Longer texts are cut.
     max_length: Annotated[int, Ge(4)] = 128
     #: Whether the template's own tokens count towards `max_length`.
@@ -156,6 +161,10 @@ class SCCLSettings:
     restarts: Count = 2
     #: Also start k-means from Ward's tree on a sample. The least inertia wins.
     ward_start: bool = True
+    #: [Your own loss](extending.md#stages), as `module.function`; empty for the paper's.
+    loss: Own | None = None
+    #: Keyword arguments for a function of your own.
+    parameters: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -168,8 +177,8 @@ class CDCCSettings(SCCLSettings):
 
 @dataclass(frozen=True)
 class FilterSettings:
-    #: Keep texts whose `neighbours` agree, those that the paper's `search` finds, or all (`none`).
-    method: Literal["neighbours", "search", "none"] = "neighbours"
+    #: Agreeing `neighbours`, the paper's `search`, `none`, or [your own](extending.md#stages).
+    method: Literal["neighbours", "search", "none"] | Own = "neighbours"
     #: How many nearest neighbours vote.
     neighbours: Count = 10
     #: The share of them that must lie in the text's cluster.
@@ -182,6 +191,8 @@ class FilterSettings:
     mode: Literal["above", "at_least"] = "above"
     #: Find the voting neighbours in GRAPH's frozen views. `auto` does so for GMM_CEIL alone.
     frozen: Switch = "auto"
+    #: Keyword arguments for a function of your own.
+    parameters: dict[str, Any] = field(default_factory=dict)
 
 
 #: What `aggregate.closeness` and `classify.steps` are when left empty.
@@ -192,14 +203,16 @@ AFTER_TUNING = 1.0, 12
 
 @dataclass(frozen=True)
 class AggregateSettings:
-    #: Merge centroids that are close for their clusters' `spread`, above `delta`, or `none`.
-    method: Literal["spread", "delta", "none"] = "spread"
+    #: Merge centroids by their `spread` or `delta`; `none`; or [your own](extending.md#stages).
+    method: Literal["spread", "delta", "none"] | Own = "spread"
     #: `spread` merges above this × cohesion. Empty for 0.93, or 1 after SCCL and CDCC.
     closeness: Positive | None = None
     #: δ: `delta` merges above this cosine.
     delta: Cosine = 0.95
     #: The next iteration asks for the `same` K, or for as many clusters as are left when `merged`.
     next_k: Literal["same", "merged"] = "same"
+    #: Keyword arguments for a function of your own.
+    parameters: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -208,18 +221,22 @@ class VerbalizeSettings:
     n_words: Count = 10
     #: Whole `words`, or single vocabulary `tokens`.
     unit: Literal["words", "tokens"] = "words"
+    #: Rank each class's words by `tfidf`, or by [your own](extending.md#stages) function.
+    method: Literal["tfidf"] | Own = "tfidf"
+    #: Keyword arguments for a function of your own.
+    parameters: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ClassifySettings:
-    #: Score label words at the mask (`prompt`), or classes by a fresh `mlp`, which ignores `loss`.
+    #: Score label words at the mask (`prompt`), or classes by a fresh `mlp`, which has no Eq. 8.
     head: Literal["prompt", "mlp"] = "prompt"
     #: Score label words against the `vector` that is clustered, or against the read `token` alone.
     reads: Literal["vector", "token"] = "token"
     #: What computes the prompt's class scores. `openprompt` needs `make install-openprompt`.
     backend: Literal["native", "openprompt"] = "native"
-    #: Cross-entropy over `classes` on mean word scores, or Eq. 8 over the whole `vocabulary`.
-    loss: Literal["classes", "vocabulary"] = "classes"
+    #: Cross-entropy over `classes`, Eq. 8 over the `vocabulary`, or [yours](extending.md#stages).
+    loss: Literal["classes", "vocabulary"] | Own = "classes"
     #: The most gradient steps an iteration. Empty for 60, or 12 after SCCL and CDCC.
     steps: Count | None = None
     #: The most passes over the texts, which ends training sooner on small datasets.
@@ -230,6 +247,8 @@ class ClassifySettings:
     learning_rate: Positive = 1e-3
     #: The share of tokens dropped from cached states while training.
     noise: Rate = 0.2
+    #: Keyword arguments for a function of your own.
+    parameters: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from ceil.errors import CeilError
+from ceil.own import OWN_KEYS
 from ceil.settings import Settings, check_template
 
 Parsed = TypeVar("Parsed")
@@ -20,8 +21,7 @@ def parse_settings(*layers: Mapping[str, Any], where: str = "") -> Settings:
     merged: dict[str, Any] = {}
     for layer in layers:
         for section, values in layer.items():
-            earlier = merged.get(section, {})
-            merged[section] = {**earlier, **values} if isinstance(values, Mapping) else values
+            merged[section] = _laid_over(section, merged.get(section, {}), values)
     settings = parse(Settings, merged, where)
     try:
         check_template(settings.encoder.template)
@@ -48,12 +48,25 @@ def parse_settings(*layers: Mapping[str, Any], where: str = "") -> Settings:
         )
     if settings.classify.backend == "openprompt":
         for key, needed in {"head": "prompt", "loss": "classes"}.items():
-            if (given := getattr(settings.classify, key)) != needed:
+            if (given := getattr(settings.classify, key)) in {"mlp", "vocabulary"}:
                 raise CeilError(
                     f"{where}classify.{key}: OpenPrompt's verbalizer has no {given!r} {key}. "
                     f"Choose {needed!r}, or set classify.backend to 'native'."
                 )
     return settings
+
+
+def _laid_over(section: str, earlier: Any, values: Any) -> Any:
+    """A layer may change one of a function's parameters. Another function starts with none."""
+    if not isinstance(values, Mapping) or not isinstance(earlier, Mapping):
+        return values
+    merged = {**earlier, **values}
+    if key := OWN_KEYS.get(section):
+        same = earlier.get(key, merged.get(key)) == merged.get(key)
+        layers = [earlier.get("parameters", {}) if same else {}, values.get("parameters", {})]
+        if all(isinstance(layer, Mapping) for layer in layers):
+            merged["parameters"] = {**layers[0], **layers[1]}
+    return merged
 
 
 def parse(kind: type[Parsed], values: Mapping[str, Any], where: str = "") -> Parsed:

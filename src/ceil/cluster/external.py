@@ -1,5 +1,6 @@
 """A user's own scikit-learn clusterer, as a method."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -24,15 +25,20 @@ def count_parameter(clusterer: Any) -> str | None:
 
 
 def cluster(task: Task, clusterer: Any) -> Clustering:
-    """Fit a copy, with the task's K and seed. Noise and new texts go to the nearest centroid."""
+    """Fit a copy, with the task's K and seed. Noise and new texts go to the nearest centroid.
+
+    A `fit_predict` that has the parameter `texts` gets them too.
+    """
     name, own = type(clusterer).__name__, clone(clusterer, safe=False)
     if hasattr(own, "get_params"):
         unset = [key for key, value in own.get_params().items() if value is None]
         own.set_params(**{key: task.seed for key in unset if key.endswith("random_state")})
     if task.n_clusters and (parameter := count_parameter(own)):
         own.set_params(**{parameter: task.n_clusters})
+    asks = "texts" in inspect.signature(own.fit_predict).parameters
+    texts = {"texts": list(task.texts)} if asks else {}
     try:
-        found = np.asarray(own.fit_predict(task.vectors.copy()))
+        found = np.asarray(own.fit_predict(task.vectors.copy(), **texts))
     except ValueError as error:
         raise CeilError(f"{name} refused the texts' vectors: {error}") from error
     if found.shape != (len(task.texts),) or found.dtype.kind not in "iu":

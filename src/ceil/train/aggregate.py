@@ -1,9 +1,13 @@
 """Data aggregation: merge clusters that are parts of one class, for the classifier's sake."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ceil.errors import CeilError
 from ceil.guidance import Guidance
 from ceil.neighbours import cluster_sums, unit
+from ceil.own import is_import_path, own_function
 from ceil.settings import CLOSENESS, AggregateSettings
 
 
@@ -13,6 +17,7 @@ def aggregate_clusters(
     kept: np.ndarray,
     settings: AggregateSettings,
     guidance: Guidance | None = None,
+    texts: Sequence[str] = (),
 ) -> np.ndarray:
     """Each text's training class, numbered from 0; −1 for a text that the filter dropped.
 
@@ -20,7 +25,11 @@ def aggregate_clusters(
     Two classes always remain: a classifier learns nothing from one. No merge joins two known
     classes, or the ends of a cannot-link.
     """
-    n_clusters = labels.max() + 1
+    if is_import_path(settings.method):
+        return _own_aggregation(vectors, labels, kept, settings, texts)
+    # One's own filter may leave a cluster with no text.
+    present = np.unique(labels[kept])
+    labels, n_clusters = np.searchsorted(present, labels).clip(max=len(present) - 1), len(present)
     classes = np.arange(n_clusters)
     if settings.method == "spread":
         vectors = unit(vectors - vectors.mean(axis=0))
@@ -56,3 +65,21 @@ def aggregate_clusters(
         above[stays] = above[:, stays] = excess(np.array([stays]))[0]
         above[goes] = above[:, goes] = -np.inf
     return np.where(kept, np.unique(classes, return_inverse=True)[1][labels], -1)
+
+
+def _own_aggregation(
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    kept: np.ndarray,
+    settings: AggregateSettings,
+    texts: Sequence[str],
+) -> np.ndarray:
+    where, own = "aggregate.method", settings.method
+    merge = own_function(own, settings.parameters, where, 3, texts=texts)
+    classes = np.asarray(merge(unit(vectors), labels.copy(), kept.copy()))
+    if classes.shape != labels.shape or classes.dtype.kind not in "iu":
+        raise CeilError(f"{where}: {own} must return a whole number for each text.")
+    taught = kept & (classes >= 0)
+    if len(present := np.unique(classes[taught])) < min(2, len(np.unique(labels))):
+        raise CeilError(f"{where}: {own} left fewer than two classes to learn. Merge less.")
+    return np.where(taught, np.searchsorted(present, classes), -1)

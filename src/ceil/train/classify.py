@@ -9,11 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ceil.own import is_import_path
 from ceil.runtime import Arrays
 from ceil.settings import CLASSIFY_STEPS, ClassifySettings
 from ceil.train.encodings import EncoderState
 from ceil.train.layer import Head
 from ceil.train.open_prompt import OpenPromptScorer
+from ceil.train.own_loss import own_loss
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder
 from ceil.train.verbalize import LabelWord
@@ -39,6 +41,9 @@ def classify(
     over_vocabulary = settings.head == "prompt" and settings.loss == "vocabulary"
     if over_vocabulary:
         token_ids, shares = map(encoder.tensor, label_shares(words))
+    class_loss: Callable[[Tensor, Tensor], Tensor] = functional.cross_entropy
+    if is_import_path(settings.loss):
+        class_loss = own_loss(settings.loss, settings.parameters, "classify.loss", 2)
 
     with seeded(seed, encoder.device, state.compute.deterministic) as random:
         noise = Noise(settings.noise, random)
@@ -53,7 +58,7 @@ def classify(
             scores, targets = score(rows, noise), encoder.tensor(classes[rows])
             if over_vocabulary:
                 return vocabulary_loss(scores, token_ids, shares[targets])
-            return functional.cross_entropy(scores, targets)
+            return class_loss(scores, targets)
 
         rows = np.flatnonzero(classes >= 0)
         batches = shuffled_batches(
@@ -70,7 +75,7 @@ def prompt_scorer(
     if settings.backend == "openprompt":
         return OpenPromptScorer(encoder, words, settings.reads)
     head = Head(encoder.encodings, encoder.device)
-    if settings.loss == "classes":
+    if settings.loss != "vocabulary":
         token_ids, shares = map(encoder.tensor, label_shares(words))
         # A mean of token scores is the score of the tokens' mean embedding.
         outputs, bias = shares @ head.words[token_ids].float(), shares @ head.bias[token_ids]

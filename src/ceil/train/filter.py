@@ -1,9 +1,13 @@
 """Data filtering: which texts are sure enough of their cluster to teach the classifier."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ceil.errors import CeilError
 from ceil.guidance import Guidance
 from ceil.neighbours import nearest_neighbours, row_blocks, unit
+from ceil.own import is_import_path, own_function
 from ceil.settings import FilterSettings
 
 #: The most texts that arrows run from, so that a huge cluster costs time linear in its size.
@@ -16,8 +20,9 @@ def filter_clusters(
     settings: FilterSettings,
     guidance: Guidance | None = None,
     voters: np.ndarray | None = None,
+    texts: Sequence[str] = (),
 ) -> np.ndarray:
-    """Whether each text is kept. Every cluster keeps one at least, and all constrained ones.
+    """Whether each text is kept. All constrained ones are; and by ceil's filters, one a cluster.
 
     `voters` (texts × neighbours) take the place of the nearest neighbours in `vectors`.
     """
@@ -25,6 +30,9 @@ def filter_clusters(
     if settings.method == "none" or len(labels) == 1:
         return kept
     vectors = unit(vectors)
+    if is_import_path(settings.method):
+        kept = _own_filter(vectors, labels, settings, texts)
+        return kept | guidance.bound if guidance else kept
     if settings.method == "neighbours":
         if voters is None:
             voters, _ = nearest_neighbours(vectors, settings.neighbours)
@@ -39,6 +47,21 @@ def filter_clusters(
                 settings.agreement, np.quantile(shares, 1 - settings.least)
             )
     return kept | guidance.bound if guidance else kept
+
+
+def _own_filter(
+    vectors: np.ndarray, labels: np.ndarray, settings: FilterSettings, texts: Sequence[str]
+) -> np.ndarray:
+    keep = own_function(settings.method, settings.parameters, "filter.method", 2, texts=texts)
+    kept = np.asarray(keep(vectors, labels.copy()))
+    if kept.shape != labels.shape or kept.dtype != bool:
+        raise CeilError(f"filter.method: {settings.method} must return a boolean for each text.")
+    if len(np.unique(labels[kept])) < min(2, len(np.unique(labels))):
+        raise CeilError(
+            f"filter.method: {settings.method} kept texts of fewer than two clusters, from which "
+            "no classifier can learn. Loosen it."
+        )
+    return kept
 
 
 def graph_search(vectors: np.ndarray, settings: FilterSettings) -> np.ndarray:

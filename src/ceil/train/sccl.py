@@ -13,6 +13,7 @@ from ceil.cluster.kmeans import assign, kmeans
 from ceil.neighbours import relative_gaps
 from ceil.settings import SCCLSettings
 from ceil.train.frozen import frozen_neighbours
+from ceil.train.own_loss import Batch, own_loss
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder, change_words
 
@@ -82,6 +83,7 @@ def tune_and_cluster(
     start = kmeans(sample, task.n_clusters, 1, task.seed, ward=settings.ward_start)
     assert task.encoder
     encoder = task.encoder.open()
+    own = settings.loss and own_loss(settings.loss, settings.parameters, f"{name}.loss", 1)
     with seeded(task.seed, encoder.device, encoder.compute.deterministic) as random:
         centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
         head = _projection(task.vectors.shape[1], settings.projection).to(encoder.device)
@@ -91,7 +93,8 @@ def tune_and_cluster(
             first, second = encoder(pairs.ravel(), noise)[0].chunk(2)
             vectors = encoder(pairs[0], Noise(0, random))[0] if settings.clean_pass else first
             soft = soft_assignment(vectors, centres, settings.alpha, settings.sharpness)
-            return loss(vectors, head(first), head(second), soft)
+            terms = vectors, head(first), head(second), soft
+            return own(Batch(*terms, centres, loss(*terms))) if own else loss(*terms)
 
         optimizers = [
             Adam(encoder.parameters(), settings.learning_rate),
@@ -135,7 +138,10 @@ def _pair_batches(
     if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
         assert task.encoder
         encodings = task.encoder.encodings
-        nearest, cosines = frozen_neighbours(task.texts, encodings, count, settings.lexical_weight)
+        found = frozen_neighbours(
+            task.texts, encodings, settings.neighbours, settings.lexical_weight
+        )
+        nearest, cosines = (each[:, :count] for each in found)
         odds = -_SHARPNESS * relative_gaps(cosines)
         for _ in range(settings.hops):
             drawn = odds[second] + random.gumbel(size=(*second.shape, count))

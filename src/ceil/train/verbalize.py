@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from ceil.encoding.tokens import Vocabulary
+from ceil.errors import CeilError
+from ceil.own import is_import_path, own_function
 from ceil.settings import VerbalizeSettings
 from ceil.text.words import split_words
 
@@ -20,7 +22,7 @@ class LabelWord:
     rank: int
     word: str
     token_ids: list[int]
-    #: Its TF-IDF in the class.
+    #: Its TF-IDF in the class; 1 from a verbalizer of one's own.
     weight: float
 
 
@@ -28,6 +30,8 @@ def verbalize(
     texts: Sequence[str], classes: np.ndarray, vocabulary: Vocabulary, settings: VerbalizeSettings
 ) -> list[LabelWord]:
     """Each class's n words of highest TF-IDF. A class is one document; class −1 is left out."""
+    if is_import_path(settings.method):
+        return _own_words(texts, classes, vocabulary, settings)
     counts: list[Counter[str]] = [Counter() for _ in range(classes.max() + 1)]
     rows = np.flatnonzero(classes >= 0).tolist()
     tokenizer: Any = vocabulary.tokenizer
@@ -44,13 +48,37 @@ def verbalize(
     def ids_of(term: str) -> list[int]:
         if settings.unit == "tokens":
             return [tokenizer.token_to_id(term)]
-        return vocabulary.ids([f" {term}"])[0] or [vocabulary.special["unk"]]
+        return _word_ids(term, vocabulary)
 
     return [
         LabelWord(cluster, rank, term, ids_of(term), weight)
         for cluster, ranked in enumerate(rank_by_tfidf(counts))
         for rank, (term, weight) in enumerate(ranked[: settings.n_words])
     ]
+
+
+def _own_words(
+    texts: Sequence[str], classes: np.ndarray, vocabulary: Vocabulary, settings: VerbalizeSettings
+) -> list[LabelWord]:
+    choose = own_function(settings.method, settings.parameters, "verbalize.method", 2)
+    rankings = list(choose(list(texts), classes.copy()))
+    if len(rankings) != classes.max() + 1 or not all(
+        not isinstance(words, str) and len(words) and all(isinstance(word, str) for word in words)
+        for words in rankings
+    ):
+        raise CeilError(
+            f"verbalize.method: {settings.method} must return a list of one word or more for "
+            f"each of the {classes.max() + 1} classes."
+        )
+    return [
+        LabelWord(cluster, rank, str(word), _word_ids(word, vocabulary), 1.0)
+        for cluster, words in enumerate(rankings)
+        for rank, word in enumerate(words[: settings.n_words])
+    ]
+
+
+def _word_ids(word: str, vocabulary: Vocabulary) -> list[int]:
+    return vocabulary.ids([f" {word}"])[0] or [vocabulary.special["unk"]]
 
 
 def rank_by_tfidf(counts: Sequence[Counter[str]]) -> list[list[tuple[str, float]]]:

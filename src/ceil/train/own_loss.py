@@ -1,0 +1,40 @@
+"""What a researcher's own loss is given, and must return."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor
+
+from ceil.errors import CeilError
+from ceil.own import own_function
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One step of SCCL or CDCC. Gradients flow through all of it."""
+
+    #: The vectors that are clustered (texts × width).
+    vectors: Tensor
+    #: Each text's two views, after any projection head.
+    first: Tensor
+    second: Tensor
+    #: Eq. 3's assignments (texts × clusters), and the centres (clusters × width).
+    soft: Tensor
+    centres: Tensor
+    #: The method's own loss under the run's settings.
+    paper_loss: Tensor
+
+
+def own_loss(
+    path: str, parameters: Mapping[str, Any], where: str, n_arguments: int
+) -> Callable[..., Tensor]:
+    function = own_function(path, parameters, where, n_arguments)
+
+    def checked(*arguments: Any) -> Tensor:
+        loss = function(*arguments)
+        if not isinstance(loss, Tensor) or loss.ndim or not loss.requires_grad:
+            raise CeilError(f"{where}: {path} must return one number, as a tensor with a gradient.")
+        return loss
+
+    return checked
