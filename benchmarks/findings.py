@@ -24,7 +24,7 @@ DAYS, SIZE = np.arange(180), 100
 
 def with_one_of_size(tally):
     """The tally, a cluster of it that has `SIZE` rows, and these rows."""
-    labels = np.where(tally.outliers, -1, tally.labels)
+    labels = tally.labels.copy()
     cluster = np.abs(np.bincount(labels[labels >= 0]) - SIZE).argmin()
     own = np.lexsort((labels < 0, labels != cluster))[:SIZE]
     labels[labels == cluster] = -1

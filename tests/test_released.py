@@ -121,6 +121,10 @@ def test_every_public_name_and_flag_is_documented():
 def test_a_stored_model_assigns_new_texts_as_it_did(stored, folder):
     run("predict", f"{folder}/model", "new.csv", "--out=now", "--model=encoder", "--device=cpu")
     expected = pd.read_csv(f"{folder}.csv")
+    if "theme" in expected:  # 0.2.0 gave a non-answer its nearest cluster.
+        empty, numbers = expected["text"].isna(), ["cluster", "theme", "subcluster"]
+        expected.loc[empty, numbers] = -1
+        expected.loc[empty, ["confidence", *(f"{name}_name" for name in numbers)]] = np.nan
     found = pd.read_csv("now/assignments.csv")
     pd.testing.assert_frame_equal(found, expected, atol=1e-3)
 

@@ -53,12 +53,13 @@ def edit_codebook(
         free = _key(name) not in taken - {_key(was)}
         if sizes[theme] == 1 and theme_names[theme] == was and free:
             theme_names[theme] = name
-    labels, second = (np.append(target, -1)[codebook.seen[name]] for name in ("labels", "second"))
+    numbered = codebook.seen.keys() & {"labels", "second", "blind_labels"}
+    seen = codebook.seen | {name: np.append(target, -1)[codebook.seen[name]] for name in numbered}
     return replace(
         codebook,
         clusters=clusters,
         state=codebook.state | {NUMBERS: target[codebook.state[NUMBERS]]},
-        seen=codebook.seen | {"labels": labels, "second": np.where(second == labels, -1, second)},
+        seen=seen | {"second": np.where(seen["second"] == seen["labels"], -1, seen["second"])},
         second=codebook.second | {"numbers": target[codebook.second["numbers"]]},
         levels=Levels(
             theme_of, theme_names, subcluster_names, levels.arrays | {"parents": target[parents]}

@@ -25,7 +25,7 @@ from ceil.counting import Counts, Tally, assignment_table, given_periods, given_
 from ceil.editing import edit_codebook
 from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote
-from ceil.fitting import Recipe, fit_codebook
+from ceil.fitting import Recipe, are_codes, fit_codebook
 from ceil.groups import GroupedCodebook, fit_groups
 from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
 from ceil.io.categories import given_categories
@@ -41,8 +41,8 @@ from ceil.text.corpus import Corpus
 from ceil.updating import update_codebook
 from ceil.validation import check_choice, parse_settings
 
-#: The first texts are a random sample, and enough to tell the languages.
-_LANGUAGE_SAMPLE = 2000
+#: The first texts are a random sample, and enough to tell the languages, and codes from answers.
+_SAMPLE = 2000
 _Texts = Iterable[str | None] | Corpus
 _Pairs = Iterable[Iterable[int | str]]
 
@@ -62,7 +62,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         texts into vectors. None takes an English or a multilingual one, as the texts need.
     raw : bool
         Take the texts as they are: remove no markup, signatures or the like, and fit on every
-        near-duplicate and non-answer. Texts that come with `vectors` are always taken so.
+        near-duplicate and non-answer. Texts that come with `vectors` are never cleaned.
     namer : str or None
         The URL of an OpenAI-compatible server, which then writes the names of themes and clusters
         from a few texts of each. Its key comes from `CEIL_NAMER_KEY`. A saved model has neither.
@@ -84,13 +84,14 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     Attributes
     ----------
     labels_ : ndarray
-        Each text's cluster, from 0, largest first; −1 for a missing or blank text.
+        Each text's cluster, from 0, largest first; −1 for a missing or blank text, and for a
+        non-answer such as "n/a".
     confidence_ : ndarray
-        From 0 to 1, higher where the cluster is more likely right; NaN for no text.
+        From 0 to 1, higher where the cluster is more likely right; NaN for cluster −1.
     themes_, subclusters_ : ndarray
         Each text's theme and subcluster. The three levels are strictly nested.
     outliers_ : ndarray
-        Whether each text says nothing, or fits no cluster. It still has its nearest.
+        Whether each text is a non-answer, or is far from every cluster and has its nearest.
     assignments_ : DataFrame
         What `assign` gives for the texts that were fitted on.
     n_clusters_ : int
@@ -162,7 +163,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Parameters
         ----------
         X : iterable of str
-            The texts. Missing and blank ones get cluster −1.
+            The texts. Missing and blank ones get cluster −1, as do unlabelled non-answers.
         y : None
             Ignored, so that a Pipeline never leaks its targets into the clusters.
         known_labels : iterable or None
@@ -309,7 +310,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         check_is_fitted(self)
         corpus, settings = _corpus(X, vectors), self._settings()
         corpus.warn_if_blank("cluster -1")
-        updated = update_codebook(self._ungrouped(), corpus, settings, self._cache(), list(revised))
+        codebook = self._ungrouped().with_non_answers(corpus)
+        updated = update_codebook(codebook, corpus, settings, self._cache(), list(revised))
         return self._adopt(updated, corpus)
 
     def suggest(
@@ -348,7 +350,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         )
 
     def summary(self) -> pd.DataFrame:
-        """A row for each cluster: its names, its `count` and `share`, and its `outliers` apart."""
+        """A row for each cluster: its names, its `count` and `share`, and the `outliers` in it."""
         check_is_fitted(self)
         return Tally.fitted(self.codebook_).summary()
 
@@ -525,9 +527,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         asked = self.namer is not None or self.namer_model is not None
         namer = Namer(self.namer, self.namer_model, n_clusters) if asked else None
         cleaner = None if self.raw or corpus.vectors is not None else Cleaner.learn(corpus.texts)
+        texts = cleaner.clean(corpus.texts[:_SAMPLE]) if cleaner else corpus.texts[:_SAMPLE]
         if corpus.vectors is None and not _is_encoder(self.model):
-            texts = corpus.texts[:_LANGUAGE_SAMPLE]
-            texts = cleaner.clean(texts) if cleaner else texts
             named = self.model is not None or "model" in (self.settings or {}).get("encoder", {})
             encoder = Encoder.pretrained(texts, method, settings, self._cache(), named=named)
         elif method.tunes:
@@ -539,9 +540,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             own = self.model if _is_encoder(self.model) else None
             encoder = Encoder(own=own, normalize=settings.encoder.normalize)
         numbers = n_clusters, iterations, int(seed)
-        return Recipe(
-            name, method, encoder, settings, *numbers, self._cache(), cleaner, namer=namer
-        )
+        recipe = Recipe(name, method, encoder, settings, *numbers, self._cache(), cleaner)
+        return replace(recipe, namer=namer, flags_non_answers=not (self.raw or are_codes(texts)))
 
     def _method(self) -> tuple[str, Method]:
         if isinstance(self.method, str):

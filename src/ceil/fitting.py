@@ -1,5 +1,6 @@
 """From a corpus to its codebook. `fit_codebook` is the stages in order."""
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -34,8 +35,9 @@ from ceil.text.duplicates import near_duplicates
 from ceil.text.language import in_main_language
 from ceil.text.non_answers import non_answers
 
-#: Where this share of the distinct texts seems to say nothing, they are codes, and all count.
-_MOST_NON_ANSWERS = 0.5
+#: Texts are codes where the first share of them seems to say nothing, or the second has no word.
+_MOST_NON_ANSWERS, _MOST_WORDLESS = 0.9, 0.5
+_WORD = re.compile(r"[^\W\d_]{2}")
 _LISTED = 10
 
 
@@ -60,6 +62,15 @@ class Recipe:
     or_fewer: bool = False
     #: The server that writes the names; None takes them from the texts.
     namer: Namer | None = None
+    #: Whether non-answers get no cluster.
+    flags_non_answers: bool = False
+
+
+def are_codes(texts: Sequence[str]) -> bool:
+    """Whether so many distinct texts seem to say nothing that they must be what is to cluster."""
+    empty = [text for text, own in zip(texts, non_answers(texts), strict=True) if own]
+    n_wordless = sum(not _WORD.search(text) for text in empty)
+    return len(empty) >= _MOST_NON_ANSWERS * len(texts) or n_wordless >= _MOST_WORDLESS * len(texts)
 
 
 def fit_codebook(
@@ -78,10 +89,7 @@ def fit_codebook(
         if guidance and recipe.n_clusters:
             guidance.check_count(recipe.n_clusters)
 
-    empty = non_answers(corpus.texts)
-    flags_non_answers = bool(empty.mean() < _MOST_NON_ANSWERS)
-    empty &= flags_non_answers
-    stand_ins, sample = _choose_texts(corpus, empty, guidance, recipe)
+    stand_ins, sample, flags_non_answers = _choose_texts(corpus, guidance, recipe)
     texts_of_rows = corpus.rows[:n_rows][given.rows >= 0]
     counts = np.bincount(stand_ins[texts_of_rows], minlength=len(corpus.texts))
     guidance = guidance and guidance.among(sample)
@@ -104,7 +112,7 @@ def fit_codebook(
         )
         second, seconds = learn_second(texts, task.vectors, found.labels)
         reach, strays = learn_reach(task.vectors, found.labels, task.counts)
-    outlier = (strays | empty[sample]) & (guidance.classes < 0 if guidance else True)
+    outlier = strays & (guidance.classes < 0 if guidance else True)
 
     rows = corpus.first_rows[sample]
     typical = [[row for row in rows[each.typical].tolist() if row < n_rows] for each in clusters]
@@ -176,22 +184,33 @@ def sample_size(n_texts: int, n_clusters: int | None, scale: ScaleSettings) -> i
 
 
 def _choose_texts(
-    corpus: Corpus, empty: np.ndarray, guidance: Guidance | None, recipe: Recipe
-) -> tuple[np.ndarray, np.ndarray]:
-    """The text that stands in for each, as one does for its near-duplicates; and those to fit on.
+    corpus: Corpus, guidance: Guidance | None, recipe: Recipe
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The text that stands in for each, as one does for its near-duplicates; those to fit on; and
+    whether non-answers are left out of them.
 
-    The first will do for a sample, as their order is random. Non-answers are left out of it, and
-    every constrained text is in it.
+    The first will do for a sample, as their order is random. Every constrained text is in it.
     """
+
+    def n_free(texts: np.ndarray) -> int:
+        return len(np.unique(guidance.of_text[texts])) if guidance else len(texts)
+
     own, scale = np.arange(len(corpus.texts)), recipe.settings.scale
     bound = guidance.bound if guidance else np.zeros(len(own), bool)
-    stand_ins, usable = own, own
+    least, flags_non_answers = recipe.n_clusters or 2, recipe.flags_non_answers
+    stand_ins, usable = own, own[bound | ~non_answers(corpus.texts)] if flags_non_answers else own
+    if len(usable) < len(own) and n_free(usable) < (1 if recipe.or_fewer else least):
+        warnings.warn(
+            f"{least:,} clusters need more than the {len(usable):,} distinct texts that say "
+            'something, so non-answers such as "n/a" are clustered and counted too.',
+            CeilWarning,
+            stacklevel=2,
+        )
+        usable, flags_non_answers = own, False
     if recipe.cleaner:
-        stand_ins = np.where(bound, own, near_duplicates(corpus.texts))
-        usable = np.flatnonzero((stand_ins == own) & (bound | ~empty))
-        n_free = len(np.unique(guidance.of_text[usable])) if guidance else len(usable)
-        if n_free < (recipe.n_clusters or 2):
-            stand_ins, usable = own, own
+        firsts = np.where(bound, own, near_duplicates(corpus.texts))
+        if n_free(distinct := usable[firsts[usable] == usable]) >= least:
+            stand_ins, usable = firsts, distinct
     sample = usable[: sample_size(len(usable), recipe.n_clusters, scale)]
     sample = np.union1d(sample, np.flatnonzero(bound))
     if guidance and len(sample) > 2 * scale.sample:
@@ -201,7 +220,7 @@ def _choose_texts(
             CeilWarning,
             stacklevel=2,
         )
-    return stand_ins, sample
+    return stand_ins, sample, flags_non_answers
 
 
 def _encode_and_cluster(
@@ -259,7 +278,7 @@ def for_the_map(
 ) -> Sample:
     """The `given` texts, each at the vector in `space` of its stand-in in the cleaned `corpus`.
 
-    Non-answers have none, and go beside some text of their cluster.
+    A text that was not fitted on has none, and goes beside some text of its cluster.
     """
     seen, typical = codebook.seen, [row for each in codebook.clusters for row in each.typical]
     stand_ins = stand_ins[corpus.rows[given.first_rows]]

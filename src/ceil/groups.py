@@ -16,12 +16,13 @@ from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote, warn_of
 from ceil.fitting import Recipe, fit_codebook
 from ceil.guidance import Guidance, Pair, report_pairs
-from ceil.model import BLANK, Codebook, Levels, Sample
+from ceil.model import BLANK, Codebook, Levels, Sample, cleaned
 from ceil.naming import Description
 from ceil.runtime import Arrays, track
 from ceil.settings import ScaleSettings, Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
+from ceil.text.non_answers import non_answers
 
 _LISTED = 10
 
@@ -42,6 +43,8 @@ class GroupedCodebook:
     column: str
     groups: dict[str, Group]
     n_rows: int
+    #: The rows of groups that hold nothing but non-answers, and so have no codebook.
+    non_answer_rows: Sequence[int] = ()
 
     @property
     def method(self) -> str:
@@ -109,7 +112,9 @@ class GroupedCodebook:
 
     def fitted_rows(self) -> Arrays:
         parts = {name: (own.rows, own.codebook.fitted_rows()) for name, own in self.groups.items()}
-        return self._joined(self.n_rows, parts)
+        found, rows = self._joined(self.n_rows, parts), list(self.non_answer_rows)
+        found["outlier"][rows] = found["non_answer"][rows] = True
+        return found
 
     def assign(self, corpus: Corpus, settings: Settings, names: Sequence[str]) -> Arrays:
         """Each row by its own group's codebook. A row of an unknown group is an outlier."""
@@ -118,11 +123,17 @@ class GroupedCodebook:
             group, rows = self.groups[name], by_group.pop(name)
             with _about_group(name):
                 parts[name] = rows, group.codebook.assign(corpus.take(rows), settings)
-        unknown = list(map(quote, by_group))
+        empty = self.non_answer_mask(corpus) if by_group else np.zeros(0, bool)
+        unknown = [quote(name) for name, rows in by_group.items() if not empty[rows].all()]
         warn_of("Rows of groups that the model does not know get cluster -1", unknown, _LISTED)
         found = self._joined(len(corpus.rows), parts)
         found["outlier"] |= (found["labels"] < 0) & (corpus.rows >= 0)
         return found
+
+    def non_answer_mask(self, corpus: Corpus) -> np.ndarray:
+        """Whether each row says nothing, whatever its group."""
+        corpus = cleaned(corpus, self.cleaner)
+        return corpus.by_row(self._first.non_answers(corpus.texts), False)
 
     def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
         if any(group.codebook.encoder.weights for group in self.groups.values()):
@@ -142,7 +153,7 @@ class GroupedCodebook:
                 rows, found = parts[name]
                 for level in ("labels", "second"):
                     found[level] = np.append(group.numbers, -1)[found[level]]
-                found["subclusters"] += n_before
+                found["subclusters"][found["subclusters"] >= 0] += n_before
                 for key, values in found.items():
                     joined[key][rows] = values
             if levels := group.codebook.levels:
@@ -163,6 +174,13 @@ def fit_groups(
     if not by_group:
         raise CeilError("No row has a text. Check the column of texts.")
     known = _known_by_group(corpus, labels, pairs, by_group, recipe.n_clusters)
+    unanswered = []
+    if recipe.flags_non_answers:
+        own = cleaned(corpus, recipe.cleaner)
+        empty = own.by_row(non_answers(own.texts), False)
+        for name, (own_labels, own_pairs) in known.items():
+            if empty[by_group[name]].all() and not any(own_labels) and not own_pairs:
+                unanswered += by_group.pop(name).tolist()
     share, codebooks = ScaleSettings().sample / len(corpus.rows), {}
     for name, rows in track(list(by_group.items()), "Groups"):
         with _about_group(name):
@@ -174,7 +192,8 @@ def fit_groups(
 
     numbers = number_clusters([own.fitted_rows()["labels"] for own in codebooks.values()])
     groups = map(Group, codebooks.values(), numbers, by_group.values())
-    return GroupedCodebook(column, dict(zip(by_group, groups, strict=True)), len(corpus.rows))
+    named = dict(zip(by_group, groups, strict=True))
+    return GroupedCodebook(column, named, len(corpus.rows), unanswered)
 
 
 def rows_by_group(names: Iterable[str | None]) -> dict[str, np.ndarray]:
@@ -187,7 +206,7 @@ def rows_by_group(names: Iterable[str | None]) -> dict[str, np.ndarray]:
 
 def number_clusters(labels: Sequence[np.ndarray]) -> list[np.ndarray]:
     """From each group's rows' clusters, the numbers of its clusters among all, largest first."""
-    sizes = [np.bincount(own) for own in labels]
+    sizes = [np.bincount(own[own >= 0]) for own in labels]
     return np.split(largest_first(np.concatenate(sizes)), np.cumsum(list(map(len, sizes)))[:-1])
 
 

@@ -28,6 +28,7 @@ BLANK: dict[str, Any] = {
     "second": -1,
     "confidence": np.nan,
     "outlier": False,
+    "non_answer": False,
 }
 #: An outlier's confidence is scaled by this, which keeps the order among outliers.
 _OUTLIER_CONFIDENCE = 0.1
@@ -71,7 +72,8 @@ class Codebook:
     #: What `out_of_reach` needs.
     reach: Arrays
     #: The sorted `hashes` of the distinct training texts, as cleaned; their assignment; whether
-    #: each was `fitted` on; and in `rows`, each input row's index into those, or −1.
+    #: each was `fitted` on; and in `rows`, each input row's index into those, or −1. A non-answer
+    #: has its nearest cluster here, which `fitted_rows` and `assign` withhold.
     seen: Arrays
     #: A model of format 1 has no levels, cleans nothing, and knows no non-answers.
     levels: Levels | None = None
@@ -81,6 +83,8 @@ class Codebook:
     flags_non_answers: bool = False
     #: The clusters that the last update added.
     new: list[int] = field(default_factory=list)
+    #: False for a model of 0.2.0, whose non-answers hide among its outliers: `with_non_answers`.
+    knows_non_answers: bool = True
     #: It is not stored.
     sample: Sample | None = field(default=None, repr=False)
 
@@ -99,15 +103,19 @@ class Codebook:
     def fitted_rows(self) -> Arrays:
         """The assignment of each row that the codebook was fitted on."""
         rows = self.seen["rows"]
-        return {
-            name: np.where(rows >= 0, self.seen[name][rows], blank) for name, blank in BLANK.items()
-        }
+        return _without_non_answers(
+            {key: np.where(rows >= 0, self.seen[key][rows], blank) for key, blank in BLANK.items()}
+        )
 
     def assign(self, corpus: Corpus, settings: Settings) -> Arrays:
         """The assignment of each of the corpus's rows."""
         corpus = cleaned(corpus, self.cleaner)
         found = self.assign_texts(corpus, np.arange(len(corpus.texts)), settings)
-        return {name: corpus.by_row(found[name], blank) for name, blank in BLANK.items()}
+        if not self.knows_non_answers:
+            found["non_answer"] = found["outlier"] & self.non_answers(corpus.texts)
+        return _without_non_answers(
+            {name: corpus.by_row(found[name], blank) for name, blank in BLANK.items()}
+        )
 
     def assign_texts(
         self,
@@ -135,9 +143,10 @@ class Codebook:
                 labels, confidence = assigner.assign(self.state, texts, vectors)
                 labels, outlier = self.state[NUMBERS][labels], out_of_reach(self.reach, frozen)
                 new = {"labels": labels, "confidence": confidence, "outlier": outlier}
+                new["non_answer"] = self.non_answers(texts)
                 if self.levels:
                     new["subclusters"] = assign_subclusters(self.levels.arrays, labels, frozen)
-                    new |= flagged(confidence, outlier | self.non_answers(texts))
+                    new |= flagged(confidence, outlier, new["non_answer"])
                     second = second_clusters(self.second, texts, frozen, labels)
                     new["second"] = np.where(new["outlier"], -1, second)
             for name, values in new.items():
@@ -146,6 +155,16 @@ class Codebook:
 
     def non_answers(self, texts: list[str]) -> np.ndarray:
         return non_answers(texts) if self.flags_non_answers else np.zeros(len(texts), bool)
+
+    def with_non_answers(self, given: Corpus) -> "Codebook":
+        """The same, knowing which of its texts are non-answers. `given` holds those texts."""
+        if self.knows_non_answers:
+            return self
+        corpus = cleaned(given, self.cleaner)
+        empty = np.isin(self.seen["hashes"], corpus.hashes[self.non_answers(corpus.texts)])
+        # A labelled text was never an outlier.
+        seen = self.seen | {"non_answer": self.seen["outlier"] & empty}
+        return replace(self, seen=seen, knows_non_answers=True)
 
     def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
         """The final vector of each row's text, as cleaned; zeros where it has none."""
@@ -185,6 +204,7 @@ class Codebook:
         """
         assert self.levels
         seen, levels, arrays = self.seen, self.levels, self.levels.arrays
+        counts = counts * ~seen["non_answer"]
         clusters = largest_first(np.bincount(seen["labels"], counts))
         themes = largest_first(np.bincount(levels.themes[seen["labels"]], counts))
         parents = clusters[arrays["parents"]]
@@ -221,6 +241,17 @@ def cleaned(corpus: Corpus, cleaner: Cleaner | None) -> Corpus:
     return corpus.rewritten(cleaner.clean(corpus.texts)) if cleaner else corpus
 
 
-def flagged(confidence: np.ndarray, outlier: np.ndarray) -> Arrays:
-    lowered = np.where(outlier, _OUTLIER_CONFIDENCE * confidence, confidence)
-    return {"confidence": lowered.astype(np.float32), "outlier": outlier}
+def flagged(
+    confidence: np.ndarray, strays: np.ndarray, non_answers: np.ndarray | bool = False
+) -> Arrays:
+    """Both the texts that fit no cluster and the non-answers are outliers."""
+    outlier = strays | non_answers
+    lowered = np.where(outlier, _OUTLIER_CONFIDENCE * confidence, confidence).astype(np.float32)
+    return {"confidence": lowered, "outlier": outlier, "non_answer": outlier & non_answers}
+
+
+def _without_non_answers(found: Arrays) -> Arrays:
+    """They get what a row with no text gets, but for their flags."""
+    for name in ("labels", "subclusters", "second", "confidence"):
+        found[name][found["non_answer"]] = BLANK[name]
+    return found

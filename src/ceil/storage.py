@@ -18,6 +18,7 @@ from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError, check_format
 from ceil.groups import Group, GroupedCodebook
 from ceil.io.files import whole_file
+from ceil.io.moves import make_whole, replacing
 from ceil.methods import METHODS
 from ceil.model import Codebook, Levels
 from ceil.naming import Description
@@ -46,6 +47,7 @@ class Stored:
 
 def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: Parameters) -> None:
     """Each of a grouped model's codebooks has a folder of its own, numbered from 0."""
+    make_whole(folder)
     grouped = isinstance(codebook, GroupedCodebook)
     if (folder / (MODEL if grouped else GROUPS)).exists():
         raise CeilError(
@@ -55,15 +57,19 @@ def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: P
     if isinstance(codebook, Codebook):
         _save_codebook(folder, codebook, parameters)
         return
-    for number, group in enumerate(codebook.groups.values()):
-        seen = group.codebook.seen | {"positions": group.rows}
-        _save_codebook(folder / str(number), replace(group.codebook, seen=seen), parameters)
     groups = [{"name": name, "clusters": own.numbers} for name, own in codebook.groups.items()]
-    _write(folder / GROUPS, {"column": codebook.column, "rows": codebook.n_rows, "groups": groups})
+    about = {"column": codebook.column, "rows": codebook.n_rows, "groups": groups}
+    with replacing(folder, [GROUPS, f"[0-9]*/{MODEL}", "[0-9]*/arrays-*.safetensors"]) as draft:
+        for number, group in enumerate(codebook.groups.values()):
+            seen = group.codebook.seen | {"positions": group.rows}
+            _save_codebook(draft / str(number), replace(group.codebook, seen=seen), parameters)
+        _write(draft / GROUPS, about | {"non_answers": codebook.non_answer_rows})
 
 
 def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCodebook, Parameters]:
     """`encoder` is the pretrained encoder's new folder, or the user's object with `encode`."""
+    for own in (folder.resolve().parent, folder):  # The first may be a results folder.
+        make_whole(own)
     if not (folder / GROUPS).is_file():
         return load_codebook(folder, encoder)
     groups, n_rows = {}, 0
@@ -75,7 +81,8 @@ def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCod
             rows = codebook.seen.get("positions", n_rows + np.arange(n_own))
             groups[entry["name"]] = Group(codebook, np.array(entry["clusters"], np.int64), rows)
             n_rows += n_own
-        return GroupedCodebook(about["column"], groups, about.get("rows", n_rows)), parameters
+        n_rows, non_answers = about.get("rows", n_rows), about.get("non_answers", [])
+        return GroupedCodebook(about["column"], groups, n_rows, non_answers), parameters
 
 
 def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Parameters]:
@@ -88,6 +95,7 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
         _check_entries(model, arrays)
         if about["format"] == 1:
             _upgrade_first_format(model, arrays)
+        arrays["seen"].setdefault("non_answer", np.zeros_like(arrays["seen"]["outlier"]))
         spec = model["spec"] and EncodingSpec(**model["spec"])
         # A stored file must not choose what is imported.
         if model["assigner"] not in _ASSIGNERS:
@@ -111,6 +119,7 @@ def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Paramete
             model["cleaner"] and Cleaner.from_dict(model["cleaner"]),
             model["flags_non_answers"],
             model.get("new", []),
+            model.get("knows_non_answers", not model["flags_non_answers"]),
         )
         return codebook, about["parameters"]
 
@@ -191,6 +200,7 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
         "subcluster_names": levels and levels.subcluster_names,
         "cleaner": codebook.cleaner and codebook.cleaner.to_dict(),
         "flags_non_answers": codebook.flags_non_answers,
+        "knows_non_answers": codebook.knows_non_answers,
         "history": codebook.history,
         "new": codebook.new,
     }

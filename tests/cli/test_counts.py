@@ -57,12 +57,11 @@ def check_against_the_rows(folder, columns=("channel", "shop"), within=None):
     for column, cells in breakdown.groupby("column"):
         values = rows[column].fillna("(blank)").astype(str).replace("=email", "'=email")
         cells = cells.set_index(["value", "cluster"])
-        for name, kept in (("count", ~rows["outlier"]), ("outliers", rows["outlier"])):
+        for name, kept in (("count", rows["cluster"] >= 0), ("outliers", rows["outlier"])):
             expected = pd.crosstab(values[kept], rows["cluster"][kept]).stack()
             assert cells[name][cells[name] > 0].to_dict() == expected[expected > 0].to_dict()
         totals = cells.groupby(["value", "group"] if within else "value")["count"].transform("sum")
         np.testing.assert_allclose(cells["share"], cells["count"] / totals, atol=1e-6)
-    rows = rows[~rows["outlier"]]
     days = pd.to_datetime(rows["created"], format="%d/%m/%Y")
     for trend in pd.read_csv(f"{folder}/trends.csv").itertuples():
         late, own = days >= trend.since, rows["cluster"] == trend.cluster
@@ -89,7 +88,7 @@ def test_python_gives_the_same_tables():
         stored = pd.read_csv(f"out/{name}.csv")[table.columns]
         pd.testing.assert_frame_equal(table, stored, check_dtype=False, rtol=5e-3, atol=1e-6)
     summary, stored = model.summary(), pd.read_csv("out/clusters.csv")
-    assert (summary["count"] + summary["outliers"]).tolist() == stored["size"].tolist()
+    assert summary["count"].tolist() == stored["size"].tolist()
     assert summary["share"].round(6).tolist() == stored["share"].tolist()
     assert set(model.breakdown(list(rows["shop"]))["column"]) == {"segment"}
     with pytest.raises(CeilError, match="dates has 2 entries for 300 texts"):
@@ -159,7 +158,7 @@ def test_letters_that_a_code_page_lacks_rename_and_merge_nothing():
 def test_predict_counts_a_file_with_no_text_or_hardly_any(n_rows):
     pd.read_parquet("new.parquet")[:n_rows].to_parquet("few.parquet")
     ceil("predict", "out/model", "few.parquet", "--vectors", "vector", "--out", "few")
-    assert pd.read_csv("few/breakdown.csv")["count"].sum() == 2 * (n_rows == 3)
+    assert pd.read_csv("few/breakdown.csv")["count"].sum() == 2 * (n_rows - 1)
     assert set(pd.read_csv("few/trends.csv")["trend"]) == {"steady"}
 
 
@@ -184,7 +183,7 @@ def test_the_workbook_has_the_tables_with_text_as_text():
     assert {cell.data_type for cell in book["breakdown"]["B"] if cell.value == "=email"} == {"s"}
     sheets = pd.read_excel("x/assignments.xlsx", sheet_name=None, engine="openpyxl")
     assert sheets["breakdown"]["count"].equals(pd.read_csv("x/breakdown.csv")["count"])
-    assert sheets["summary"][["count", "outliers"]].sum(axis=None) == 59
+    assert sheets["summary"]["count"].sum() == 59
     assert read_table("x/assignments.xlsx").table.num_rows == 60
 
 

@@ -48,21 +48,19 @@ def test_counts_equal_a_crosstab_under_every_filter(show, rows, most_rows, monke
     assert page.evaluate("() => nHeld") == min(most_rows, len(rows) - 2)
     for address, query in FILTERS.items():
         kept = placed(rows).query(query)
-        inliers = kept[~kept["outlier"]]
         for level in "theme", "cluster":
             visit(page, f"{address}&level={level}")
-            shown = lines(page, f".node[id^={level}]", ".count, .share, .apart")
-            sizes = pd.crosstab(kept[level], kept["outlier"]).reindex(columns=[False, True])
+            shown = lines(page, f".node[id^={level}]", ".count, .share")
+            sizes = kept[level].value_counts()
             assert shown.keys() == set(sizes.index)
-            for number, (count, outliers) in sizes.fillna(0).astype(int).iterrows():
-                apart = [f" + {outliers} outlier{'s' * (outliers > 1)}"] * bool(outliers)
-                assert shown[number][:-1] == [str(count), *apart]
-                assert is_share(shown[number][-1], count / len(inliers))
+            for number, count in sizes.items():
+                assert shown[number][0] == str(count)
+                assert is_share(shown[number][1], count / len(kept))
         expect(page.locator("#status strong")).to_have_text(f"{len(kept)} texts")
 
         visit(page, f"{address}&view=segments")
         values = page.locator("thead bdi").all_text_contents()[1:]
-        table = pd.crosstab(inliers["cluster"], inliers["channel"])
+        table = pd.crosstab(kept["cluster"], kept["channel"])
         assert sorted(values) == sorted(table)
         counts, shares = (lines(page, "tbody tr", f"td a {own}") for own in (".count", ".share"))
         for number, own in table[values].iterrows():
@@ -71,7 +69,7 @@ def test_counts_equal_a_crosstab_under_every_filter(show, rows, most_rows, monke
 
         visit(page, f"{address}&view=trends")
         saved = pages.read_download(page, "#trends-csv").astype({"number": int, "count": int})
-        dated = inliers[inliers["month"] != ""]
+        dated = kept[kept["month"] != ""]
         table = pd.crosstab(dated["cluster"], dated["month"])
         found = saved.pivot(index="number", columns="month", values="count")
         assert found.to_numpy().sum() == len(dated)
@@ -80,19 +78,25 @@ def test_counts_equal_a_crosstab_under_every_filter(show, rows, most_rows, monke
         )
 
 
-def test_the_head_counts_outliers_apart_as_the_terminal_does(show, rows, capsys):
-    contents = pages.contents(rows.assign(outlier=rows["outlier"] | (rows["cluster"] == 3)))
+def test_the_head_counts_as_the_terminal_does(show, rows, capsys):
+    rows = rows.copy()
+    rows.loc[10:12, ["text", "cluster", "subcluster", "outlier"]] = ["n/a", -1, -1, True]
+    contents = pages.contents(rows)
     found = contents.found.assign(theme=pages.THEME_OF[contents.found["cluster"]])
     print_summary(contents.codebook, found)
-    printed = capsys.readouterr().out.partition(":")[0]
-    expect(show(contents).locator("#summary")).to_have_text(
-        f"{printed}, plus {found['outlier'].sum()} outliers: 898 in all"
+    head, rest = (
+        "895 texts in 5 clusters, under 3 themes",
+        "2 rows with no text, 3 rows with no answer",
     )
+    printed = capsys.readouterr().out
+    assert printed.startswith(head)
+    assert rest in printed
+    expect(show(contents).locator("#summary")).to_have_text(f"{head}. Not counted: {rest}")
 
 
 def test_a_search_counts_its_matches_as_shares_of_the_filtered_rows(page, rows):
     visit(page, "q=parcel&by.plan=paid&level=cluster")
-    paid = placed(rows).query("plan == 'paid' and not outlier")
+    paid = placed(rows).query("plan == 'paid'")
     count = paid["text"].str.contains("parcel").sum()
     shown = lines(page, ".node", ".count, .share")
     assert list(shown) == [1]
@@ -101,7 +105,7 @@ def test_a_search_counts_its_matches_as_shares_of_the_filtered_rows(page, rows):
 
 
 def test_the_page_opens_on_what_rises_what_differs_and_the_outliers(page, rows):
-    own = placed(rows).query("not outlier")
+    own = placed(rows)
     trend = pages.counted(rows).counts.trends.iloc[4]
     rising = page.locator("#found-trends li").first
     expect(rising).to_contain_text("Password▲ rising")
@@ -119,7 +123,7 @@ def test_the_page_opens_on_what_rises_what_differs_and_the_outliers(page, rows):
 def test_a_filter_recounts_the_findings_and_says_what_was_tested(page, rows):
     page.select_option("#filter-by\\.plan", label="paid")
     since = pages.counted(rows).counts.trends["since"][4]
-    own = placed(rows).query("plan == 'paid' and not outlier and month != ''")
+    own = placed(rows).query("plan == 'paid' and month != ''")
     before, after = (own["cluster"] == 4).groupby(own["created"] >= since).mean()
     expect(page.locator("#found-trends li").first).to_contain_text(f"{before:.1%} → {after:.1%}")
     expect(page.locator(".tested")).to_contain_text("test of all rows")

@@ -44,8 +44,8 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
         counts = count_by.read(source)
         _check_fits(source, sheet)
         labels = [] if request.labels is None else read_known_labels(source, request.labels)
-        pairs = read_known_pairs(request.pairs, corpus)
-        answers = read_known_answers(request.answers, corpus)
+        pairs = read_known_pairs(request.pairs, corpus, source.above_hidden)
+        answers = read_known_answers(request.answers, corpus, source.above_hidden)
         categories = read_known_categories(request.categories)
         model.fit(
             corpus,
@@ -109,7 +109,7 @@ def predict_file(
         tally = Tally.assigned(model.codebook_, corpus, found)
         counts = write_tables(draft, source, found, tally, counts, sheet)
         write_page(draft, stored(model), source, corpus, found, run, counts, fitted=False)
-    print_summary(model.codebook_, found)
+    print_summary(model.codebook_, found, corpus)
     print_findings(counts)
     print(f"Open {out / REPORT} to look through them.")
     print(f"Your rows, with their clusters, are in {out / f'assignments.{sheet}'}.")

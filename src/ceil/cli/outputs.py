@@ -14,7 +14,7 @@ from ceil.cli.counts import BREAKDOWN, TRENDS, noted
 from ceil.cli.inputs import Request
 from ceil.cli.results import ROWS, RUN, VECTORS, Run
 from ceil.cli.terminal import plural, printable, say
-from ceil.counting import Counts, Tally, assignment_table
+from ceil.counting import Counts, Tally, assignment_table, uncounted
 from ceil.errors import CeilError, check_format
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable
@@ -128,7 +128,9 @@ def read_map(path: Path, n_rows: int) -> Sample:
         check_format(path, arrays["format"][0], _MAP_FORMAT)
         if arrays["rows"].max() < n_rows:
             return Sample(arrays["rows"], arrays["vectors"].astype(np.float32))
-    raise CeilError(f"{path} is missing or damaged. Put it back, or run `ceil cluster` again.")
+    raise CeilError(
+        f"{path} is missing or damaged. Put it back, or run `ceil cluster` with another --out."
+    )
 
 
 def assignment_files(sheet: str) -> list[str]:
@@ -146,15 +148,15 @@ def _cluster_table(
     }
     count = summary["count"]
     # The share is of all rows here, under --group-by too.
-    table = summary.assign(
-        size=count + summary["outliers"], share=count / max(count.sum(), 1), **typical
-    )
+    table = summary.assign(size=count, share=count / max(count.sum(), 1), **typical)
     return _rounded(table.filter(CLUSTER_COLUMNS))
 
 
-def print_summary(codebook: Codebook | GroupedCodebook, found: pd.DataFrame) -> None:
-    """The largest clusters under their themes. Outliers are counted apart."""
-    placed = found[(found["cluster"] >= 0) & ~found["outlier"]]
+def print_summary(
+    codebook: Codebook | GroupedCodebook, found: pd.DataFrame, corpus: Corpus | None = None
+) -> None:
+    """The largest clusters under their themes, and the rows that have none."""
+    placed = found[found["cluster"] >= 0]
     sizes = (
         placed["cluster"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     )
@@ -171,11 +173,13 @@ def print_summary(codebook: Codebook | GroupedCodebook, found: pd.DataFrame) -> 
             print(f"  {cluster:7} {size:8,}  {'  ' * bool(levels)}{printable(names[cluster])}")
     more = len(sizes) - len(shown)
     print(f"  and {plural(more, 'more cluster')}\n" if more else "")
-    if outliers := int(found["outlier"].sum()):
-        print(
-            f"Not counted above: {plural(outliers, 'outlier')}, with no answer or no fitting "
-            "cluster. See the column `outlier`.\n"
-        )
+    if outliers := int(placed["outlier"].sum()):
+        print(f"Counted above, but far from every cluster: {outliers:,}. See the column `outlier`.")
+    causes = [f"{plural(n, 'row')} {why}" for why, n in uncounted(codebook, found, corpus).items()]
+    if causes:
+        print(f"Not counted above, with cluster -1: {', '.join(causes)}.")
+    if outliers or causes:
+        print()
 
 
 def _titles(codebook: Codebook | GroupedCodebook) -> list[str]:

@@ -15,13 +15,16 @@ from ceil.cli.terminal import say
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.errors import CeilError, CeilWarning
 from ceil.guidance import Guidance, Pair
-from ceil.io import column_texts, read_table
+from ceil.io import Layout, column_texts, read_table
 from ceil.io.categories import QUESTION_COLUMNS
 from ceil.io.pairs import COLUMNS, read_pairs
 from ceil.io.writers import WRITERS
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
 from ceil.text.corpus import Corpus
+
+#: Answers in rows that a filter hides are answers too.
+_WHOLE = Layout(hidden=True)
 
 
 def suggest_texts_file(results: Results, count: int, out: Path | None) -> None:
@@ -33,7 +36,8 @@ def suggest_texts_file(results: Results, count: int, out: Path | None) -> None:
         print("Every text has a label, so nothing was written.")
         return
     lines = [*((row + 1, None) for row in new), *results.run.answers]
-    cells = [(n, texts[n - 1], model.names_[model.labels_[n - 1]], label) for n, label in lines]
+    names = [*model.names_, None]
+    cells = [(n, texts[n - 1], names[model.labels_[n - 1]], label) for n, label in lines]
     table = pa.table(list(zip(*cells, strict=True)), names=QUESTION_COLUMNS)
     WRITERS[path.suffix.lower()](table, path)
     print(f"Texts to label in {path}: {len(new):,}. Write each one's class in the column `label`.")
@@ -48,7 +52,10 @@ def suggest_pairs_file(results: Results, count: int, out: Path | None, seed: int
     with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
         guidance = Guidance.of(corpus, results.labels(results.run.labels), results.pairs)
 
-    rows = corpus.first_rows
+    placed = model.labels_[corpus.first_rows] >= 0
+    if guidance:
+        guidance = guidance.among(np.flatnonzero(placed := placed | guidance.bound))
+    rows = corpus.first_rows[placed]
     vectors = unit(model.transform(corpus.take(rows)))
     # Answers that gave way are no constraints, but to ask them again would settle nothing.
     dropped = _asked(results.pairs, corpus) - _asked(guidance.pairs if guidance else [], corpus)
@@ -88,7 +95,7 @@ def _warn_of_unused(results: Results) -> None:
     corpus, used = results.corpus, _asked(results.pairs, results.corpus)
     for path in sorted(results.folder.glob("pairs*.csv")):
         with suppress(CeilError), warnings.catch_warnings(action="ignore", category=CeilWarning):
-            if _asked(read_pairs(read_table(path), corpus)[0], corpus) - used:
+            if _asked(read_pairs(read_table(path, _WHOLE), corpus)[0], corpus) - used:
                 say(
                     f"Warning: {path} holds answers that this run was not given. "
                     "Pass it to `ceil cluster` with a --pairs of its own."
@@ -115,7 +122,7 @@ def _is_free(path: Path, columns: tuple[str, ...]) -> bool:
     if not os.path.lexists(path):
         return True
     try:
-        source = read_table(path)
+        source = read_table(path, _WHOLE)
     except CeilError:
         return False
     answer = "link" if "link" in columns else "label"

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ceil.counting.columns import Periods, Segments
-from ceil.counting.tables import Tally, assignment_table
+from ceil.counting.tables import Tally, assignment_table, uncounted
 from ceil.errors import CeilError
 from ceil.io.arguments import one_a_row
 
@@ -19,6 +19,7 @@ __all__ = [
     "assignment_table",
     "given_periods",
     "given_segments",
+    "uncounted",
 ]
 
 

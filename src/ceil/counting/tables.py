@@ -45,9 +45,22 @@ def assignment_table(
     return table.astype({key: table["cluster_name"].dtype for key in table if "_name" in key})
 
 
+def uncounted(
+    codebook: Codebook | GroupedCodebook, found: pd.DataFrame, corpus: Corpus | None = None
+) -> dict[str, int]:
+    """How many rows have cluster −1, by the cause. Rows of unknown groups need their `corpus`."""
+    unplaced, flagged = found["cluster"].to_numpy() < 0, found["outlier"].to_numpy()
+    empty = flagged
+    if corpus and isinstance(codebook, GroupedCodebook):
+        empty = flagged & codebook.non_answer_mask(corpus)
+    causes = {"with no text": ~flagged, "with no answer": empty}
+    causes["of unknown groups"] = flagged & ~empty
+    return {cause: n for cause, rows in causes.items() if (n := int((unplaced & rows).sum()))}
+
+
 @dataclass(frozen=True)
 class Tally:
-    """Assigned rows, ready to be counted."""
+    """Assigned rows, ready to be counted. Every row with a cluster counts, an outlier too."""
 
     codebook: Codebook | GroupedCodebook
     #: Each row's cluster, whether it is an outlier, and a number that its copies share.
@@ -75,7 +88,7 @@ class Tally:
 
     def summary(self) -> pd.DataFrame:
         codebook, everywhere = self.codebook, np.zeros(len(self.labels), np.int64)
-        count = self._crosstab(self._inliers, everywhere, 1)
+        count = self._crosstab(self._placed, everywhere, 1)
         outliers = self._crosstab(self._outliers, everywhere, 1)
         columns, clusters = self._names(), codebook.clusters
         if levels := codebook.levels:
@@ -88,7 +101,7 @@ class Tally:
         return pd.concat([self._breakdown(own, len(columns)) for own in columns], ignore_index=True)
 
     def _breakdown(self, segments: Segments, n_columns: int) -> pd.DataFrame:
-        codes, n_values, rows = segments.codes, len(segments.values), self._inliers
+        codes, n_values, rows = segments.codes, len(segments.values), self._placed
 
         def compare(some: np.ndarray) -> Comparison:
             count = self._crosstab(some, codes, n_values)
@@ -124,10 +137,10 @@ class Tally:
             | {name: own.ravel() for name, own in cells.items()}
         )
         # A value that a group lacks has no share there.
-        return table[(every.total + self._totals(outliers) > 0).ravel()]
+        return table[(every.total > 0).ravel()]
 
     def trends(self, periods: Periods) -> pd.DataFrame:
-        rows = self._inliers[periods.codes[self._inliers] >= 0]
+        rows = self._placed[periods.codes[self._placed] >= 0]
         days, copies = periods.days, self._copies(rows)
         # A text counts once a day here, so that a flood does not move the cuts.
         timeline = np.sort(days[rows][~pd.DataFrame({0: copies, 1: days[rows]}).duplicated()])
@@ -176,8 +189,8 @@ class Tally:
         )
 
     @property
-    def _inliers(self) -> np.ndarray:
-        return np.flatnonzero((self.labels >= 0) & ~self.outliers)
+    def _placed(self) -> np.ndarray:
+        return np.flatnonzero(self.labels >= 0)
 
     @property
     def _outliers(self) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ceil.counting import Counts
+from ceil.counting import Counts, uncounted
 from ceil.groups import GroupedCodebook
 from ceil.io.arguments import one_a_row
 from ceil.io.cells import as_text, to_column
@@ -63,6 +63,7 @@ class Contents:
             "segments": self._segments(),
             "periods": self._periods(),
             "history": self.codebook.history if self.fitted else [],
+            "uncounted": uncounted(self.codebook, self.found, None if self.fitted else self.corpus),
             "facts": self._facts(),
         }
 
@@ -144,6 +145,7 @@ class Contents:
             return place_dots(islands[held], np.empty((0, 0)), np.full(len(held), -1))
         # Two groups may share a text, and each has its own vector for it.
         keys = self.corpus.rows * (islands.max() + 1) + islands
+        sample = sample.take(np.flatnonzero(islands[sample.rows] >= 0))
         vector_of = pd.Index(keys[sample.rows]).get_indexer(keys[held])
         return place_dots(islands[held], sample.vectors, vector_of)
 
@@ -197,8 +199,7 @@ class Contents:
         }
 
     def _facts(self) -> list[tuple[str, str]]:
-        codebook, unplaced = self.codebook, self.found["cluster"].to_numpy() < 0
-        cleaner = codebook.cleaner
+        codebook, cleaner = self.codebook, self.codebook.cleaner
         facts = {
             "Method": codebook.method,
             "Encoder": codebook.encoder.name,
@@ -206,11 +207,6 @@ class Contents:
             # An update adds texts but keeps the cleaner, which counts those it learned from.
             "Cleaning in the first fit": cleaner.summary if cleaner and self.fitted else "",
         }
-        for label, rows in {
-            "Rows with no text": self.corpus.rows < 0,
-            "Rows of unknown groups": unplaced & (self.corpus.rows >= 0),
-        }.items():
-            facts[label] = f"{rows.sum():,}" if rows.any() else ""
         return [(label, value) for label, value in facts.items() if value]
 
 

@@ -78,15 +78,16 @@ function showControls() {
   byId("summary").textContent = summary();
 }
 
-/** As the terminal counts: outliers apart, and no cluster that has only those. */
+/** As the terminal counts. */
 function summary() {
   const count = (level) => below(tree.root, level).filter((node) => node.kind === level && selection.count(node)).length;
-  const [placed, outliers] = [selection.count(tree.root), selection.outliers(tree.root)];
   const themes = count("theme") > 1 ? `, under ${plural(count("theme"), "theme")}` : "";
-  const apart = outliers ? `, plus ${plural(outliers, "outlier")}: ${whole(placed + outliers)} in all` : "";
   const sample = selection.searching && sampled ? ", in the sample" : "";
   const groups = data.groupColumn === null ? "" : `, in one of ${plural(groupSizes.size, "group")}`;
-  return `${plural(placed, countedNoun())} in ${plural(count("cluster"), "cluster")}${themes}${apart}${sample}${groups}`;
+  const causes = Object.entries(data.uncounted).map(([cause, size]) => `${plural(size, "row")} ${cause}`).join(", ");
+  const isPart = selection.filtered || selection.searching || groups;
+  const uncounted = causes && `. Not counted${isPart ? ", in the whole file" : ""}: ${causes}`;
+  return `${plural(selection.count(tree.root), countedNoun())} in ${plural(count("cluster"), "cluster")}${themes}${sample}${groups}${uncounted}`;
 }
 
 /** A list of [value, words] that sets one part of the address. A value may be empty, so each gets a mark. */

@@ -140,7 +140,7 @@ function downloadClusters() {
     const own = { islands: islandsOf.get(number) };
     const examples = [0, 1, 2].map((rank) => (rank < typical.length ? textOf(typical[rank]) : ""));
     const count = all.count(own);
-    return [number, name, count + all.outliers(own), keywords.join(", "), ...examples, themeName, rounded(count / all.total)];
+    return [number, name, count, keywords.join(", "), ...examples, themeName, rounded(count / all.total)];
   });
   const header = ["cluster", "name", "size", "keywords", "typical_1", "typical_2", "typical_3", "theme_name", "share"];
   download("clusters.csv", csv([header, ...lines]));

@@ -14,12 +14,12 @@ function heading(node) {
   const figures = element(
     "p.quiet",
     { id: "status", role: "status" },
-    element("strong", {}, plural(count + outliers, countedNoun())),
+    element("strong", {}, plural(count, countedNoun())),
     selection.searching && sampled && " in the sample",
     !isAll && ` · ${percent(selection.share(node))} of ${selection.filtered ? "those in the filter" : data.groupColumn === null ? "all" : "the group"}`,
     " · ",
     outliers ? link("a", { view: "texts", show: "outliers" }, plural(outliers, "outlier")) : "no outliers",
-    outliers > 0 && " among them, left out of the shares",
+    outliers > 0 && " among them",
     node.kind !== "root" && ` · ${node.kind} ${node.number}`,
   );
   const name = node.kind === "root" && data.groupColumn !== null ? element("bdi.name", {}, groupTitle(tree.group)) : nameOf(node);
@@ -39,9 +39,8 @@ function barItem(changes, id, colour, parts, figures, length) {
 
 /** With `unfolded`, a theme's clusters follow it, each on a line of its own. */
 function nodeItems(node, most, unfolded) {
-  const [count, outliers, inner] = [selection.count(node), selection.outliers(node), opened(node)];
-  const apart = outliers > 0 && element("span.apart", {}, ` + ${plural(outliers, "outlier")}`);
-  const figures = [element("span.count", {}, whole(count)), apart, element("strong.share", {}, percent(selection.share(node)))];
+  const [count, inner] = [selection.count(node), opened(node)];
+  const figures = [element("span.count", {}, whole(count)), element("strong.share", {}, percent(selection.share(node)))];
   const item = barItem(opening(node), `${node.kind}-${node.number}`, node, [swatch(node), nameOf(node), badge(node)], figures, count / most);
   const child = (each) => `${each.name} ${percent(selection.share(each))}`;
   const brief = inner.kind === "theme" ? selection.present(inner.children).slice(0, 8).map(child) : inner.keywords;

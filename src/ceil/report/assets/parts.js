@@ -79,9 +79,9 @@ function filterWords() {
 /** A saved chart's last lines: its source and filters, the texts that it draws, and what their shares are of. */
 function captionLines(node) {
   const [about, all] = [[data.title, ...filterWords()].join(" · "), plural(selection.total, "text")];
-  if (node.kind === "root" && !selection.searching) return [`${about} · ${all}, without outliers`];
+  if (node.kind === "root" && !selection.searching) return [`${about} · ${all}`];
   const where = node.kind === "root" ? "" : ` in this ${node.kind}`;
-  return [about, `${plural(selection.count(node), countedNoun())}${where}, out of ${all}, both without outliers`];
+  return [about, `${plural(selection.count(node), countedNoun())}${where}, out of ${all}`];
 }
 
 /** A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them. */

@@ -27,20 +27,23 @@ class Selection {
     this.cells = cells && (asked || cells.isRare()) && cells;
     this.found = matching ? this.base.filter(this.cells ? this.cells.has : (row) => matching[rows.text[row]]) : this.base;
 
-    [this.inliers, this.strays] = [new Uint32Array(nIslands), new Uint32Array(nIslands)];
-    for (const entry of this.found) (entries.outlier[entry] ? this.strays : this.inliers)[entries.island[entry]] += weightOf(entry);
-    this.total = this.base.reduce((total, entry) => total + (entries.outlier[entry] ? 0 : weightOf(entry)), 0);
+    [this.sizes, this.strays] = [new Uint32Array(nIslands), new Uint32Array(nIslands)];
+    for (const entry of this.found) {
+      this.sizes[entries.island[entry]] += weightOf(entry);
+      if (entries.outlier[entry]) this.strays[entries.island[entry]] += weightOf(entry);
+    }
+    this.total = this.base.reduce((total, entry) => total + weightOf(entry), 0);
   }
 
-  /** A node's rows, but for its outliers. */
-  count = (node) => sum(node.islands.map((island) => this.inliers[island]));
+  /** A node's rows, and the outliers among them. */
+  count = (node) => sum(node.islands.map((island) => this.sizes[island]));
   outliers = (node) => sum(node.islands.map((island) => this.strays[island]));
   share = (node) => this.count(node) / this.total;
 
   /** By a code for each entry: the `totals` that shares are taken of, and any node's `counts`. */
   crosstab(codes, nCodes) {
     const [totals, cells] = [Array(nCodes).fill(0), []];
-    const counted = (entry) => !entries.outlier[entry] && codes[entry] >= 0;
+    const counted = (entry) => codes[entry] >= 0;
     for (const entry of this.base) if (counted(entry)) totals[codes[entry]] += weightOf(entry);
     for (const entry of this.found) {
       if (counted(entry)) (cells[entries.island[entry]] ??= new Uint32Array(nCodes))[codes[entry]] += weightOf(entry);
@@ -61,7 +64,7 @@ class Selection {
 
   /** Those of `nodes` that have rows, largest first. */
   present(nodes) {
-    const sized = nodes.map((node) => [node, this.count(node)]).filter(([node, count]) => count || this.outliers(node));
+    const sized = nodes.map((node) => [node, this.count(node)]).filter(([, count]) => count);
     return sized.sort((a, b) => b[1] - a[1]).map(([node]) => node);
   }
 }

@@ -90,7 +90,7 @@ function textsView({ node }) {
   const orders = Object.entries(ORDERS).map(([key, [words]]) => new Option(words, key, false, key === order));
   const sorter = element("select", { id: "order", ariaLabel: "Order", onchange: () => go({ order: sorter.value }) }, ...orders);
   const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node));
-  const all = selection.count(node) * !show + selection.outliers(node);
+  const all = show ? selection.outliers(node) : selection.count(node);
   const partly = sampled && (selection.searching || show === "second" || found.length < all);
   return [
     element("div.tools", {}, choice("show", shows, show), sorter, found.length > 0 && element("div.saves", {}, save)),
@@ -105,14 +105,13 @@ function textsView({ node }) {
 /** Offers what a search by whole words has passed over: other forms, compounds, whole cells, and the rest of the tree. */
 function longerWords(node, show) {
   if (!selection.searching || show) return false;
-  const size = (among, outer) => among.count(outer) + among.outliers(outer);
   const starred = selection.terms.map(({ words }) => (words.length > 1 ? `"*${words.join(" ")}*"` : `*${words[0]}*`)).join(" ");
-  const longer = size(new Selection({ ...state, q: starred, in: null }, tree), node) - (selection.cells ? 0 : size(selection, node));
+  const longer = new Selection({ ...state, q: starred, in: null }, tree).count(node) - (selection.cells ? 0 : selection.count(node));
   const inCells = !selection.cells && matchingCells(state.q) && new Selection({ ...state, in: "columns" }, tree);
-  const outside = size(selection, tree.root) - size(selection, node);
+  const outside = selection.count(tree.root) - selection.count(node);
   const offers = [
     longer > 0 && link("a", { q: starred, in: null }, selection.cells ? `${plural(longer, "text")} with these characters` : `${whole(longer)} more inside longer words`),
-    inCells && size(inCells, node) > 0 && link("a", { in: "columns" }, `${plural(size(inCells, node), "row")} with this as the ${inCells.cells.columns.join(" or ")}`),
+    inCells && inCells.count(node) > 0 && link("a", { in: "columns" }, `${plural(inCells.count(node), "row")} with this as the ${inCells.cells.columns.join(" or ")}`),
     outside > 0 && link("a", opening(tree.root), `${whole(outside)} more outside this ${node.kind}`),
   ].filter(Boolean);
   return offers.length > 0 && element("p.note.offers", {}, ...offers);
