@@ -1,6 +1,7 @@
 """Texts as tokens in which every number, address and link reads the same."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 #: What stands for a number, an id, an address or a link.
@@ -18,6 +19,12 @@ _VARIES = re.compile(r"\d|@\w|://|^www\.")
 
 def masked(tokens: Iterable[str]) -> list[str]:
     return [token if token.isalpha() or not _VARIES.search(token) else NUMBER for token in tokens]
+
+
+def folded(text: str) -> str:
+    """In lower case, without accents and apostrophes."""
+    text = unicodedata.normalize("NFKD", text.casefold())
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\u064b-\u065f'’`]", "", text))
 
 
 def is_word(token: str) -> bool:
