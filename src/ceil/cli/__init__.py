@@ -201,9 +201,11 @@ def cluster(
         from ceil.cli.cluster import cluster_file
         from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, cache_folder, thread_count
+        from ceil.cli.replacing import check_replaceable
         from ceil.estimator import CEIL
         from ceil.io import Layout
 
+        check_replaceable(out, answers=bool(answers), pairs=bool(pairs))
         switches = {"int8": int8, "trust_remote_code": trust}
         settings: dict[str, dict[str, Any]] = {
             "encoder": {key: True for key, on in switches.items() if on},

@@ -1,25 +1,19 @@
 """`ceil apply`: a person's edits to `clusters.csv` reach every result."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ceil.cli.counts import CountBy, print_findings
-from ceil.cli.inputs import read_aloud
-from ceil.cli.outputs import CLUSTER_COLUMNS, CLUSTERS, MAP, print_summary, read_map, write_results
-from ceil.cli.results import Run, read_rows, read_ungrouped_run
-from ceil.counting import Tally, assignment_table
-from ceil.editing import edit_codebook
-from ceil.errors import CeilError, quote, warn_of
-from ceil.io import Layout, UserTable, column_texts, find_column
-from ceil.io.cells import fold
+from ceil.cli.edits import read_edits
+from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
+from ceil.cli.results import read_rows, read_ungrouped_run
+from ceil.cli.terminal import plural, say
+from ceil.counting import assignment_table
+from ceil.errors import CeilError
+from ceil.io import find_column
 from ceil.io.folder import results_folder
-from ceil.io.writers import unescaped
-from ceil.model import Codebook
 from ceil.storage import Stored, load_codebook
-
-_NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 
 
 def apply_edits(
@@ -37,29 +31,21 @@ def apply_edits(
     run = run.showing(columns, [name and find_column(source, name) for name in show])
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
-        counts, table = (
-            count_by.read(source),
-            read_aloud(folder / CLUSTERS, Layout(encoding, hidden=True)),
-        )
-        names, themes = _read_edits(table, codebook.live.tolist())
-        _check_same_run(table, list(names), codebook)
-        old_themes = [codebook.levels.theme_names[theme] for theme in codebook.levels.themes]
-        renamed = _with_lost_letters(names, [each.name for each in codebook.clusters])
-        edited = edit_codebook(codebook, renamed, _with_lost_letters(themes, old_themes))
-        edited = replace(edited, sample=read_map(folder / MAP, len(corpus.rows)))
-        before, after = assignment_table(codebook), assignment_table(edited)
-        changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (corpus.rows >= 0)
-        became = _successors(codebook, edited)
-        notes = _own_columns(table, [became[number] for number in names])
-        run = _with_new_names(run, codebook, edited, became)
-        run.edited |= bool(changed.any() or notes)
+        counts, edits = count_by.read(source), read_edits(folder / CLUSTERS, codebook, encoding)
+        edited = replace(edits.edited, sample=read_map(folder / MAP, len(corpus.rows)))
+        edited = edited.with_non_answers(corpus)
+        run, notes = edits.renaming(run), edits.notes_for(edited.live.tolist())
+        run.edited |= bool(edits.n_changed or edits.notes)
         model = Stored(edited, parameters)
         counts = write_results(draft, model, source, corpus, run, counts, notes)
 
-    if changed.any():
+    before, after = assignment_table(codebook), assignment_table(edited)
+    if n_freed := int((before["cluster"] >= 0).sum() - (after["cluster"] >= 0).sum()):
+        say(f"No longer in a cluster, as they hold no answer: {plural(n_freed, 'row')}.")
+    if edits.n_changed:
         print_summary(edited, after)
         print_findings(counts)
-        print(f"Rewrote {folder}: {changed.sum():,} rows have another cluster name or theme.")
+        print(f"Rewrote {folder}: {edits.n_changed:,} rows have another cluster name or theme.")
     elif asked != CountBy([]):
         print_findings(counts)
         print(f"Rewrote {folder}, with {' and '.join(count_by.files) or 'no counts'}.")
@@ -68,107 +54,6 @@ def apply_edits(
         print(f"Rewrote {folder}. Beside each text, its report shows {shown or 'no column'}.")
     else:
         print(
-            f"No `name` or `theme_name` is changed in {Path(table.name)}. Edits count only in "
+            f"No `name` or `theme_name` is changed in {folder / CLUSTERS}. Edits count only in "
             "these two columns, and only in that file: save them there as CSV."
         )
-
-
-def _check_same_run(table: UserTable, numbers: list[int], codebook: Codebook) -> None:
-    """Another run's file may have the same numbers. A spreadsheet may garble either column."""
-    if not {"size", "keywords"} <= set(map(fold, table.table.column_names)):
-        return
-    ours = Tally.fitted(codebook).summary().set_index("cluster")
-    sizes = ours["count"] + ours["outliers"]
-    cells = zip(numbers, column_texts(table, "size"), column_texts(table, "keywords"), strict=True)
-    fitting = [
-        size == str(sizes[number]) or fold(keywords) == fold(ours["keywords"][number])
-        for number, size, keywords in cells
-        if size and keywords
-    ]
-    if 2 * sum(fitting) < len(fitting):
-        raise CeilError(
-            f"{table.name} is from another run: most of its `size` and `keywords` are not these "
-            "clusters'. Edit this run's own file, which the report can download, or delete those "
-            "two columns to apply the names by number anyway. Nothing was changed."
-        )
-
-
-def _successors(codebook: Codebook, edited: Codebook) -> dict[int, int]:
-    """The cluster that each has become. Every cluster has subclusters, and those stay."""
-    parents = (e.levels.arrays["parents"].tolist() for e in (codebook, edited) if e.levels)
-    return dict(zip(*parents, strict=True))
-
-
-def _own_columns(table: UserTable, clusters: list[int]) -> dict[str, list[str]]:
-    """The columns that the user has added, by cluster. `clusters` has each row's, as merged."""
-    ours, notes = set(map(fold, CLUSTER_COLUMNS)), {}
-    for name in table.table.column_names:
-        if fold(name) not in ours and any(cells := column_texts(table, name)):
-            parts: dict[int, dict[str, None]] = {number: {} for number in sorted(clusters)}
-            for number, cell in zip(clusters, cells, strict=True):
-                parts[number][str(unescaped(cell or ""))] = None
-            notes[name] = ["; ".join(filter(None, own)) for own in parts.values()]
-    return notes
-
-
-def _with_new_names(run: Run, codebook: Codebook, edited: Codebook, became: dict[int, int]) -> Run:
-    """Answers and categories follow their clusters, so that the next round has one class each."""
-    names = {
-        codebook.clusters[old].name.casefold(): edited.clusters[new].name
-        for old, new in became.items()
-    }
-
-    def now(name: str | None) -> str:
-        return names.get((name or "").casefold(), name or "")
-
-    answers = [(row, now(label)) for row, label in run.answers]
-    categories = run.categories and [own | {"name": now(own["name"])} for own in run.categories]
-    return run.model_copy(update={"answers": answers, "categories": categories})
-
-
-def _with_lost_letters(names: dict[int, str], old: list[str]) -> dict[int, str]:
-    """Excel's plain CSV has "?" for each letter that its code page lacks, which is no edit."""
-    lost = {
-        number: old[number]
-        for number, name in names.items()
-        if name != old[number]
-        and len(name) == len(old[number])
-        and all(a == b or (a == "?" and b > "\x7f") for a, b in zip(name, old[number], strict=True))
-    }
-    fault = 'Names whose letters were saved as "?" stay as they were (save as CSV UTF-8)'
-    warn_of(fault, list(map(quote, dict.fromkeys(lost.values()))), 3)
-    return names | lost
-
-
-def _read_edits(table: UserTable, live: list[int]) -> tuple[dict[int, str], dict[int, str]]:
-    """Each cluster's name and theme, as the file has them."""
-    columns = [column_texts(table, name) for name in ("cluster", "name", "theme_name")]
-    names, themes, rows, known = {}, {}, dict[int, int](), set(live)
-    for row, (cell, name, theme) in enumerate(zip(*columns, strict=True), start=2):
-        place, match = f"{table.name}, row {row}", _NUMBER.fullmatch(cell or "")
-        if not match or (number := int(match[1])) not in known:
-            raise CeilError(
-                f"{place}: there is no cluster {quote(cell or '')}. Put its number back, or "
-                "delete the row if you added it. Nothing was changed."
-            )
-        if number in rows:
-            raise CeilError(
-                f"{place}: cluster {number} is in row {rows[number]} too. To merge two clusters, "
-                "keep their numbers and give them one name. Nothing was changed."
-            )
-        if not name or not theme:
-            raise CeilError(
-                f"{place}: cluster {number} has no {'theme_name' if name else 'name'}. "
-                "Fill it in. Nothing was changed."
-            )
-        rows[number], names[number], themes[number] = (
-            row,
-            str(unescaped(name)),
-            str(unescaped(theme)),
-        )
-    if missing := [number for number in live if number not in rows]:
-        raise CeilError(
-            f"{table.name} has no row for cluster {missing[0]}. Put it back: to merge it away, "
-            "give it another cluster's name. Nothing was changed."
-        )
-    return names, themes

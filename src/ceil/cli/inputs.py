@@ -81,6 +81,14 @@ def read_input(
     source = read_aloud(request.file, replace(request.layout, wanted=request.text or usual))
     if not request.text and set(map(fold, usual)) <= set(map(fold, source.table.column_names)):
         request = replace(request, text=usual)
+    request, corpus = take_input(request, source, besides)
+    return request, source, corpus
+
+
+def take_input(
+    request: Request, source: UserTable, besides: Sequence[str] = ()
+) -> tuple[Request, Corpus]:
+    """As `read_input`, from a table that has been read."""
     named = {"labels": request.labels, "group_by": request.group_by}
     named["vectors"] = None if request.vector_file else request.vectors
     found = {role: find_column(source, name) for role, name in named.items() if name is not None}
@@ -103,7 +111,7 @@ def read_input(
         corpus = corpus.with_vectors(as_matrix(vectors, "The vectors"))
     labels, group_by = found.get("labels"), found.get("group_by")
     request = replace(request, text=text, labels=labels, group_by=group_by, show=show, id=id_column)
-    return request, source, corpus
+    return request, corpus
 
 
 def read_corpus(source: UserTable, columns: Sequence[str]) -> Corpus:

@@ -1,11 +1,13 @@
 """A results folder's `run.json`, and the folder opened again by a later command."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
+import pyarrow as pa
 from pydantic import BaseModel, PositiveInt
 
 from ceil import __version__
@@ -19,8 +21,8 @@ from ceil.cli.inputs import (
 )
 from ceil.errors import CeilError, check_format
 from ceil.guidance import Pair
-from ceil.io import UserTable, find_column, read_table
-from ceil.io.cells import fold
+from ceil.io import UserTable, read_table
+from ceil.io.files import user_path
 from ceil.io.moves import make_whole
 from ceil.io.vectors import read_vectors
 from ceil.text.corpus import Corpus
@@ -47,11 +49,15 @@ class Run(BaseModel):
     title: str = ""
     #: The names of the files that `ceil update` has added, in order.
     added: list[str] = []
+    #: Of the first file's table and each added one's, to know a file that is given again.
+    digests: list[str] = []
     #: Whether `ceil apply` has changed this folder.
     edited: bool = False
     spreadsheet: Literal["csv", "xlsx"] = "csv"
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]
+    #: The wording of those that a survey's header gives one.
+    questions: dict[str, str] = {}
     text: list[str]
     #: As `Request.id`.
     id: str | None = None
@@ -59,6 +65,8 @@ class Run(BaseModel):
     group_by: str | None
     pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
     answers: list[tuple[PositiveInt, str]] = []
+    #: Under "answers" and "pairs", the files that those came from.
+    taught_by: dict[str, list[str]] = {}
     categories: list[dict[str, str | None]] | None = None
     by: list[str] = []
     date: str | None = None
@@ -76,12 +84,19 @@ class Run(BaseModel):
     @classmethod
     def of_input(cls, request: Request, source: UserTable, model: "CEIL", **facts: Any) -> "Run":
         """A new run on `source`. `request` is as `read_input` returns it."""
+        files = {"answers": request.answers, "pairs": request.pairs}
         run = cls.of(
             columns=[],
             text=[],
             labels=request.labels,
             group_by=request.group_by,
             id=request.id,
+            digests=[table_digest(source.table)],
+            taught_by={
+                option: [str(user_path(file).resolve()) for file in given]
+                for option, given in files.items()
+                if given
+            },
             device=model.device,
             cache=model.cache_dir is not None,
             **facts,
@@ -94,9 +109,22 @@ class Run(BaseModel):
             "title": Path(source.name).name,
             "added": [],
             "columns": source.table.column_names,
+            "questions": source.questions,
             "text": list(request.text),
         }
         return self.model_copy(update=facts).showing(request.report_columns, request.show)
+
+    def with_file(
+        self, name: str, digest: str, columns: list[str], questions: dict[str, str]
+    ) -> "Run":
+        """After an update."""
+        facts = {"added": [*self.added, Path(name).name], "digests": [*self.digests, digest]}
+        return self.model_copy(update=facts | {"columns": columns, "questions": questions})
+
+    def called(self, column: str) -> str:
+        """For a message: its name may be another question's by now."""
+        asked = self.questions.get(column)
+        return f"{column!r} that asks {asked!r}" if asked else repr(column)
 
     @property
     def heading(self) -> str:
@@ -115,12 +143,13 @@ class Run(BaseModel):
     def shown_columns(self, source: UserTable, counted: Sequence[str]) -> list[str]:
         """Those that the report holds beside the text. `counted` are of `--by` and `--date`."""
         names = source.table.column_names
-        present = set(map(fold, names))
         asked = [*self.show, *(counted if self.report_columns is not False else ())]
-        shown = {find_column(source, name) for name in asked if fold(name) in present}
-        if self.report_columns:
-            shown |= set(names) - set(source.hidden)
-        shown -= {find_column(source, name) for name in self.text}
+        named = {name for name in asked if name in names}
+        unnamed = (
+            names if self.report_columns else [n for own in named for n in source.repeats(own)]
+        )
+        shown = named | (set(unnamed) - set(source.hidden))
+        shown -= {own for name in self.text for own in source.repeats(name)}
         return [name for name in names if name in shown]
 
     def write(self, folder: Path) -> None:
@@ -152,6 +181,13 @@ class Run(BaseModel):
             raise
         except (ValueError, KeyError, TypeError) as error:
             raise _damaged(path) from error
+
+
+def table_digest(table: pa.Table) -> str:
+    stored = pa.BufferOutputStream()
+    with pa.ipc.new_stream(stored, table.schema) as stream:
+        stream.write_table(table)
+    return hashlib.sha256(stored.getvalue()).hexdigest()
 
 
 def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
@@ -190,6 +226,10 @@ class Results:
         return cls(folder, run, source, corpus, model)
 
     @property
+    def codebook(self) -> "Codebook":
+        return cast("Codebook", self.model.codebook_)  # A run with groups has been refused.
+
+    @property
     def texts(self) -> list[str | None]:
         """Each row's."""
         return [self.corpus.texts[i] if i >= 0 else None for i in self.corpus.rows.tolist()]
@@ -215,8 +255,7 @@ def check_replaceable(out: Path, *, updating: bool = False) -> None:
     if run.edited or (run.added and not updating):
         held = "edits that you have applied" if run.edited else f"the rows of {run.heading}"
         raise CeilError(
-            f"{out} holds {held}, and new results would replace them. "
-            "Choose another --out, or remove that folder."
+            f"{out} holds {held}, and new results would replace them. Choose another --out."
         )
 
 
