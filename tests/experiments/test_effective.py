@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tiny
 from sklearn.cluster import AgglomerativeClustering
+from torch.nn import functional
 
 from ceil.cluster import Task
 from ceil.encoding.spec import EncodingSpec
@@ -28,6 +29,7 @@ CONTRASTIVE = {
     "contrast_weight": [0, 1],
     "cluster_weight": [0, 1],
     "projection": [0, 8],
+    "loss": [None, None, f"{__name__}.pull_to_centres"],
 }
 SWITCHES = {
     "compute": {"mixed_precision": [True, False]},
@@ -35,9 +37,10 @@ SWITCHES = {
     "sccl": CONTRASTIVE,
     "cdcc": CONTRASTIVE | {"category_weight": [0, 1]},
     "graph": {"refinements": [0, 3]},
-    "filter": {"method": ["neighbours", "search", "none"]},
+    "filter": {"method": ["neighbours", "search", "none", f"{__name__}.drop_last"]},
     "aggregate": {"method": ["spread", "delta", "none"]},
-    "classify": {"head": ["prompt", "mlp"]},
+    "verbalize": {"method": ["tfidf", f"{__name__}.first_words"]},
+    "classify": {"head": ["prompt", "mlp"], "loss": ["classes", f"{__name__}.hinge"]},
 }
 #: Where halving or flipping the default gives no other valid value.
 ODD_VALUES = {
@@ -55,7 +58,24 @@ ODD_VALUES = {
     "word_vectors": "no such file",
     "frozen": False,
     "prompted": False,
+    "parameters": {"unknown": 1},
 }
+
+
+def pull_to_centres(batch):
+    return batch.paper_loss - batch.soft.amax(dim=1).mean()
+
+
+def drop_last(vectors, labels):
+    return labels < max(labels.max(), 2)
+
+
+def first_words(texts, classes, **_):
+    return [texts[np.argmax(classes == each)].split() for each in range(classes.max() + 1)]
+
+
+def hinge(scores, targets):
+    return functional.multi_margin_loss(scores, targets)
 
 
 def odd_value(path):
@@ -64,13 +84,17 @@ def odd_value(path):
     default, kind = getattr(section, key), {f.name: f.type for f in fields(section)}[key]
     if key in ODD_VALUES:
         return ODD_VALUES[key]
+    if path == "classify.loss":
+        return "vocabulary"
+    if path == "verbalize.method":
+        return f"{__name__}.first_words"
     if get_origin(kind) is Literal:
         return get_args(kind)[-1] if get_args(kind)[-1] != default else get_args(kind)[0]
     if isinstance(default, bool):
         return not default
     if isinstance(default, int | float):
         return type(default)(default / 2) or default + 1
-    return default if isinstance(default, dict) else "no such thing"
+    return "no.such_thing"
 
 
 def drawn_settings(model, draw):
@@ -177,3 +201,9 @@ def test_a_remedy_makes_its_keys_read():
                 sections[key.split(".")[0]][key.split(".")[1]] = value
             after = unread(Settings.trusting(sections), method).get(path)
             assert (after == cause) == (not cause.remedy)
+
+
+def test_the_mlp_head_reads_a_loss_of_ones_own_and_its_parameters():
+    own = {"head": "mlp", "loss": "mine.loss", "parameters": {"margin": 2}}
+    settings = parse_settings({"classify": own})
+    assert without_unread(settings, METHODS["GMM_CEIL"]) == settings

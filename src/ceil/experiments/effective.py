@@ -6,6 +6,7 @@ from typing import Any
 
 from ceil.experiments.config import Dataset
 from ceil.methods import Method
+from ceil.own import OWN_KEYS, is_import_path
 from ceil.settings import Settings
 
 
@@ -69,6 +70,7 @@ def unread(
         *_of_clusterers(settings, method, dataset),
         *_of_encoder(settings, method, dataset, loops),
         *_of_loop(settings, method, loops),
+        *_of_parameters(settings),
     ):
         for name in cause.keys.split():
             for path in [name] if "." in name else _keys_of(name):
@@ -85,7 +87,8 @@ def _because(
 ) -> Unread:
     """For keys that the value at `path` leaves unread, and `remedy` there would not."""
     stage, key = path.split(".")
-    reason = f"{path} is {getattr(getattr(settings, stage), key)}"
+    value = getattr(getattr(settings, stage), key)
+    reason = f"{path} is {'empty' if value is None else value}"
     return Unread(keys, reason, {path: remedy, **also})
 
 
@@ -132,7 +135,7 @@ def _of_contrastive(settings: Settings, stage: str) -> Iterator[Unread]:
         yield because("contrast_weight", "temperature", 1)
     if not own.cluster_weight:
         yield because("cluster_weight", "reduction", 1)
-        if not getattr(own, "category_weight", 0):
+        if not own.loss and not getattr(own, "category_weight", 0):
             heads = "" if own.projection else "head_rate"
             yield because("cluster_weight", f"alpha sharpness {heads}", 1)
     if stage == "cdcc" and not own.category_weight:
@@ -195,14 +198,24 @@ def _of_loop(settings: Settings, method: Method, loops: bool) -> Iterator[Unread
         yield _because(settings, "aggregate.method", "aggregate.closeness", "spread")
     if settings.aggregate.method != "delta":
         yield _because(settings, "aggregate.method", "aggregate.delta", "delta")
-    # One's own clusterer may find another K than it is asked for.
-    if settings.aggregate.method == "none" and method.estimator is None:
+    # One's own clusterer may find another K than it is asked for, and one's own filter leave fewer.
+    keeps_k = method.estimator is None and not is_import_path(settings.filter.method)
+    if settings.aggregate.method == "none" and keeps_k:
         yield _because(settings, "aggregate.method", "aggregate.next_k", "spread")
 
     if settings.classify.head == "mlp":
-        keys = "verbalize classify.reads classify.backend classify.loss"
+        loss = "" if is_import_path(settings.classify.loss) else "classify.loss"
+        keys = f"verbalize classify.reads classify.backend {loss}"
         yield _because(settings, "classify.head", keys, "prompt")
+    if settings.verbalize.method != "tfidf":
+        yield _because(settings, "verbalize.method", "verbalize.unit", "tfidf")
     if settings.encoder.vector == "mask":
         yield _because(settings, "encoder.vector", "classify.reads", "residual")
     if settings.encoder.depth == "all":
         yield _because(settings, "encoder.depth", "classify.noise", "top")
+
+
+def _of_parameters(settings: Settings) -> Iterator[Unread]:
+    for stage, key in OWN_KEYS.items():
+        if not is_import_path(getattr(getattr(settings, stage), key)):
+            yield _because(settings, f"{stage}.{key}", f"{stage}.parameters", "module.function")
