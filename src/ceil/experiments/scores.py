@@ -7,15 +7,15 @@ import pyarrow as pa
 
 from ceil.metrics import score_clusters
 
-_STORED = ("acc", "nmi", "ari", "purity")
 SCHEMA = pa.schema(
     {
         **dict.fromkeys(("dataset", "method", "variant"), pa.string()),
         **dict.fromkeys(("seed", "iteration"), pa.int64()),
-        **dict.fromkeys(_STORED, pa.float64()),
+        **dict.fromkeys(("acc", "nmi", "ari", "purity"), pa.float64()),
         "n_clusters": pa.int64(),
         "accepted": pa.bool_(),
         "seconds": pa.float64(),
+        "ami": pa.float64(),
     }
 )
 
@@ -26,6 +26,6 @@ def score_row(clusters: pa.Table, truth: pa.Table | None, **known: Any) -> pa.Ta
     labelled = truth.drop_null().to_pydict() if truth else {"id": []}
     scores: Mapping[str, float] = {}
     if labelled["id"]:
-        scores = score_clusters(labelled["label"], [found[i] for i in labelled["id"]], _STORED)
+        scores = score_clusters(labelled["label"], [found[i] for i in labelled["id"]])
     row = {**known, **scores, "n_clusters": len(set(found.values()))}
     return pa.Table.from_pylist([row], SCHEMA)
