@@ -288,10 +288,10 @@ def test_json_keeps_types_and_falls_back_to_text(read):
 
 def test_xlsx_keeps_types_and_texts_that_look_like_formulas(read):
     noon = datetime.datetime(2024, 5, 1, 12)
-    rows = [["id", "text", "when"], [1, "=1+1", noon], [2, 404, None], [3, "007", None]]
+    rows = [["id", "text", "when"], [1, "=> call me", noon], [2, 404, None], [3, "007", None]]
     assert read(workbook(Data=rows), "in.xlsx").table.to_pydict() == {
         "id": [1, 2, 3],
-        "text": ["=1+1", "404", "007"],
+        "text": ["=> call me", "404", "007"],
         "when": [noon, None, None],
     }
 
@@ -311,7 +311,7 @@ FAULTS = {
     "zeros.csv": (bytes(100), "binary"),
     "old.xls": (b"\xd0\xcf\x11\xe0" + bytes(50), "password-protected or damaged"),
     "page.csv": ("<!DOCTYPE html><p>Sign in", "HTML"),
-    "other.zip": (archive(a="b"), "zip archive"),
+    "other.zip": (archive(a="b", c="d"), "zip archive of 2 files"),
     "cut.csv.gz": (FORMATS["packed.csv.gz"][:-20], "cut-off"),
     "cut.xlsx": (FORMATS["book.xlsx"][:-200], "cut-off"),
     "cut.parquet": (FORMATS["table.parquet"][:-20], "cut-off"),

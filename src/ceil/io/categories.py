@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ceil.errors import CeilError, quote, warn_of
-from ceil.io.cells import as_text, fold
+from ceil.io.cells import as_text, fold, is_number_like
 from ceil.io.columns import column_texts, find_column
+from ceil.io.row_numbers import holds_mangled, refuse_below_hidden
 from ceil.io.tables import UserTable
 from ceil.io.writers import unescaped
 from ceil.text.corpus import Corpus, is_missing, tidy
@@ -96,13 +97,29 @@ def read_answers(
     labels, absent = column_texts(source, "label"), [None] * source.table.num_rows
     texts = column_texts(source, "text") if "text" in present or "row" not in present else absent
     numbers = column_texts(source, "row") if "row" in present else absent
+    matches = [_ROW.fullmatch(number or "") for number in numbers]
+    given = [int(re.sub(r"\D", "", match[1])) - 1 if match else -1 for match in matches]
+    # Question marks show only a text's length, which is enough if every row of the file fits.
+    unmoved = all(
+        corpus.holds(row, text) or holds_mangled(corpus, row, text) or is_number_like(text)
+        for row, text in zip(given, texts, strict=True)
+        if text and row >= 0
+    )
     answers, unknown = {}, []
-    for line, (number, text, label) in enumerate(zip(numbers, texts, labels, strict=True), start=2):
+    for line, (number, at, text, label) in enumerate(
+        zip(numbers, given, texts, labels, strict=True), 2
+    ):
         if not label:
             continue
-        match = _ROW.fullmatch(number or "")
-        row: int | None = int(re.sub(r"\D", "", match[1])) - 1 if match else -1
-        if text and not corpus.holds(row or 0, text):
+        if "??" in label and not any(map(str.isalpha, label)):
+            raise CeilError(
+                f"{source.name}, row {line}: the label was saved as {quote(label)}. "
+                "Type the labels again, and save the file as CSV UTF-8 or xlsx."
+            )
+        row: int | None = at
+        if not text:
+            refuse_below_hidden(at, above_hidden, f"{source.name}, row {line}")
+        elif not corpus.holds(at, text) and not (unmoved and holds_mangled(corpus, at, text)):
             row = corpus.find(text)
         if row is None or not 0 <= row < len(corpus.rows):
             unknown.append(f"{quote(text or number or '')} ({source.name}, row {line})")

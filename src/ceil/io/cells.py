@@ -32,20 +32,6 @@ _WAYS_OUT = {
 
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 _DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
-# What Excel, LibreOffice and Google Sheets show for a formula that failed, in their languages.
-ERROR = re.compile(
-    "#(NAME|NOM|NOME|NAAM|NAMN|NAVN|NIMI|NAZWA|NÁZEV|NÁZOV|NÉV|NUME|IME|NAZIV|AD|ИМЯ|ІМ'Я|ΟΝΟΜΑ"
-    "|¿?NOMBRE)[?;]"
-    "|#¡?(VALUE|WERT|VALEUR|VALOR|VALORE|WAARDE|VÄRDEFEL|VERDI|VÆRDI|ARVO|ARG|HODNOTA|ÉRTÉK"
-    "|VALOARE|DEĞER|ЗНАЧ|ΤΙΜΗ|REF|BEZUG|RIF|VERW|REFERENS|REFERENCE|VIITTAUS|ADR|ODKAZ|HIV|BAŞV"
-    "|ССЫЛКА|ΑΝΑΦ|(DIV|DEEL|DIVISION|JAKO|DZIEL|SAYI|ДЕЛ|ΔΙΑΙΡ[.])/0|DĚLENÍ_NULOU|ZÉRÓOSZTÓ"
-    "|NUM|ZAHL|NOMBRE|NÚM|GETAL|OGILTIGT|LUKU|LICZBA|ČÍSLO|SZÁM|SAYI|ЧИСЛО|ΑΡΙΘ|NULL|NUL|NULO"
-    "|NULLO|LEEG|SKÄRNING|TYHJÄ|ZERO|NULLA|BOŞ|ПУСТО|ΚΕΝΟ|SPILL|ÜBERLAUF|PROPAGATION|EPARS"
-    "|DESBORDAMIENTO|DESPEJAR|ESPANSIONE|OVERLOPEN|ПЕРЕНОС|CALC|KALK|ВЫЧИСЛ|FIELD|BLOCKED"
-    "|CONNECT|UNKNOWN|BUSY|PYTHON|ERROR)!"
-    "|#(N/A|NV|N/D|N/B|SAKNAS!|I/T|PUUTTUU!|NENÍ_K_DISPOZICI|HIÁNYZIK|YOK|Н/Д|Δ/Υ|N/D!"
-    "|GETTING_DATA)|(Err|Fehler) ?:5[0-4][0-9]"
-)
 _TEXT_NAME = re.compile(
     r"(text|message|msg|body|content|comment|description|sentence|utterance|review|feedback"
     r"|tweet|title|headline|subject|summary|question|answer|response|document|snippet|note"
@@ -125,11 +111,6 @@ def _from_buffers(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray |
 
 def without_direction_marks(text: str) -> str:
     return text if text.isascii() else re.sub(f"[{_DIRECTION_MARKS}]", "", text)
-
-
-def is_error(cell: object) -> bool:
-    """Whether a spreadsheet has put an error such as #NAME? in place of the cell's content."""
-    return isinstance(cell, str) and bool(ERROR.fullmatch(cell.strip()))
 
 
 def fold(name: str) -> str:

@@ -11,8 +11,10 @@ import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io.cells import as_text, ends_in_text_name, fold, is_text_name
+from ceil.io.marks import REPEATED, marks
 from ceil.io.tables import UserTable
 from ceil.text.corpus import tidy
+from ceil.text.failed_cells import is_error
 from ceil.text.words import split_words
 
 _PROFILED_ROWS = 20_000
@@ -52,14 +54,22 @@ def text_column(
     if wanted is not None:
         return find_column(user_table, wanted)
     columns = user_table.table.column_names
-    possible = [name for name in columns if name not in besides and not _OUR_NAMES.fullmatch(name)]
-    candidates = columns if len(columns) == 1 else _candidates(user_table.table.select(possible))
+    repeated = marks(user_table.table, REPEATED)
+    later = {own for name in repeated for own in user_table.repeats(name)[1:]}
+    passed_over, hidden = {*besides, *later}, user_table.hidden
+    possible = [name for name in columns if name not in passed_over]
+    if len(columns) == 1 and not hidden:
+        return columns[0]
+    candidates = _candidates(user_table, [n for n in possible if not _OUR_NAMES.fullmatch(n)])
+    # Were the hidden ones left out before, a column of categories might pass in their place.
+    candidates = [name for name in candidates if name not in hidden]
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
         raise CeilError(
             f"{user_table.name} has no column that looks like text among {_listed(columns)}. "
             f"Choose one with {option}."
+            + (f" Hidden ones count only if named: {_listed(hidden)}." if hidden else "")
         )
     others = [column for column in columns if column not in candidates]
     raise CeilError(
@@ -74,8 +84,7 @@ def column_cells(user_table: UserTable, column: str) -> list[Any]:
 
     Where some row fills them with different values, each entry is a list of a row's values.
     """
-    names = user_table.repeats(find_column(user_table, column))
-    columns = [user_table.table[name].to_pylist() for name in names]
+    columns = _repeats(user_table, column)
     if len(columns) == 1:
         return columns[0]
     rows = [
@@ -88,10 +97,26 @@ def column_cells(user_table: UserTable, column: str) -> list[Any]:
 def column_texts(user_table: UserTable, column: str) -> list[str | None]:
     """One entry a row: the cell as text, or None where it is missing or blank.
 
-    What a reader cannot see is evened out, so that texts that look the same are the same.
+    Columns of one name are joined, a line each. What a reader cannot see is evened out, so that
+    texts that look the same are the same.
     """
-    cells = user_table.table.column(find_column(user_table, column)).to_pylist()
-    return [tidy(as_text(cell)) or None for cell in cells]
+    columns = [
+        [tidy(as_text(cell)) or None for cell in own] for own in _repeats(user_table, column)
+    ]
+    if len(columns) == 1:
+        return columns[0]
+    return [
+        "\n".join(dict.fromkeys(filter(None, row))) or None for row in zip(*columns, strict=True)
+    ]
+
+
+def _repeats(user_table: UserTable, column: str, n_rows: int | None = None) -> list[list[Any]]:
+    """The cells of each column of this name, with None for a spreadsheet's errors."""
+    names = user_table.repeats(find_column(user_table, column))
+    return [
+        [None if is_error(cell) else cell for cell in user_table.table[name][:n_rows].to_pylist()]
+        for name in names
+    ]
 
 
 @dataclass(frozen=True)
@@ -107,9 +132,10 @@ class _Profile:
         return self.words >= 2.5 or (self.words >= 1 and ends_in_text_name(self.name))
 
 
-def _profile(name: str, column: pa.ChunkedArray) -> _Profile:
-    cells = [] if pa.types.is_nested(column.type) else column.slice(0, _PROFILED_ROWS).to_pylist()
-    texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
+def _profile(user_table: UserTable, name: str) -> _Profile:
+    is_nested = pa.types.is_nested(user_table.table[name].type)
+    columns = [] if is_nested else _repeats(user_table, name, _PROFILED_ROWS)
+    texts = [cell for own in columns for cell in own if isinstance(cell, str) and cell.strip()]
     sample = random.Random(0).sample(texts, min(len(texts), _SAMPLE))
     words = [_count_words(text[:500]) for text in sample]
     return _Profile(name, mean(words or [0]), repeats=len(set(texts)) <= len(texts) / 4)
@@ -121,9 +147,9 @@ def _count_words(text: str) -> int:
     return sum(not word.isdigit() for word in split_words(_CODE.sub(" ", text)))
 
 
-def _candidates(table: pa.Table) -> list[str]:
+def _candidates(user_table: UserTable, names: Sequence[str]) -> list[str]:
     """The columns that pass the strictest test that any passes."""
-    profiles = list(map(_profile, table.column_names, table.columns))
+    profiles = [_profile(user_table, name) for name in names]
     return (
         [p.name for p in profiles if p.is_text or (fold(p.name) == "text" and p.words)]
         or [p.name for p in profiles if is_text_name(p.name)]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ceil.errors import CeilError, CeilWarning, quote, warn_of
-from ceil.io.cells import as_text, is_error, without_direction_marks
+from ceil.io.cells import as_text, without_direction_marks
 from ceil.io.days import (
     EPOCH,
     EXCEL_EPOCH,
@@ -23,6 +23,7 @@ from ceil.io.days import (
     worded_days,
 )
 from ceil.text.corpus import is_missing
+from ceil.text.failed_cells import is_error
 
 _ORDERS = ("dmy", "mdy", "ymd")
 #: More than this share of unreadable cells is a wrong column or format, and no slip.
@@ -64,7 +65,7 @@ def read_days(
     if given:
         numbers = _swapped_back(texts, numbers, column)
     # A cell with no digit, such as "n/a", is as good as empty.
-    filled = [text for text in texts if re.search(r"[^\D0]", text) and not is_error(text)]
+    filled = [text for text in texts if re.search(r"[^\D0]", text)]
     unread = [text for text in filled if not found[keys[text]]]
     known = (numbers > 0) & ~np.isin(numbers, list(_NO_DATE))
     if not known.any() or len(unread) > _MOST_UNREAD * len(filled):
@@ -160,7 +161,7 @@ def _spell(
     cells: Sequence[Any], column: str, pattern: str | None
 ) -> tuple[list[str], dict[str, str | int], _Spellings]:
     """The cells as texts, each text's day or spelling of one, and how many rows hold those."""
-    texts = ["" if is_missing(cell) else as_text(cell) for cell in cells]
+    texts = ["" if is_missing(cell) or is_error(cell) else as_text(cell) for cell in cells]
     texts = [without_direction_marks(unicodedata.normalize("NFKC", text)).strip() for text in texts]
     keys = day_parts(dict.fromkeys(texts), pattern)
     spellings = Counter(keys[text] for text in texts)

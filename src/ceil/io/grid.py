@@ -22,7 +22,7 @@ from ceil.io.cells import (
     is_usual_name,
     to_column,
 )
-from ceil.io.marks import QUESTION, REPEATED, marked
+from ceil.io.marks import HIDDEN, QUESTION, REPEATED, marked
 from ceil.io.surveys import whole_header
 
 Row = Sequence[str]
@@ -58,6 +58,8 @@ class Grid:
     rows: Iterator[NumberedRow]
     #: Each column's wording, where a survey's header has a row for it.
     questions: Row = ()
+    #: The columns, from 0, that the sheet hides.
+    hidden: Collection[int] = ()
 
 
 def find_grid(
@@ -119,11 +121,21 @@ def to_table(grid: Grid, name: str, batch_rows: int | None = None) -> pa.Table:
     names = (
         ["text"] if len(kept) == 1 and not grid.header else distinct_names(header[i] for i in kept)
     )
-    table, places = table.select(kept).rename_columns(names), dict(zip(names, kept, strict=True))
-    counts, questions = Counter(filter(None, header)), dict(enumerate(grid.questions))
-    table = marked(
-        table, REPEATED, {n: header[i] for n, i in places.items() if counts[header[i]] > 1}
-    )
+    table = table.select(kept).rename_columns(names)
+    return _with_marks(table, grid, dict(zip(names, kept, strict=True)))
+
+
+def _with_marks(table: pa.Table, grid: Grid, places: dict[str, int]) -> pa.Table:
+    """Columns of one name are no repeats if one is hidden, or if they ask different questions."""
+    questions = dict(enumerate(grid.questions))
+    alike = {
+        name: f"{grid.header[place]}\n{questions.get(place, '')}"
+        for name, place in places.items()
+        if place < len(grid.header) and grid.header[place] and place not in grid.hidden
+    }
+    counts = Counter(alike.values())
+    table = marked(table, REPEATED, {name: key for name, key in alike.items() if counts[key] > 1})
+    table = marked(table, HIDDEN, {name: "yes" for name, i in places.items() if i in grid.hidden})
     return marked(table, QUESTION, {n: questions[i] for n, i in places.items() if questions.get(i)})
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 HIDDEN = b"ceil.hidden"
 #: The wording that a survey's export gives below the column's short name.
 QUESTION = b"ceil.question"
-#: The name that the file gives to this column and to others.
+#: Equal for the columns to which the file gives one name.
 REPEATED = b"ceil.repeated"
 
 

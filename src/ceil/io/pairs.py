@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from ceil.errors import CeilError, quote, warn_of
 from ceil.guidance import Pair
-from ceil.io.cells import fold
+from ceil.io.cells import fold, is_number_like
 from ceil.io.columns import column_texts, find_column
+from ceil.io.row_numbers import holds_mangled, refuse_below_hidden
 from ceil.io.tables import UserTable
 from ceil.text.corpus import Corpus
 
@@ -34,26 +35,30 @@ class _End:
 def read_pairs(
     source: UserTable, corpus: Corpus, above_hidden: int | None = None
 ) -> tuple[list[Pair], int]:
-    """The answered pairs, and how many have no answer."""
+    """The answered pairs, and how many have no answer. `above_hidden` is the input's."""
     answers = list(_answers(_named(source), corpus))
     stale = [
-        (place, end.shown)
+        (place, end.shown, end.row)
         for place, _, ends in answers
         for end in ends
         if end.row is not None and end.shown and not corpus.holds(end.row, end.shown)
     ]
-    # A text found elsewhere shows that rows moved; but a spreadsheet makes "7" of "007".
-    moved = any(corpus.find(text) is not None for _, text in stale if not _NUMBER.fullmatch(text))
+    # Other words show that rows moved; but a spreadsheet makes "7" of "007", and "3-Apr" of "3/4".
+    altered = [own for own in stale if not holds_mangled(corpus, own[2], own[1])]
+    moved = any(not is_number_like(text) or _is_elsewhere(text, corpus) for _, text, _ in altered)
     if moved:
         warn_of(f"{source.name} numbers the rows of another input", ["its texts are used instead"])
     else:
         warn_of(
             "Row numbers are used as given, though the row does not hold the text shown beside it",
-            [f"{quote(shown)} ({place})" for place, shown in stale],
+            [f"{quote(shown)} ({place})" for place, shown, _ in altered],
         )
 
     pairs, unknown, doubtful = [], [], []
     for place, must, ends in answers:
+        for end in ends:
+            if end.row is not None and not end.shown and end.match is None:
+                refuse_below_hidden(end.row, above_hidden, place)
         if moved:
             ends = [_followed(end, corpus) for end in ends]
         numbered = all(_in_range(end, corpus) for end in ends)
@@ -72,6 +77,10 @@ def read_pairs(
     warn_of("Pairs that name a text which is not in the input are left out", unknown)
     warn_of("Numbers that are both a row and a text (write '7 for the text 7) were read", doubtful)
     return pairs, source.table.num_rows - len(answers)
+
+
+def _is_elsewhere(text: str, corpus: Corpus) -> bool:
+    return not _NUMBER.fullmatch(text) and corpus.find(text) is not None
 
 
 def _named(source: UserTable) -> UserTable:

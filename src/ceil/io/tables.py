@@ -1,34 +1,30 @@
-"""A user's file as a table: its bytes, their encoding, and the reader for its format."""
+"""A user's file as a table, by the reader for its format."""
 
-import gzip
-import io
 import re
-import sys
-import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
 
 import pyarrow as pa
 
 from ceil.errors import CeilError
-from ceil.io.cells import LIMITS, check_limit, distinct_names, past_limit
+from ceil.io.cells import LIMITS, check_limit, distinct_names, fold, past_limit
+from ceil.io.decoding import decode
 from ceil.io.delimited import read_delimited
-from ceil.io.files import user_path
 from ceil.io.grid import Layout
-from ceil.io.marks import HIDDEN, QUESTION, REPEATED, marks
+from ceil.io.marks import HIDDEN, QUESTION, REPEATED, marked, marks
+from ceil.io.markup import is_markup, markup_sheets
 from ceil.io.records import looks_like_json, read_json
-from ceil.io.workbook import SIGNATURES, read_workbook
+from ceil.io.unpacking import read_bytes
+from ceil.io.workbook import SIGNATURES, read_sheet, read_workbook
+from ceil.text.failed_cells import ERROR, NO_RESULT
 
 _UNREAD = {
     rb"%PDF-\d": "a PDF document",
     rb"\{\\rtf": "an RTF document",
     rb"SQLite format 3\0": "an SQLite database",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "packed in another way than gzip",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|\?xml)": "an HTML or XML page",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "packed in another way than gzip or zip",
 }
-# chardet finds these in English with a few accents, tildes or plus signs.
-_UNLIKELY = ("cp437", "hz", "utf-7")
 
 
 @dataclass(frozen=True)
@@ -59,35 +55,50 @@ class UserTable:
 
 
 def read_table(source: str | Path, layout: Layout = Layout()) -> UserTable:
-    """Read CSV, TSV, lines, JSON, JSON Lines, a workbook or Parquet, maybe gzipped; "-" is stdin.
+    """Read CSV, TSV, lines, JSON, JSON Lines, a workbook, an HTML table or Parquet.
 
-    The content decides the format, and the suffix breaks ties.
+    It may be gzipped or zipped, and "-" is stdin. The content decides the format, and the suffix
+    breaks ties.
     """
     name = "standard input" if str(source) == "-" else str(source)
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
     notes: list[str] = []
-    data = _read_bytes(source, name)
+    data, suffix = read_bytes(source, name, notes)
+    above_hidden = None
     if data.startswith(SIGNATURES):
-        table = read_workbook(data, name, notes, layout)
-    elif layout.sheet is not None:
-        raise CeilError(f"{name} is no workbook, so it has no sheets. Leave out --sheet.")
+        table, above_hidden = read_workbook(data, name, notes, layout)
     elif data.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in data[:1000]):
+        _refuse_sheet(layout, name)
         _refuse_header(layout, name)
         table = _read_parquet(data, name)
     else:
-        text = _unfenced(_decode(data, layout.encoding, name, notes))
+        _refuse_unread(data, name)
+        text = _unfenced(decode(data, layout.encoding, name, notes))
         del data
-        expect_lines = suffix in (".jsonl", ".ndjson")
-        if suffix == ".json" or expect_lines or looks_like_json(text):
-            _refuse_header(layout, name)
-            table = read_json(text, name, notes, expect_lines=expect_lines)
+        if is_markup(text, suffix):
+            table, above_hidden = read_sheet(markup_sheets(text, suffix, name), name, notes, layout)
         else:
-            expect_table = suffix in (".csv", ".tsv", ".tab", ".xls", ".xlsx")
-            table = read_delimited(text, name, notes, expect_table=expect_table, layout=layout)
+            table = _read_text(text, suffix, name, notes, layout)
     if not table.num_rows or not table.num_columns:
         raise CeilError(f"{name} is empty: it has no rows of data. Check the export.")
     _check_cells(table, name)
-    return UserTable(table, name, notes)
+    _note_errors(table, name, notes)
+    table = _note_repeats(UserTable(table, name, notes), layout.wanted)
+    return UserTable(table, name, notes, above_hidden)
+
+
+def _read_text(text: str, suffix: str, name: str, notes: list[str], layout: Layout) -> pa.Table:
+    _refuse_sheet(layout, name)
+    expect_lines = suffix in (".jsonl", ".ndjson")
+    if suffix == ".json" or expect_lines or looks_like_json(text):
+        _refuse_header(layout, name)
+        return read_json(text, name, notes, expect_lines=expect_lines)
+    expect_table = suffix in (".csv", ".tsv", ".tab", ".xls", ".xlsx")
+    return read_delimited(text, name, notes, expect_table=expect_table, layout=layout)
+
+
+def _refuse_sheet(layout: Layout, name: str) -> None:
+    if layout.sheet is not None:
+        raise CeilError(f"{name} is no workbook, so it has no sheets. Leave out --sheet.")
 
 
 def _refuse_header(layout: Layout, name: str) -> None:
@@ -95,97 +106,10 @@ def _refuse_header(layout: Layout, name: str) -> None:
         raise CeilError(f"{name} is JSON or Parquet, with no row for a header. Leave out --header.")
 
 
-def _read_bytes(source: str | Path, name: str) -> bytes:
-    """All of `source`, with any gzip layer taken off."""
-    if str(source) != "-":
-        data = _read_file(user_path(source), name)
-    elif sys.stdin is None or sys.stdin.isatty():
-        raise CeilError("Nothing is piped to standard input. Pipe the texts in, or name a file.")
-    else:
-        data = _read_within_limit(sys.stdin.buffer, name)
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    try:
-        return _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
-    except (EOFError, OSError, zlib.error) as error:
-        raise CeilError(
-            f"{name} is a cut-off or damaged gzip file. Download or pack it again."
-        ) from error
-
-
-def _read_file(path: Path, name: str) -> bytes:
-    try:
-        if path.is_dir():
-            raise CeilError(f"{name} is a folder. Name the file that holds the texts.")
-        check_limit(path.stat().st_size / 2**20, "MiB unpacked", name)
-        with path.open("rb") as stream:
-            return _read_within_limit(stream, name)
-    except FileNotFoundError:
-        raise CeilError(f"{name} does not exist. Check the name and the folder.") from None
-    except OSError as error:
-        raise CeilError(
-            f"{name} cannot be read: {error.strerror}. "
-            "Check its path and permissions, and close it in other programs."
-        ) from error
-
-
-def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
-    data = io.BytesIO()
-    while block := stream.read(2**20):
-        data.write(block)
-        check_limit(data.tell() / 2**20, "MiB unpacked", name)
-    return data.getvalue()
-
-
-def _decode(data: bytes, given: str | None, name: str, notes: list[str]) -> str:
-    """The text in `data`, in the encoding that is given, or else in the one that chardet names.
-
-    Of 853 files of 3 to 8,000 texts in 23 languages, this call reads 851 rightly, and
-    charset-normalizer 3.5 reads 685.
-    """
-    import chardet
-
+def _refuse_unread(data: bytes, name: str) -> None:
     for signature, kind in _UNREAD.items():
         if re.match(signature, data):
             raise CeilError(f"{name} is {kind}. Save the texts as CSV, JSON, xlsx or Parquet.")
-    encoding = (
-        given
-        or chardet.detect(
-            data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_UNLIKELY
-        )["encoding"]
-    )
-    if not encoding:
-        raise CeilError(
-            f"{name} seems to be a binary file. Save the texts as CSV, JSON, xlsx or Parquet, "
-            "or, if it is text, name its encoding with --encoding."
-        )
-    try:
-        text = data.decode(encoding)
-    except LookupError:
-        raise CeilError(
-            f"{encoding!r} is not the name of an encoding. "
-            "Give --encoding one such as utf-8, utf-16, windows-1252, shift-jis or gbk."
-        ) from None
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise CeilError(
-            f"{name}, line {line}: the text is cut off, or is not {encoding}. "
-            "Export it again, or name its encoding with --encoding."
-        ) from None
-    # Almost any bytes are valid UTF-16, and UTF-16 is valid in most code pages.
-    if given and (text.count("\0") > len(text) / 10 or (b"\n" in data and "\n" not in text)):
-        raise CeilError(f"{name} is not {given}. Name another with --encoding, or leave it out.")
-    plain = encoding.lower().startswith("utf-8") or (text.isascii() and len(text) == len(data))
-    if not given and not plain:
-        found = re.search(r"[^\0-\x7f]\w{0,20}", text)
-        before = re.split(r"\W", text[: found.start()][-20:])[-1] if found else ""
-        shown = f", as in {before + found[0]!r}" if found else ""
-        notes.append(
-            f"{name} was read as {encoding}{shown}. "
-            "If letters look wrong, name its encoding with --encoding."
-        )
-    # DOS programs end a file with Ctrl-Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a")
 
 
 def _unfenced(text: str) -> str:
@@ -217,11 +141,52 @@ def _read_parquet(data: bytes, name: str) -> pa.Table:
 def _check_cells(table: pa.Table, name: str) -> None:
     limit = LIMITS["characters in a cell"]
     for column in table.columns:
-        kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-        if column.nbytes > limit and kind in (pa.string(), pa.large_string(), pa.string_view()):
+        if column.nbytes > limit and _holds_strings(column):
             import pyarrow.compute as pc
 
             lengths = pc.utf8_length(column.cast(pa.large_string()))
             if (longest := pc.max(lengths).as_py() or 0) > limit:
                 row = lengths.to_pylist().index(longest) + 1
                 raise past_limit("characters in a cell", f"{name}, row {row}")
+
+
+def _holds_strings(column: pa.ChunkedArray) -> bool:
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _note_repeats(source: UserTable, wanted: Collection[str]) -> pa.Table:
+    """Say which columns are read together, or set them apart if `name_1` is wanted."""
+    table = source.table
+    lacking = set(map(fold, wanted)) - set(map(fold, table.column_names))
+    for first, *later in list(map(source.repeats, marks(table, REPEATED))):
+        if later and fold(f"{first}_1") in lacking:
+            table = marked(table, REPEATED, {own: own for own in (first, *later)})
+            table = table.rename_columns({first: f"{first}_1"})
+        elif later:
+            source.notes.append(
+                f"{source.name}: the {len(later) + 1:,} columns named {first!r} are read together."
+            )
+    return table
+
+
+def _note_errors(table: pa.Table, name: str, notes: list[str]) -> None:
+    import pyarrow.compute as pc
+
+    for title, column in zip(table.column_names, table.columns, strict=True):
+        if not _holds_strings(column):
+            continue
+        cells = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
+        failed = cells.filter(pc.match_substring_regex(cells, f"^(?:{ERROR.pattern})$")).to_pylist()
+        errors = [cell.partition(" =")[0] for cell in failed if not cell.startswith(NO_RESULT)]
+        if errors:
+            notes.append(
+                f"{name}: cells in {title!r} that hold a spreadsheet's error, such as {errors[0]}, "
+                f"count as empty ({len(errors):,}). "
+                "A spreadsheet makes errors of texts that start with -, + or =."
+            )
+        if unsaved := len(failed) - len(errors):
+            notes.append(
+                f"{name}: formulas in {title!r} with no stored result count as empty "
+                f"({unsaved:,}). Open and save the file in a spreadsheet to have them worked out."
+            )

@@ -4,15 +4,19 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import pyarrow as pa
 
 from ceil.errors import CeilError
 from ceil.io.cells import as_text, check_limit, ends_in_text_name, fold
-from ceil.io.grid import SAMPLE_ROWS, Grid, Layout, find_grid, is_empty, to_table
-from ceil.io.sheets import Sheet, other_sheets, xlsx_sheets
+from ceil.io.grid import SAMPLE_ROWS, Grid, Layout, NumberedRow, find_grid, is_empty, to_table
+from ceil.io.sheets import Sheet
+from ceil.io.xls_ods import ods_sheets, xls_sheets
+from ceil.io.xlsx import WORKBOOK, xlsx_sheets
 
 _ZIP, _OLE = SIGNATURES = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 #: Titles of sheets that explain the others.
@@ -21,17 +25,14 @@ _COVER = re.compile(
 )
 
 
-def read_workbook(data: bytes, name: str, notes: list[str], layout: Layout) -> pa.Table:
+def read_workbook(
+    data: bytes, name: str, notes: list[str], layout: Layout
+) -> tuple[pa.Table, int | None]:
     try:
         with warnings.catch_warnings():
             # About styles and extensions, which play no part in the values.
             warnings.filterwarnings("ignore", module="openpyxl")
-            sheets = _sheets(data, name)
-            if layout.sheet is None:
-                sheet = _best_sheet(sheets, name, notes, layout)
-            else:
-                sheet = _named_sheet(sheets, layout.sheet, name)
-            return to_table(find_grid(sheet.rows(), name, notes, layout), name)
+            return read_sheet(_sheets(data, name), name, notes, layout)
     except (CeilError, MemoryError, KeyboardInterrupt):
         raise
     except BaseException as error:  # Each library raises its own, and Rust's are no `Exception`.
@@ -40,19 +41,50 @@ def read_workbook(data: bytes, name: str, notes: list[str], layout: Layout) -> p
         raise CeilError(f"{name} is a {kind}. Save it again as xlsx or CSV.") from error
 
 
+def read_sheet(
+    sheets: list[Sheet], name: str, notes: list[str], layout: Layout
+) -> tuple[pa.Table, int | None]:
+    """The table, and how many of its rows stand above the first hidden one that it leaves out."""
+    if layout.sheet is None:
+        sheet = _best_sheet(sheets, name, notes, layout)
+    else:
+        sheet = _named_sheet(sheets, layout.sheet, name)
+    # The header serves even if it is hidden.
+    grid, hidden = find_grid(sheet.rows(), name, notes, layout), sheet.hidden()
+    left_out: list[int] = []
+
+    def shown() -> Iterator[NumberedRow]:
+        for position, row in enumerate(grid.rows):
+            if layout.hidden or row[0] not in hidden.lines:
+                yield row
+            else:
+                left_out.append(position)
+
+    table = to_table(replace(grid, rows=shown(), hidden=hidden.columns), name)
+    if not left_out:
+        return table, None
+    if not table.num_rows:
+        raise CeilError(f"All the rows of {name} are hidden. --hidden-rows takes them in.")
+    notes.append(
+        f"{name}: left out {len(left_out):,} hidden row{'s' * (len(left_out) > 1)} of "
+        f"{len(left_out) + table.num_rows:,}. --hidden-rows takes them in."
+    )
+    return table, left_out[0]
+
+
 def _sheets(data: bytes, name: str) -> list[Sheet]:
     if data.startswith(_OLE):
-        return other_sheets(data)
+        return xls_sheets(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
     # zipfile never unpacks more than a member declares.
     check_limit(sum(member.file_size for member in members) / 2**20, "MiB unpacked", name)
-    if any(re.fullmatch(r"xl/workbook\d*\.xml", member.filename) for member in members):
+    if any(WORKBOOK.fullmatch(member.filename) for member in members):
         return xlsx_sheets(data)
     if b"opendocument.spreadsheet" in data[:200]:
-        return other_sheets(data)
+        return ods_sheets(data)
     raise CeilError(
-        f"{name} is a zip archive but no workbook. Unpack it, or save it as xlsx or CSV."
+        f"{name} is another kind of document than xlsx, xls or ods. Save it as xlsx or CSV."
     )
 
 
@@ -67,13 +99,17 @@ def _named_sheet(sheets: list[Sheet], wanted: str, name: str) -> Sheet:
 
 
 def _visible(sheets: list[Sheet]) -> list[Sheet]:
-    return [sheet for sheet in sheets if sheet.visible] or sheets
+    return [sheet for sheet in sheets if sheet.visible]
 
 
 def _best_sheet(sheets: list[Sheet], name: str, notes: list[str], layout: Layout) -> Sheet:
     """Of those with the wanted columns that explain no other: the first with a column named like
     text, or else the longest."""
-    if len(sheets := _visible(sheets)) == 1:
+    hidden = ", ".join(repr(sheet.title) for sheet in sheets if not sheet.visible)
+    sheets = _visible(sheets)
+    if hidden and all(is_empty(row) for sheet in sheets for _, row in sheet.rows()):
+        raise CeilError(f"{name} has data only on hidden sheets. Give --sheet one of {hidden}.")
+    if len(sheets) == 1:
         return sheets[0]
     tops = [_top(sheet, name, layout) for sheet in sheets]
     names = [set(map(fold, top.column_names)) for top in tops]

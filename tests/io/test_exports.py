@@ -1,0 +1,132 @@
+"""Repeated columns, questions, zip archives, stray bytes, and row numbers that need a check."""
+
+import io
+import zipfile
+
+import pytest
+
+from ceil.errors import CeilError, CeilWarning
+from ceil.io import Layout, column_cells, column_texts, find_column, read_table, text_column
+from ceil.io.categories import read_answers
+from ceil.io.cells import LIMITS
+from ceil.io.pairs import read_pairs
+from ceil.io.writers import write_parquet
+from ceil.text.corpus import Corpus
+
+pytestmark = pytest.mark.filterwarnings("error")
+CSV = "id,text\n1,My parcel is late\n2,I paid too much\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="in.csv", **layout):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / name, Layout(**layout))
+
+    return read
+
+
+def test_columns_of_one_name_give_all_their_values_also_after_parquet(read, tmp_path):
+    source = read("id,Tag,Tag,Tag,Tag_9\n1,a,b,a,x\n2,,c,,x\n3,,,,x\n")
+    write_parquet(source.table, tmp_path / "rows.parquet")
+    for table in (source, read_table(tmp_path / "rows.parquet")):
+        assert column_cells(table, "tag") == [["a", "b"], ["c"], []]
+        assert column_cells(table, "Tag_2") == ["b", "c", ""]
+        assert "the 3 columns named 'Tag' are read together" in table.notes[0]
+    assert source.table.num_columns == 5
+
+
+def test_one_question_in_two_columns_is_one_text(read):
+    content = "id,Why?,Why?\n1,It came too late,\n2,,It cost too much\n3,It broke,It smelled\n"
+    source = read(content)
+    texts = column_texts(source, text_column(source, None))
+    assert texts == ["It came too late", "It cost too much", "It broke\nIt smelled"]
+    first = column_texts(read(content, wanted=["why?_1"]), "why?_1")
+    assert first == ["It came too late", None, "It broke"]
+
+
+def test_a_column_is_found_by_its_question_and_two_questions_are_no_repeats(read):
+    ids = ",".join(['"{""ImportId"":""QID""}"'] * 3)
+    source = read(f"Id,Q1,Q1\nResponse ID,Room type,What went wrong?\n{ids}\nR1,Single,No wifi\n")
+    assert source.questions == {"Id": "Response ID", "Q1": "Room type", "Q1_2": "What went wrong?"}
+    assert find_column(source, "\u200fwhat went wrong?") == "Q1_2"
+    assert column_texts(source, "room type") == ["Single"]
+
+
+def zipped(members):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def test_the_one_table_of_a_zip_archive_is_read(read, monkeypatch):
+    members = {"out/": "", "out/a.csv": CSV, "__MACOSX/out/._a.csv": "x", "README.txt": "Hello"}
+    source = read(zipped(members), "in.zip")
+    assert source.table.equals(read(CSV).table)
+    assert "'out/a.csv'" in source.notes[0]
+    with pytest.raises(CeilError, match=r"2 files \('out/a.csv', 'b.csv'\)"):
+        read(zipped(members | {"b.csv": CSV}), "in.zip")
+    monkeypatch.setitem(LIMITS, "MiB unpacked", 1)
+    with pytest.raises(CeilError, match="limit of 1 MiB"):
+        read(zipped({"a.csv": CSV * 30_000}), "in.zip")
+
+
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\x81", b"\xff", b"\xe2\x80"])
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["It’s late again"],
+        ["Größe ändern", "Não recebi a informação"],
+        ["Где моя посылка", "Верните деньги"],
+        ["我的包裹在哪里", "荷物がまだ届きません", "Thanks 🙂"],
+    ],
+)
+def test_a_stray_byte_leaves_the_other_rows_whole(read, lines, start, stray):
+    source = read(start + b"It" + stray + b"s here\n" + "\n".join(lines).encode(), "in.txt")
+    first, *others = column_texts(source, "text")
+    assert others == lines
+    assert first.endswith("s here")
+    assert "the first on line 1" in source.notes[0]
+
+
+@pytest.mark.parametrize(("n_utf8", "n_windows"), [(20, 3), (3, 20)])
+def test_exports_in_utf8_and_windows_1252_may_be_joined(read, n_utf8, n_windows):
+    line = "The café won’t take my card\n"
+    source = read(line.encode() * n_utf8 + line.encode("cp1252") * n_windows, "in.txt")
+    assert set(column_texts(source, "text")) == {line.strip()}
+
+
+TEXTS = ["Где моя посылка", "Hasło nie działa", "Thanks 🙂", "Верните деньги"]
+CORPUS = Corpus.of(TEXTS, first_number=1)
+
+
+def test_answers_whose_texts_became_question_marks_go_by_their_rows(read):
+    rows = "row,text,label\n4,??????? ??????,money\n2,Haslo nie dziala,login\n3,Thanks ??,none\n"
+    assert read_answers(read(rows), CORPUS) == {3: "money", 1: "login", 2: "none"}
+    with pytest.raises(CeilError, match=r"label was saved as.*CSV UTF-8"):
+        read_answers(read(rows.replace("money", "??????")), CORPUS)
+    with pytest.raises(CeilError, match="No answer"):
+        read_answers(read(rows + "1,??? ?,\n"), CORPUS)
+
+
+def test_pairs_go_by_rows_that_fit_and_never_by_rows_that_hold_other_words(read):
+    header = "a,b,link,text_a,text_b\n1,4,must,??? ??? ???????,??????? ??????\n"
+    assert [tuple(pair) for pair in read_pairs(read(header), CORPUS)[0]] == [(0, 3)]
+    other = read("a,b,link,text_a,text_b\n1,2,must,The door sticks,The lamp is broken\n")
+    with (
+        pytest.warns(CeilWarning, match="another input"),
+        pytest.raises(CeilError, match="No pair"),
+    ):
+        read_pairs(other, CORPUS)
+
+
+def test_a_bare_number_below_a_hidden_row_is_refused(read):
+    assert len(read_pairs(read("a,b,link\n1,2,must\n"), CORPUS, above_hidden=2)[0]) == 1
+    with pytest.raises(CeilError, match=r"row 3 may count.*--hidden-rows"):
+        read_pairs(read("a,b,link\n1,3,must\n"), CORPUS, above_hidden=2)
+    with pytest.raises(CeilError, match="row 3 may count"):
+        read_answers(read("row,label\n3,praise\n"), CORPUS, above_hidden=2)
+    with_text = read("row,text,label\n4,Thanks 🙂,praise\n")
+    assert read_answers(with_text, CORPUS, above_hidden=2) == {2: "praise"}
