@@ -1,35 +1,89 @@
 """A Gaussian mixture."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
+from scipy import sparse
 
 from ceil.cluster import Clustering, Task
+from ceil.cluster.graph.partition import membership
+from ceil.cluster.lloyd import Points
 from ceil.runtime import Arrays
 from ceil.settings import GMMSettings
 
+_MOST_ROUNDS = 100
+#: A posterior below exp(this) times the text's largest would be lost in a float32 sum.
+_NEGLIGIBLE = -20
+
 
 def cluster(task: Task, settings: GMMSettings) -> Clustering:
-    vectors = task.vectors
-    model = GaussianMixture(
-        task.n_clusters,
-        covariance_type=settings.covariance,
-        # A floor under the variances, in the data's own scale: without it a component
-        # shrinks onto a few near-duplicates.
-        reg_covar=max(settings.floor * float(vectors.var(axis=0).mean()), 1e-12),
-        tol=settings.tolerance,
-        n_init=settings.restarts,
-        random_state=task.seed,
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model.fit(vectors if len(vectors) > 1 else vectors.repeat(2, axis=0))  # It wants two.
-    state = {"weights": model.weights_, "means": model.means_, "variances": model.covariances_}
-    labels, confidence = assign(state, task.texts, vectors)
+    """The likeliest of the mixtures that EM reaches from several runs of k-means."""
+    points = Points(task.vectors)
+    # A floor under the variances, in the data's own scale: without it a component
+    # shrinks onto a few near-duplicates.
+    floor = max(settings.floor * float(points.squares.mean()) / len(points.mean), 1e-12)
+    powers = np.hstack([points.centred, points.centred**2])
+    fits = [
+        _em(powers, membership(start.labels, task.n_clusters), floor, settings)
+        for start in points.k_means(task.n_clusters, settings.restarts, task.seed)
+    ]
+    state = max(fits, key=lambda fit: fit[0])[1]
+    state["means"] += points.mean
+    labels, confidence = assign(state, task.texts, task.vectors)
     return Clustering(labels, confidence, state)
+
+
+def _em(
+    powers: np.ndarray, posteriors: sparse.csr_array, floor: float, settings: GMMSettings
+) -> tuple[float, Arrays]:
+    """The mean log-likelihood and the mixture, from the vectors beside their squares.
+
+    These are the steps of scikit-learn's `GaussianMixture`, on sparse posteriors (texts ×
+    components): in hundreds of dimensions, nearly every text belongs to one component alone.
+    """
+    likelihood, state = -np.inf, _maximise(powers, posteriors, floor, settings.covariance)
+    for _ in range(_MOST_ROUNDS):
+        before, (likelihood, posteriors) = likelihood, _expect(powers, state)
+        state = _maximise(powers, posteriors, floor, settings.covariance)
+        if abs(likelihood - before) < settings.tolerance:
+            break
+    return likelihood, state
+
+
+def _expect(powers: np.ndarray, state: Arrays) -> tuple[float, sparse.csr_array]:
+    slopes, constants = _log_densities(state)
+    joint = powers @ slopes.astype(powers.dtype).T
+    joint += constants.astype(powers.dtype)
+    largest = joint.max(axis=1)
+    rows, columns = np.divmod(np.flatnonzero(joint >= largest[:, None] + _NEGLIGIBLE), len(slopes))
+    odds = np.exp(joint[rows, columns] - largest[rows])
+    totals = np.bincount(rows, odds)
+    shares = (odds / totals[rows]).astype(powers.dtype)
+    likelihood = float((largest + np.log(totals)).mean())
+    return likelihood, sparse.csr_array((shares, (rows, columns)), joint.shape)
+
+
+def _maximise(
+    powers: np.ndarray, posteriors: sparse.csr_array, floor: float, covariance: str
+) -> Arrays:
+    sizes = posteriors.sum(axis=0) + 10 * np.finfo(powers.dtype).eps
+    means, squares = np.hsplit(posteriors.T @ powers / sizes[:, None], 2)
+    variances = (squares - means**2).clip(0) + floor
+    return {
+        "weights": sizes / sizes.sum(),
+        "means": means.copy(),
+        "variances": variances if covariance == "diag" else variances.mean(axis=1),
+    }
+
+
+def _log_densities(state: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    """Each component's weighted log density is linear in a vector and its squares."""
+    means = state["means"].astype(np.float64)
+    precisions = np.broadcast_to(1 / state["variances"].reshape(len(means), -1), means.shape)
+    constants = (np.log(precisions) - means**2 * precisions).sum(axis=1)
+    return np.hstack([means * precisions, -precisions / 2]), np.log(
+        state["weights"]
+    ) + constants / 2
 
 
 def assign(
@@ -39,11 +93,7 @@ def assign(
 
     The plain posterior treats hundreds of dimensions as independent, and is nearly always 1.
     """
-    means = state["means"].astype(np.float64)
-    precisions = np.broadcast_to(1 / state["variances"].reshape(len(means), -1), means.shape)
-    points = vectors.astype(np.float64)
-    distances = points**2 @ precisions.T - 2 * points @ (means * precisions).T
-    constants = (np.log(precisions) - means**2 * precisions).sum(axis=1)
-    joint = np.log(state["weights"]) + (constants - distances) / 2
-    odds = np.exp((joint - joint.max(axis=1, keepdims=True)) / np.sqrt(means.shape[1]))
+    (slopes, constants), points = _log_densities(state), vectors.astype(np.float64)
+    joint = np.hstack([points, points**2]) @ slopes.T + constants
+    odds = np.exp((joint - joint.max(axis=1, keepdims=True)) / np.sqrt(points.shape[1]))
     return joint.argmax(axis=1), (1 / odds.sum(axis=1)).astype(np.float32)

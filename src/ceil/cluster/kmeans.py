@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
@@ -12,6 +13,7 @@ from sklearn.metrics import euclidean_distances
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ceil.cluster import Clustering, Task
+from ceil.cluster.lloyd import Partition, Points
 from ceil.errors import CeilError
 from ceil.neighbours import cluster_sums
 from ceil.runtime import Arrays
@@ -29,21 +31,30 @@ def kmeans(
     vectors: np.ndarray, n_clusters: int, restarts: int, seed: int, *, ward: bool = False
 ) -> Clustering:
     """The least inertia of `restarts` k-means++ starts and, with `ward`, one from Ward's tree."""
-    # scikit-learn adds up its threads' sums as they finish. Only two commute exactly.
-    pools = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"]
-    with threadpool_limits(min([2, *pools]), "openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model = KMeans(n_clusters, n_init=restarts, random_state=seed).fit(vectors)
+    if sparse.issparse(vectors):
+        best = _sparse_kmeans(vectors, n_clusters, restarts, seed)
+    else:
+        points = Points(vectors)
+        ends = points.k_means(n_clusters, restarts, seed)
         if ward and len(centres := ward_centres(vectors, n_clusters)) == n_clusters:
-            other = KMeans(n_clusters, init=centres, n_init=1, random_state=seed).fit(vectors)
-            model = other if other.inertia_ < model.inertia_ else model
-    if (found := len(np.unique(model.labels_))) < n_clusters:
+            ends.append(points.lloyd(centres))
+        best = min(ends, key=lambda end: end.inertia)
+    if (found := len(np.unique(best.labels))) < n_clusters:
         raise CeilError(
             f"The vectors form only {found} distinct groups, but {n_clusters} clusters were asked "
             "for. Ask for fewer; or, if training collapsed them, lower its learning_rate."
         )
-    state = {"centres": model.cluster_centers_}
-    return Clustering(model.labels_.astype(np.int64), assign(state, (), vectors)[1], state)
+    state = {"centres": best.centres}
+    return Clustering(best.labels.astype(np.int64), assign(state, (), vectors)[1], state)
+
+
+def _sparse_kmeans(rows: sparse.csr_array, n_clusters: int, restarts: int, seed: int) -> Partition:
+    # scikit-learn adds up its threads' sums as they finish. Only two commute exactly.
+    pools = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"]
+    with threadpool_limits(min([2, *pools]), "openmp"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model = KMeans(n_clusters, n_init=restarts, random_state=seed).fit(rows)
+    return Partition(model.labels_, model.cluster_centers_, model.inertia_)
 
 
 def ward_centres(vectors: np.ndarray, n_clusters: int) -> np.ndarray:
