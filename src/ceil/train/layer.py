@@ -61,11 +61,13 @@ class Layer(nn.Module):
         self.expand, self.contract, self.norm = rest
 
     @classmethod
-    def blank(cls, width: int, inner: int, shape: dict[str, Any]) -> "Layer":
+    def blank(
+        cls, width: int, inner: int, shape: dict[str, Any], linear: type[nn.Linear] = nn.Linear
+    ) -> "Layer":
         """A layer with no dropout, for weights that are yet to be loaded."""
         norm = partial(nn.LayerNorm, width, shape["epsilon"])
-        attention = [nn.Linear(width, width) for _ in range(4)]
-        feed = nn.Linear(width, inner), nn.Linear(inner, width)
+        attention = [linear(width, width) for _ in range(4)]
+        feed = linear(width, inner), linear(inner, width)
         return cls([*attention, norm(), *feed, norm()], shape, Dropout())
 
     def every_token(self, states: Tensor, packing: Packing, bias: Tensor) -> Tensor:
@@ -91,8 +93,12 @@ class Layer(nn.Module):
             )
         return self._finish(states, packing.pack(read.transpose(1, 2).flatten(2)))
 
-    def one_token(self, token: Tensor, states: Tensor, bias: Tensor) -> Tensor:
-        """One token (texts × width) attends to `states`. Bias: texts × heads × tokens.
+    def one_token(
+        self, token: Tensor, groups: Iterable[tuple[Tensor, Tensor]], group_size: int
+    ) -> Tensor:
+        """One token (texts × width) attends to its text's states.
+
+        Each group holds the next few texts' padded states, and their bias (texts × heads × tokens).
 
         With one query a head, q·(Kx) = (Kᵀq)·x and Σ a(Vx) = V(Σ ax), so the states are never
         projected. The key's bias shifts a head's scores alike, and drops out of the softmax.
@@ -101,8 +107,11 @@ class Layer(nn.Module):
         values = self.value.weight.unflatten(0, (self.heads, -1))
         query = self.query(token).unflatten(-1, (self.heads, -1)) * keys.shape[1] ** -0.5
         probe = torch.einsum("bhe,hed->bhd", query, keys)
-        attention = (probe @ states.transpose(1, 2) + bias).softmax(dim=-1)
-        read = torch.einsum("bhd,hed->bhe", attention @ states, values)
+        sums = [
+            (own @ states.transpose(1, 2) + bias).softmax(dim=-1) @ states
+            for own, (states, bias) in zip(probe.split(group_size), groups, strict=True)
+        ]
+        read = torch.einsum("bhd,hed->bhe", torch.cat(sums), values)
         return self._finish(token, read.flatten(1) + self.value.bias)
 
     def _finish(self, before: Tensor, read: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from ceil.runtime import Arrays
 from ceil.settings import ComputeSettings
 from ceil.train.encodings import Encodings
 from ceil.train.layer import Layer, Packing
+from ceil.train.products import Linear
 from ceil.train.training import pick_device, precision
 
 Pooling = Literal["residual", "mean", "token"]
@@ -19,6 +20,8 @@ Pooling = Literal["residual", "mean", "token"]
 _GPU_BATCH = 1024
 #: The most texts that a CPU takes through the layers together.
 _CPU_GROUP = 64
+#: The same for the stream's attention, whose states then stay in the cache.
+_STREAM_GROUP = 32
 
 
 @dataclass(frozen=True)
@@ -163,13 +166,15 @@ class TunableEncoder(nn.Module):
 
 
 class _CachedEncoder(TunableEncoder):
+    linear = nn.Linear
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         weights = self.encodings.model_part("layers")
         inner, width = weights["0.expand.weight"].shape
         with torch.random.fork_rng(devices=[]):  # Random starts are overwritten: leave no trace.
             self.layers: Any = nn.ModuleList(
-                Layer.blank(width, inner, self.encodings.about["shape"])
+                Layer.blank(width, inner, self.encodings.about["shape"], self.linear)
                 for _ in range(self.encodings.spec.layers)
             )
         self.load_weights({f"layers.{name}": value for name, value in weights.items()})
@@ -192,16 +197,30 @@ class _CachedEncoder(TunableEncoder):
 class StreamEncoder(_CachedEncoder):
     """Only the read token goes through the tuned layers; all others keep their frozen states."""
 
+    linear = Linear
+
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
-        positions, seen = self.visible(rows, noise)
-        slots = self.encodings.tokens.slots[rows]
+        tokens = self.encodings.tokens
+        # Texts of like length attend together, or half of the states would be padding.
+        lengths = tokens.offsets[rows + 1] - tokens.offsets[rows]
+        order = np.argsort(lengths, kind="stable")
+        positions, seen = (part[order] for part in self.visible(rows, noise))
+        slots, size = tokens.slots[rows[order]], len(rows)
+        if self.device.type == "cpu":
+            size = _STREAM_GROUP
         bias = self.tensor(seen).float().log()[:, None]
         if self.position is not None:
             bias = bias + self.position[:, self.tensor(slots), : seen.shape[1]].transpose(0, 1)
+        groups = [slice(start, start + size) for start in range(0, len(rows), size)]
+        ends = [lengths[order[group]].max() for group in groups]
         token = self.states(0, positions[np.arange(len(rows)), slots])
         for index, layer in enumerate(self.layers):
-            token = layer.one_token(token, self.states(index, positions), bias)
-        return self.tensor(self.encodings.pooled[rows]), token
+            states = (
+                (self.states(index, positions[group, :end]), bias[group, :, :end])
+                for group, end in zip(groups, ends, strict=True)
+            )
+            token = layer.one_token(token, states, size)
+        return self.tensor(self.encodings.pooled[rows]), token[self.tensor(order.argsort())]
 
 
 class TopEncoder(_CachedEncoder):
