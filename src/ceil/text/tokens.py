@@ -8,6 +8,7 @@ from collections.abc import Iterable
 NUMBER = "0"
 # Thai, Lao, Myanmar, Khmer, kana and Han. Ranges, because `re` is three times as fast as `regex`.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+SYMBOLS = "\u2190-\u27bf\U0001f300-\U0001faff"  # arrows, stars and emoji
 # `\w` leaves out combining marks, which are the vowels of Indic scripts and of Arabic.
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0980-\u0dff])"
 
