@@ -111,7 +111,9 @@ def test_a_sentence_that_goes_with_one_subject_stays():
     about = [row["text"] for row in ROWS if "password" in row["text"] or "log in" in row["text"]]
     texts = [f"Access is denied. {text}" if text in about else text for text in TEXTS]
     assert cleaned(texts) == texts
-    assert cleaned(wrapped("Access is denied. {}", every=len(TEXTS) // len(about))) == TEXTS
+    texts = [f"Sent from my phone. {text}" if text in about else text for text in TEXTS]
+    assert cleaned(texts) == texts
+    assert cleaned(wrapped("Sent from my phone. {}", every=len(TEXTS) // len(about))) == TEXTS
 
 
 def test_a_shared_sentence_stays_if_only_a_name_would_be_left():

@@ -52,6 +52,7 @@ def test_complaints_in_the_words_of_non_answers_are_answers(texts):
 def test_titles_codes_and_acronyms_are_not_mashed_keys():
     texts = (
         "AA|AAA|ABC|DK|KA|PP|SAS|WWW|Fed|def|POI|ЛОР|sim|C|R|C#|5G|4K|3D|2FA|E10|W-2|404|2/10|£40|$$$|"
-        "👎|LGBTQ|HTTPS|sqlcmd|xmlhttp|handshakes|Angstschweiß|Herbstpflanze|Tester|Test Lead|QA test|Wert"
+        "👎|LGBTQ|HTTPS|sqlcmd|xmlhttp|"
+        "handshakes|Angstschweiß|Herbstpflanze|Tester|Test Lead|QA test|Wert"
     ).split("|")
     assert [text for text in texts if non_answers([text])[0]] == []

@@ -3,25 +3,22 @@
 A text is split into segments at line breaks and punctuation. Each segment has a few keys: its
 wording, its wording with the names masked, and, if it is as short as a name, its place beside an
 edge or a wrapper. A key marks a wrapper if many texts have it, those texts say something else as
-well, and they are no more alike in that than any texts are. No rule knows a language.
+well, they are no more alike in that than any texts are, and it is no statement of the writer's.
 """
 
 import math
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby
 
+from ceil.text.segments import Segment, digest, fixed_trigrams, segment_of, split_text, tokens_of
+from ceil.text.statements import Statements
 from ceil.text.tokens import (
-    LINK,
     NUMBER,
-    TOKEN,
-    UNSPACED,
     is_capital,
-    is_unspaced,
     is_word,
     masked,
     n_words,
@@ -29,38 +26,15 @@ from ceil.text.tokens import (
 from ceil.text.words import split_words
 
 # A wrapper is on this many texts and on this share of them. A phrase that no punctuation sets off
-# must be on a larger share, and be long or start where a sentence does.
-_MIN_TEXTS, _MIN_SHARE, _MIN_UNMARKED_SHARE, _LONG = 4, 0.008, 0.02, 5
+# must be on a larger share.
+_MIN_TEXTS, _MIN_SHARE, _MIN_UNMARKED_SHARE = 4, 0.008, 0.02
 # How much more alike (mean TF-IDF cosine) than all texts those with one wrapper may be.
 _MAX_EXCESS = 0.03
 _NAME_WORDS = 4
 _ROUNDS = 5
 
-_SYMBOLS = "\u2190-\u27bf\U0001f300-\U0001faff"  # arrows, stars and emoji
-_BREAK = re.compile(
-    rf"""(?P<link>{LINK}) | (?:
-        "?[:：]\ ?["“«「] | [.!?,;:…)>"”»](?=[\s{UNSPACED}]|$)        # marks that end a word,
-      | [\]}}=\n\t|•·。！？，；：）】」｜،؛؟।]++ | [*_~\#—–-]{{2,}}+  # or stand anywhere,
-      | (?<=\s)[-–—/~](?=\s) | [{_SYMBOLS}](?=\s) | (?<=[{UNSPACED}])[:,!?\ ]
-    ) (?:\s++[-–—/>~](?=\s)|[\s|•·])*+                 # and the space after them;
-    | \s(?=[(\[<]|\#\w|\w{{1,20}}+=) | (?=[{{（【])    # or the place before an opening mark
-    """,
-    re.VERBOSE,
-)
 _LOOSE_END = " \t\n|｜•·,;:，；：-–—/>~*=_"
 _QUOTE_MARK = re.compile('["“”«»「」]')
-
-
-@dataclass(frozen=True, slots=True)
-class _Segment:
-    text: str
-    words: list[str]
-    #: The mark that ends it.
-    end: str
-    #: The key of its wording, then those of its frames: the wording with names masked.
-    keys: list[int]
-    #: About how many words it has, names counting for little.
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -75,8 +49,8 @@ class Boilerplate:
     def learn(cls, texts: Sequence[str]) -> "Boilerplate":
         texts = [text for text in texts if text.strip()]
         least = max(_MIN_TEXTS, _MIN_SHARE * len(texts))
-        trigrams = _fixed_trigrams(texts, max(least, _MIN_UNMARKED_SHARE * len(texts)))
-        split = [list(map(_segment, _split(text, trigrams))) for text in texts]
+        trigrams = fixed_trigrams(texts, max(least, _MIN_UNMARKED_SHARE * len(texts)))
+        split = [list(map(segment_of, split_text(text, trigrams))) for text in texts]
         evidence = _Evidence(split, least)
         # The surest keys go first, so that "Hi," does not vouch for every word in its place.
         keys = evidence.wrappers([(part.keys[0], part) for part in parts] for parts in split)
@@ -93,7 +67,7 @@ class Boilerplate:
         needed = bool(keys and trigrams) and any(
             gone and part.text not in marked
             for text, parts in zip(texts, split, strict=True)
-            for marked in [_split(text, frozenset())]
+            for marked in [split_text(text, frozenset())]
             for part, gone in zip(parts, _match(parts, keys)[0], strict=True)
         )
         return cls(frozenset(keys), trigrams if needed else frozenset())
@@ -120,9 +94,9 @@ class Boilerplate:
 
 
 @lru_cache(maxsize=1)  # `find` follows `strip`.
-def _marked(boilerplate: Boilerplate, text: str) -> list[tuple[bool, _Segment]]:
+def _marked(boilerplate: Boilerplate, text: str) -> list[tuple[bool, Segment]]:
     """The text's segments, each with whether it is a wrapper."""
-    segments = list(map(_segment, _split(text, boilerplate.trigrams)))
+    segments = list(map(segment_of, split_text(text, boilerplate.trigrams)))
     gone = _match(segments, boilerplate.keys)[0] if len(segments) > 1 else [False] * len(segments)
     return list(zip(gone, segments, strict=True))
 
@@ -135,83 +109,7 @@ def _trimmed(run: str) -> str:
     return rest or run.strip()
 
 
-def digest(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))
-
-
-def _tokens(text: str) -> list[str]:
-    return masked(TOKEN.findall(text))
-
-
-def _trigrams(tokens: list[str]) -> list[int]:
-    """One for each token, centred on it. Any capital will do as the third, since names vary."""
-    thirds = ["_" if token[0].isupper() and is_capital(token) else token for token in tokens[1:]]
-    threes = zip(["\n", *tokens], tokens, [*thirds, "\n"], strict=False)
-    return list(map(digest, map(" ".join, threes)))
-
-
-def _fixed_trigrams(texts: Sequence[str], least: float) -> frozenset[int]:
-    """Frequent trigrams, but not those that only overhang the end of a more frequent phrase."""
-    each = [_trigrams(_tokens(text)) for text in texts]
-    counts = Counter(trigram for trigrams in each for trigram in set(trigrams))
-    votes: Counter[int] = Counter()
-    for trigrams in each:
-        row = [0, *map(counts.__getitem__, trigrams), 0]
-        for trigram, before, count, after in zip(trigrams, row, row[1:], row[2:], strict=False):
-            if count >= least:
-                votes[trigram] += 1 if count >= 0.4 * max(before, after) else -1
-    return frozenset(trigram for trigram, vote in votes.items() if vote > 0)
-
-
-def _split(text: str, fixed: frozenset[int]) -> list[str]:
-    """Cut at punctuation, and around runs of fixed trigrams."""
-    cuts = {0, len(text), *(m.end() for m in _BREAK.finditer(text) if not m["link"])}
-    if fixed and not fixed.isdisjoint(trigrams := _trigrams(tokens := _tokens(text))):
-        edges, centre = set[int](), 0
-        for is_fixed, run in groupby(trigrams, fixed.__contains__):
-            first, centre = max(centre - 1, 0), centre + len(list(run))
-            if is_fixed:
-                wild = centre < len(tokens) and is_capital(tokens[centre])
-                phrase = tokens[first : centre + (not wild)]
-                opening, closing = (len(list(takewhile(is_word, phrase[::way]))) for way in (1, -1))
-                if _opens(tokens, first, opening >= _LONG):
-                    edges.add(first)
-                # One word before a capital is only an article, in German.
-                if closing > 1 and _opens(tokens, first + len(phrase), closing >= _LONG):
-                    edges.add(first + len(phrase))
-        if edges:
-            cuts.update(m.start() for i, m in enumerate(TOKEN.finditer(text)) if i in edges)
-    return [text[start:end] for start, end in pairwise(sorted(cuts))]
-
-
-def _opens(tokens: list[str], i: int, long: bool) -> bool:
-    """Whether a segment may start here, though no punctuation says so."""
-    if not (0 < i < len(tokens) and tokens[i][0].isalnum()):
-        return False
-    return long or is_capital(tokens[i]) or is_unspaced(tokens[i]) != is_unspaced(tokens[i - 1])
-
-
-@lru_cache(maxsize=1024)
-def _segment(text: str) -> _Segment:
-    tokens = _tokens(text) or [" "]
-    words = [token for token in tokens if token[0].isalnum()]
-    end = "\n" if "\n" in tokens else "" if tokens[-1][0].isalnum() else tokens[-1]
-    end = ":" if any(mark in (":", "：", "=") for mark in tokens[-3:]) else end
-    keys = [digest(" ".join(words or tokens).lower())]
-    names = [word for word in words if is_capital(word)]
-    weight = n_words(words) - 0.7 * len(names)
-    if names:
-        frame = [("_" if is_capital(word) else word) for word in words]
-        # The first word may be a name, or only start the sentence.
-        for form in dict.fromkeys([(*frame,), (words[0].lower(), *frame[1:])]):
-            if "_" in form and any(map(is_word, form)):
-                keys.append(digest(" ".join(word for word, _ in groupby(form))))
-    return _Segment(text, words, end, keys, weight)
-
-
-def _match(
-    segments: list[_Segment], keys: Set[int]
-) -> tuple[list[bool], list[tuple[int, _Segment]]]:
+def _match(segments: list[Segment], keys: Set[int]) -> tuple[list[bool], list[tuple[int, Segment]]]:
     """Which segments the keys drop, and the place keys of those that might be next."""
     dropped = [not keys.isdisjoint(segment.keys) for segment in segments]
     kept = [i for i, gone in enumerate(dropped) if not gone]
@@ -232,7 +130,7 @@ def _match(
     return dropped, others
 
 
-def _is_name(segment: _Segment) -> bool:
+def _is_name(segment: Segment) -> bool:
     """With no wrapper beside it, only capitals or a label's mark tell a name from a clause."""
     if segment.end in (":", ">", "]") and segment.weight <= 1.5:
         return True
@@ -240,7 +138,7 @@ def _is_name(segment: _Segment) -> bool:
     return not exclaimed and all(is_capital(word) or word == NUMBER for word in segment.words)
 
 
-def _place_key(segments: list[_Segment], i: int, step: int, inside: bool, early: bool) -> int:
+def _place_key(segments: list[Segment], i: int, step: int, inside: bool, early: bool) -> int:
     before = segments[i - 1] if i else None
     # The values of a form's fields are told apart by their labels.
     lead = "" if before is None else before.keys[0] if before.end == ":" else before.end
@@ -251,19 +149,20 @@ def _place_key(segments: list[_Segment], i: int, step: int, inside: bool, early:
 class _Evidence:
     """What each text of the corpus seems to say, to judge keys against."""
 
-    def __init__(self, split: list[list[_Segment]], least: float) -> None:
+    def __init__(self, split: list[list[Segment]], least: float) -> None:
         self._least = least
         self._counts = Counter(
             key for parts in split for key in {key for part in parts for key in part.keys}
         )
 
-        def novelty(segment: _Segment) -> float:
+        def novelty(segment: Segment) -> float:
             # A frame of hardly more than capitals fits any title.
             keys = segment.keys if sum(map(str.islower, segment.words)) > 2 else segment.keys[:1]
             count = max(self._counts[key] for key in keys)
             return segment.weight * math.log((len(split) + 1) / count) ** 2
 
         self._bodies = [max(segments, key=novelty) for segments in split]
+        self._statements = Statements(split, self._bodies, least)
         self._words = [_content(body.text) for body in self._bodies]
         self._vocabulary = Counter(word for words in self._words for word in words)
         # The share of a body's words that another body has too.
@@ -271,7 +170,7 @@ class _Evidence:
         self._reuse = shared / max(self._vocabulary.total(), 1)
         self._overall = self._likeness(range(len(split)))
 
-    def wrappers(self, keyed: Iterable[list[tuple[int, _Segment]]]) -> set[int]:
+    def wrappers(self, keyed: Iterable[list[tuple[int, Segment]]]) -> set[int]:
         """Given each text's keys and their segments, the keys that mark wrappers."""
         places = defaultdict(list)
         for row, pairs in enumerate(keyed):
@@ -279,7 +178,7 @@ class _Evidence:
                 places[key].append((row, segment))
         return {key for key, at in places.items() if len(at) >= self._least and self._wraps(at)}
 
-    def _wraps(self, places: list[tuple[int, _Segment]]) -> bool:
+    def _wraps(self, places: list[tuple[int, Segment]]) -> bool:
         rows = sorted({row for row, _ in places})
         # A body that is nearly as common as the key may be the wrapper of the two.
         beside = sum(
@@ -294,9 +193,10 @@ class _Evidence:
             and sentences >= 0.3 * len(rows)
             and not self._is_familiar([segment for _, segment in places])
             and self._likeness(rows) - self._overall < _MAX_EXCESS + 0.25 / len(rows)
+            and not self._statements.among(places)
         )
 
-    def _is_familiar(self, segments: list[_Segment]) -> bool:
+    def _is_familiar(self, segments: list[Segment]) -> bool:
         """Whether the segments are in the bodies' own words, as "Haskell:" is and a name is not."""
         counts = Counter(word for segment in segments for word in _content(segment.text))
         fixed = [self._vocabulary[word] for word, n in counts.items() if n == len(segments)]
@@ -322,5 +222,5 @@ class _Evidence:
 
 @lru_cache(maxsize=1024)
 def _content(text: str) -> list[str]:
-    words = _tokens(text.lower()) if text.isascii() else masked(split_words(text))
+    words = tokens_of(text.lower()) if text.isascii() else masked(split_words(text))
     return sorted({word for word in words if len(word) > 1 and is_word(word)})

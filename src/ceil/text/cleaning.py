@@ -10,12 +10,14 @@ from typing import Any
 from ceil.errors import CeilError
 from ceil.runtime import remembered
 from ceil.text import markup
-from ceil.text.boilerplate import Boilerplate, digest
+from ceil.text.boilerplate import Boilerplate
+from ceil.text.formulas import is_cover_note
 from ceil.text.language import sample_by_content
 from ceil.text.removals import Passage, Removal, lines_lost, references_lost, tally
+from ceil.text.segments import digest
 from ceil.text.tokens import TOKEN, is_capital, is_word, masked
 
-# A stored model must clean as it did, so a change to any rule needs a new version.
+# A stored model must clean as it did, so a change to how rules apply needs a new version.
 _VERSION = 1
 _SAMPLE = 1000
 # Boilerplate is learned from texts cut to this length, at their middle.
@@ -119,11 +121,10 @@ def _codes(texts: list[str]) -> tuple[str, ...]:
 
 
 def _covers(texts: list[str]) -> frozenset[int]:
-    notes = Counter(
-        _cover_key(own) for text in texts if (own := markup.without_quotes(text)) != text
-    )
+    notes = Counter(own for text in texts if (own := markup.without_quotes(text)) != text)
+    keys = Counter(_cover_key(note) for note in notes.elements() if is_cover_note(note))
     least = max(_MIN_COVERS, _MIN_COVER_SHARE * notes.total())
-    return frozenset(key for key, count in notes.items() if count >= least)
+    return frozenset(key for key, count in keys.items() if count >= least)
 
 
 def _cover_key(note: str) -> int:
