@@ -113,10 +113,10 @@ def column_texts(user_table: UserTable, column: str) -> list[str | None]:
 def _repeats(user_table: UserTable, column: str, n_rows: int | None = None) -> list[list[Any]]:
     """The cells of each column of this name, with None for a spreadsheet's errors."""
     names = user_table.repeats(find_column(user_table, column))
-    return [
-        [None if is_error(cell) else cell for cell in user_table.table[name][:n_rows].to_pylist()]
-        for name in names
-    ]
+    columns = [user_table.table[name][:n_rows].to_pylist() for name in names]
+    if user_table.errors_are_texts:
+        return columns
+    return [[None if is_error(cell) else cell for cell in cells] for cells in columns]
 
 
 @dataclass(frozen=True)

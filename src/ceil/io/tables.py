@@ -36,6 +36,8 @@ class UserTable:
     notes: list[str] = field(default_factory=list)
     #: How many rows stand above the first hidden one that was left out; None if none was.
     above_hidden: int | None = None
+    #: For the rows of a stored model that was fitted on #NAME? and the like, as 0.2.0's were.
+    errors_are_texts: bool = False
 
     @property
     def hidden(self) -> tuple[str, ...]:
