@@ -247,9 +247,10 @@ def test_the_update_command_stacks_the_rows_under_their_columns(cluster):
     page = Path("next/report.html").read_text("utf-8")
     assert (page.count('"isNew":false'), page.count('"isNew":true')) == (2, 1)
     assert "<title>in.csv and new.parquet" in page
-    again = ceil("update", "next", "new.parquet", "--out", "third")
+    again = ceil("update", "next", "new.parquet", "--out", "same")
+    assert "next has the rows of new.parquet already" in again.output
+    again = ceil("update", "next", "new.parquet", "--out", "third", "--id", "")
     assert "No subject is new" in again.stdout
-    assert "31 of the 31 rows of new.parquet equal a row of next" in again.stderr
     assert "<title>in.csv to new.parquet (3 files)" in Path("third/report.html").read_text("utf-8")
     assert str(Path("third/assignments.parquet")) in ceil("suggest", "third", "--texts").stdout
 
@@ -270,7 +271,8 @@ def test_an_update_keeps_the_workbook_and_may_be_repeated_but_not_clustered_over
 def test_joined_cells_and_stacked_rows_keep_to_the_limits(cluster, monkeypatch):
     cluster()
     monkeypatch.setitem(LIMITS, "rows", 119)
-    assert "limit of 119 rows" in ceil("update", "out", "in.csv", "--out", "x", status=1).stderr
+    said = ceil("update", "out", "in.csv", "--out", "x", "--id", "", status=1).stderr
+    assert "limit of 119 rows" in said
     monkeypatch.setitem(LIMITS, "characters in a cell", 10)
     write_rows("two.csv", [("one", "two"), ("seven", "eight")], ["a", "b"])
     said = ceil("cluster", "two.csv", "--text", "a", "--text", "b", "--out", "x", status=1).stderr

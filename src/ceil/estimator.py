@@ -30,14 +30,16 @@ from ceil.groups import GroupedCodebook, fit_groups
 from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
 from ceil.io.categories import given_categories
 from ceil.io.files import user_path
+from ceil.io.indexes import aligned, index_of, row_numbers
 from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
-from ceil.model import Codebook
+from ceil.model import Codebook, removals
 from ceil.naming.server import Namer
 from ceil.report import Contents, Report, given_columns
 from ceil.settings import Settings
-from ceil.storage import MODEL, Stored, load_model
+from ceil.storage import MODEL, Stored, load_index, load_model
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
+from ceil.text.removals import Removal
 from ceil.updating import update_codebook
 from ceil.validation import check_choice, parse_settings
 
@@ -93,7 +95,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     outliers_ : ndarray
         Whether each text is a non-answer, or is far from every cluster and has its nearest.
     assignments_ : DataFrame
-        What `assign` gives for the texts that were fitted on.
+        What `assign` gives for the texts that were fitted on, with their index if they have one.
     n_clusters_ : int
         K, as given or as chosen.
     names_, keywords_ : list
@@ -102,6 +104,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         The names at the other two levels.
     cleaning_ : str
         One line on what was removed from the texts, or "".
+    removed_ : DataFrame
+        Each `passage` that was removed, with its `kind` and its number of `rows`. It is not saved.
     typical_ : list
         For each cluster, the positions of its most typical texts in the input.
     history_ : list
@@ -164,6 +168,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         ----------
         X : iterable of str
             The texts. Missing and blank ones get cluster −1, as do unlabelled non-answers.
+            If they have a pandas index, other pandas arguments are matched to them by its labels.
         y : None
             Ignored, so that a Pipeline never leaks its targets into the clusters.
         known_labels : iterable or None
@@ -186,8 +191,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         CEIL
             The estimator, fitted.
         """
-        corpus = _corpus(X, vectors)
-        labels = given_labels(known_labels, corpus)
+        corpus, index = _corpus(X, vectors), index_of(X)
+        labels = given_labels(aligned(known_labels, index, "known_labels", gaps=True), corpus)
         pairs = given_pairs(must_link, "must_link", corpus)
         pairs += given_pairs(cannot_link, "cannot_link", corpus)
         recipe = replace(self._recipe(corpus), categories=given_categories(categories))
@@ -200,9 +205,10 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             raise CeilError(f"Categories need {need}. Leave out the one or the other.")
         corpus.warn_if_blank("cluster -1")
         if groups is None:
-            return self._adopt(fit_codebook(corpus, recipe, labels, pairs), corpus)
-        names, column = given_groups(groups, corpus), str(getattr(groups, "name", None) or "group")
-        return self._adopt(fit_groups(corpus, recipe, labels, pairs, names, column), corpus)
+            return self._adopt(fit_codebook(corpus, recipe, labels, pairs), corpus, index)
+        names = given_groups(aligned(groups, index, "groups"), corpus)
+        column = str(getattr(groups, "name", None) or "group")
+        return self._adopt(fit_groups(corpus, recipe, labels, pairs, names, column), corpus, index)
 
     def fit_predict(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns `labels_`."""
@@ -210,10 +216,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def fit_transform(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns what `transform` does."""
-        corpus = _corpus(X, known.pop("vectors", None))  # Once only: X may be a generator.
-        return self.fit(corpus, **known).codebook_.transform(
-            corpus, self._settings(), self._cache()
-        )
+        texts = X if index_of(X) is not None else Corpus.of(X)  # X may be a generator.
+        corpus = _corpus(texts, known.get("vectors"))
+        return self.fit(texts, **known).codebook_.transform(corpus, self._settings(), self._cache())
 
     def predict(
         self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
@@ -251,11 +256,11 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
                 else "This model was fitted with no groups. Leave them out."
             )
         if isinstance(codebook, GroupedCodebook):
-            found = codebook.assign(corpus, self._settings(), given_groups(groups, corpus))
+            names = given_groups(aligned(groups, index_of(X), "groups"), corpus)
+            found = codebook.assign(corpus, self._settings(), names)
         else:
             found = codebook.assign(corpus, self._settings())
-        index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
-        return assignment_table(codebook, found, index)
+        return assignment_table(codebook, found, index_of(X))
 
     def transform(self, X: _Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
         """The texts' vectors (texts × width), from the tuned encoder if the method tunes it.
@@ -286,7 +291,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             The estimator, edited.
         """
         check_is_fitted(self)
-        return self._adopt(edit_codebook(self._ungrouped(), names or {}, themes or {}), self._texts)
+        edited = edit_codebook(self._ungrouped(), names or {}, themes or {})
+        return self._adopt(edited, self._texts, self._index)
 
     def update(
         self, X: _Texts, *, vectors: ArrayLike | None = None, revised: Iterable[int] = ()
@@ -312,7 +318,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         corpus.warn_if_blank("cluster -1")
         codebook = self._ungrouped().with_non_answers(corpus)
         updated = update_codebook(codebook, corpus, settings, self._cache(), list(revised))
-        return self._adopt(updated, corpus)
+        return self._adopt(updated, corpus, index_of(X))
 
     def suggest(
         self,
@@ -336,18 +342,21 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Returns
         -------
         DataFrame
-            `text` and `cluster_name`, best first, indexed by the text's position in `X`.
+            `text` and `cluster_name`, best first, indexed by the text's position in `X`. Where `X`
+            is pandas', its own index takes that place, and `position` is a column.
         """
         check_is_fitted(self)
         corpus, count = _corpus(X, vectors), _whole("n", n, least=1) or 0
-        labels, settings = given_labels(known_labels, corpus), self._settings()
+        index, settings = index_of(X), self._settings()
+        labels = given_labels(aligned(known_labels, index, "known_labels", gaps=True), corpus)
         rows, clusters = suggest_texts(
             self._ungrouped(), corpus, labels, count, settings, self._cache()
         )
         names = [self.names_[cluster] for cluster in clusters]
-        return pd.DataFrame(
-            {"text": corpus.texts_at(corpus.rows[rows]), "cluster_name": names}, rows
-        )
+        columns = {"text": corpus.texts_at(corpus.rows[rows]), "cluster_name": names}
+        if index is None:
+            return pd.DataFrame(columns, rows)
+        return pd.DataFrame(columns | {"position": rows}, index[rows])
 
     def summary(self) -> pd.DataFrame:
         """A row for each cluster: its names, its `count` and `share`, and the `outliers` in it."""
@@ -368,7 +377,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             A row for each value and cluster, as in `breakdown.csv`.
         """
         check_is_fitted(self)
-        return Tally.fitted(self.codebook_).breakdown(given_segments(by, len(self.labels_)))
+        segments = given_segments(aligned(by, self._index, "by"), len(self.labels_))
+        return Tally.fitted(self.codebook_).breakdown(segments)
 
     def trends(self, dates: Iterable[Any], date_format: str | None = None) -> pd.DataFrame:
         """Test which clusters' shares are rising or falling.
@@ -386,7 +396,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             A row for each cluster, as in `trends.csv`.
         """
         check_is_fitted(self)
-        periods = given_periods(dates, date_format, len(self.labels_))
+        periods = given_periods(
+            aligned(dates, self._index, "dates"), date_format, len(self.labels_)
+        )
         return Tally.fitted(self.codebook_).trends(periods)
 
     def report(
@@ -424,22 +436,25 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         """
         check_is_fitted(self)
         if texts is not None:
-            corpus = Corpus.of(texts)
-            found = self.assign(corpus, **known)
+            corpus, index = _corpus(texts, None), index_of(texts)
+            found = self.assign(corpus if index is None else texts, **known)
         elif known:
             raise CeilError(f"report takes no {next(iter(known))} for the texts of the fit.")
         elif self._texts:
-            corpus, found = self._texts, self.assignments_
+            corpus, found, index = self._texts, self.assignments_, self._index
         else:
             raise CeilError("A saved model holds no texts. Give them: report(texts=...).")
         codebook, n_rows, fitted = self.codebook_, len(found), texts is None
+        given = {"by": by, "dates": dates, "columns": columns}
+        by, dates, columns = (aligned(own, index, name) for name, own in given.items())
         counts = Counts.of(
             Tally.fitted(codebook) if fitted else Tally.assigned(codebook, corpus, found),
             [] if by is None else given_segments(by, n_rows),
             None if dates is None else given_periods(dates, date_format, n_rows),
         )
         others, seed = given_columns(columns, n_rows), self.random_state
-        report = Report(Contents(title, codebook, corpus, found, counts, others, fitted, seed=seed))
+        contents = Contents(title, codebook, corpus, found, counts, others, fitted, seed=seed)
+        report = Report(replace(contents, removed=removals(codebook.cleaner, corpus)))
         if path is not None:
             report.save(path)
         return report
@@ -486,11 +501,18 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             loaded.settings = settings | {
                 "encoder": {**own, "trust_remote_code": trust_remote_code}
             }
-        return loaded._adopt(codebook)
+        return loaded._adopt(codebook, index=load_index(user_path(path)))
 
     @property
     def assignments_(self) -> pd.DataFrame:
-        return assignment_table(self.codebook_)
+        return assignment_table(self.codebook_, index=self._index)
+
+    @property
+    def removed_(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        if not self._texts:
+            raise AttributeError("A saved model holds no texts, nor what was removed from them.")
+        return pd.DataFrame(removals(self.codebook_.cleaner, self._texts), columns=Removal._fields)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -574,7 +596,13 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def _cache(self) -> Path | None:
         return None if self.cache_dir is None else user_path(self.cache_dir)
 
-    def _adopt(self, codebook: Codebook | GroupedCodebook, texts: Corpus | None = None) -> Self:
+    def _adopt(
+        self,
+        codebook: Codebook | GroupedCodebook,
+        texts: Corpus | None = None,
+        index: pd.Index | None = None,
+    ) -> Self:
+        self._index = index
         self._texts = texts and replace(texts, vectors=None)  # For the report; `save` omits them.
         self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters
         self.labels_, self.confidence_ = rows["labels"], rows["confidence"]
@@ -608,12 +636,19 @@ def stored(model: CEIL) -> Stored:
         parameters["model"] = None
     if not isinstance(model.random_state, Integral):
         parameters["random_state"] = None
-    return Stored(model.codebook_, parameters)
+    return Stored(model.codebook_, parameters, row_numbers(model._index))
 
 
 def _corpus(texts: _Texts, vectors: ArrayLike | None) -> Corpus:
     corpus = Corpus.of(texts)
-    return corpus if vectors is None else corpus.with_vectors(as_matrix(vectors, "The vectors"))
+    index = index_of(texts)
+    # Warnings and the report then give a row's label. A named index is a column, and stays out.
+    numbers = row_numbers(index) if index is not None and index.name is None else None
+    if numbers and max(map(abs, numbers)) < 2**53:  # As JavaScript needs.
+        corpus = replace(corpus, numbers=np.array(numbers))
+    if vectors is None:
+        return corpus
+    return corpus.with_vectors(as_matrix(aligned(vectors, index, "vectors"), "The vectors"))
 
 
 def _is_encoder(model: Any) -> bool:

@@ -16,6 +16,7 @@ from ceil.encoder import Encoder
 from ceil.errors import CeilError, CeilWarning, quote, warn_of
 from ceil.fitting import Recipe, fit_codebook
 from ceil.guidance import Guidance, Pair, report_pairs
+from ceil.io.spellings import spelling, usual_spellings, value_key
 from ceil.model import BLANK, Codebook, Levels, Sample, cleaned
 from ceil.naming import Description
 from ceil.runtime import Arrays, track
@@ -118,7 +119,10 @@ class GroupedCodebook:
 
     def assign(self, corpus: Corpus, settings: Settings, names: Sequence[str]) -> Arrays:
         """Each row by its own group's codebook. A row of an unknown group is an outlier."""
-        by_group, parts = _rows_with_text(corpus, names), {}
+        known = {value_key(spelling(name)): name for name in reversed(self.groups)}
+        meant = {name: known.get(value_key(spelling(name)), name) for name in set(names)}
+        meant |= {name: name for name in self.groups}  # A model of 0.2.0 may have two spellings.
+        by_group, parts = _rows_with_text(corpus, [meant[name] for name in names]), {}
         for name in track([name for name in by_group if name in self.groups], "Groups"):
             group, rows = self.groups[name], by_group.pop(name)
             with _about_group(name):
@@ -170,7 +174,9 @@ def fit_groups(
     column: str,
 ) -> GroupedCodebook:
     """Fit each group's rows as if they were alone, but on one encoder."""
-    by_group = _rows_with_text(corpus, names)
+    spelled = list(map(spelling, names))
+    usual = usual_spellings(spelled, column)
+    by_group = _rows_with_text(corpus, [usual[name] for name in spelled])
     if not by_group:
         raise CeilError("No row has a text. Check the column of texts.")
     known = _known_by_group(corpus, labels, pairs, by_group, recipe.n_clusters)

@@ -20,6 +20,7 @@ from ceil.settings import Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.non_answers import non_answers
+from ceil.text.removals import Removal
 
 #: What an assignment holds, and its value for a row with no text.
 BLANK: dict[str, Any] = {
@@ -239,6 +240,11 @@ class Codebook:
 
 def cleaned(corpus: Corpus, cleaner: Cleaner | None) -> Corpus:
     return corpus.rewritten(cleaner.clean(corpus.texts)) if cleaner else corpus
+
+
+def removals(cleaner: Cleaner | None, corpus: Corpus) -> list[Removal]:
+    """What cleaning takes off the corpus's rows."""
+    return cleaner.removed(corpus.texts, corpus.counts) if cleaner else []
 
 
 def flagged(

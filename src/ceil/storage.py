@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from safetensors.numpy import load, save
 
 from ceil import __version__
@@ -40,12 +41,19 @@ class Stored:
 
     codebook: Codebook | GroupedCodebook
     parameters: Parameters
+    #: The rows' pandas index, where it is of whole numbers. Another kind may be names or addresses.
+    index: list[int] | None = None
 
     def save(self, folder: Path) -> None:
-        save_model(folder, self.codebook, self.parameters)
+        save_model(folder, self.codebook, self.parameters, self.index)
 
 
-def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: Parameters) -> None:
+def save_model(
+    folder: Path,
+    codebook: Codebook | GroupedCodebook,
+    parameters: Parameters,
+    index: list[int] | None = None,
+) -> None:
     """Each of a grouped model's codebooks has a folder of its own, numbered from 0."""
     make_whole(folder)
     grouped = isinstance(codebook, GroupedCodebook)
@@ -55,7 +63,7 @@ def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: P
             "Save this one in another folder."
         )
     if isinstance(codebook, Codebook):
-        _save_codebook(folder, codebook, parameters)
+        _save_codebook(folder, codebook, parameters, index=index)
         return
     groups = [{"name": name, "clusters": own.numbers} for name, own in codebook.groups.items()]
     about = {"column": codebook.column, "rows": codebook.n_rows, "groups": groups}
@@ -63,7 +71,7 @@ def save_model(folder: Path, codebook: Codebook | GroupedCodebook, parameters: P
         for number, group in enumerate(codebook.groups.values()):
             seen = group.codebook.seen | {"positions": group.rows}
             _save_codebook(draft / str(number), replace(group.codebook, seen=seen), parameters)
-        _write(draft / GROUPS, about | {"non_answers": codebook.non_answer_rows})
+        _write(draft / GROUPS, about | {"non_answers": codebook.non_answer_rows, "index": index})
 
 
 def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCodebook, Parameters]:
@@ -83,6 +91,11 @@ def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCod
             n_rows += n_own
         n_rows, non_answers = about.get("rows", n_rows), about.get("non_answers", [])
         return GroupedCodebook(about["column"], groups, n_rows, non_answers), parameters
+
+
+def load_index(folder: Path) -> pd.Index | None:
+    with _reading(folder / (GROUPS if (folder / GROUPS).is_file() else MODEL)) as about:
+        return pd.Index(about["index"]) if about.get("index") else None
 
 
 def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Parameters]:
@@ -169,7 +182,7 @@ def _moved(encoder: Encoder, given: Any) -> Encoder:
     return replace(encoder, spec=None, own=given)
 
 
-def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> None:
+def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters, **more: Any) -> None:
     """The arrays' file is named by its content, so replacing `model.json` switches all at once."""
     earlier, encoder = None, codebook.encoder
     if (folder / MODEL).exists():
@@ -206,7 +219,7 @@ def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters) -> 
     }
     with whole_file(path := folder / _file_name(arrays)) as draft:
         draft.write_bytes(arrays)
-    _write(folder / MODEL, {"arrays": path.name, "parameters": parameters, "model": model})
+    _write(folder / MODEL, {"arrays": path.name, "parameters": parameters, "model": model} | more)
     if earlier and earlier != path:
         earlier.unlink(missing_ok=True)
 

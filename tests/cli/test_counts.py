@@ -113,7 +113,7 @@ def test_an_update_may_have_its_dates_in_another_order():
     new["created"] = pd.to_datetime(new["created"], dayfirst=True).dt.strftime("%m/%d/%Y")
     new.to_parquet("us.parquet")
     command = ["update", "out", "us.parquet", "--vectors", "vector", "--out", "later"]
-    assert "us.parquet run from 2024-01-04 to 2024-07-04" in ceil(*command).stderr
+    assert "us.parquet run from 2024-04-01 to 2024-04-07" in ceil(*command).stderr
     said = ceil(*command, "--date-format", "mdy").stderr
     assert "us.parquet run from 2024-04-01 to 2024-04-07" in said
     assert "run from 2024-01-01 to 2024-04-07" in ceil("apply", "later").stderr

@@ -143,3 +143,18 @@ def test_a_k_below_one_groups_classes_fails_before_any_fit(ceil, monkeypatch):
     ]
     write_rows("in.csv", rows, ["text", "shop", "known"])
     assert "group 'z': You have named 3 classes" in grouped(ceil, "--labels", "known", status=1)
+
+
+def test_spellings_of_a_value_are_one_group(ceil):
+    spellings = ["Email", "email", "Email", "\u200fEMAIL ", "Web"]
+    rows = [(text, spellings[row % 5]) for row, text in enumerate(tiny.TEXTS)]
+    write_rows("in.csv", rows, ["text", "shop"])
+    grouped(ceil)
+    sizes = pd.read_csv("out/clusters.csv").groupby("group")["size"].sum()
+    assert sizes.to_dict() == {"Email": 48, "Web": 12}
+    write_rows("new.csv", [(tiny.TEXTS[0], "eMail\u200e")], ["text", "shop"])
+    ceil("predict", "out/model", "new.csv", "--out", "new")
+    first, new = (
+        pd.read_csv(f"{folder}/assignments.csv")["cluster"][0] for folder in ("out", "new")
+    )
+    assert first == new

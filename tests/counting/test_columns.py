@@ -35,3 +35,25 @@ def test_periods_follow_the_span_and_equal_those_of_pandas(n_days, unit, frequen
     assert (found.unit, found.partial) == (unit, partial)
     assert pd.to_datetime(found.labels).tolist() == every.start_time.tolist()
     assert found.codes.tolist() == [*every.get_indexer(days.to_period(frequency)), -1]
+
+
+@pytest.mark.parametrize(
+    ("days", "unit", "labels"),
+    [
+        (["2024-03-04", "2024-03-18"], "week", ["2024-03-04", "2024-03-11", "2024-03-18"]),
+        (["2024-02-01", "2024-03-01"], "month", ["2024-02", "2024-03"]),
+        (["2023-10-01", "2024-04-01"], "quarter", ["2023-10", "2024-01", "2024-04"]),
+        (["2022-01-01", "2023-01-01"], "year", ["2022-01", "2023-01"]),
+    ],
+)
+def test_dates_are_counted_no_finer_than_they_were_given(days, unit, labels):
+    found = Periods.of(days, "when")
+    assert (found.unit, found.labels, found.partial) == (unit, labels, False)
+    assert found.codes.tolist() == [0, len(labels) - 1]
+
+
+def test_what_cannot_be_seen_splits_no_segment():
+    cells = ["דואר", "\u200fדואר", "\u202bדואר\u202c", "ד\u00adואר\u200b ", "\u200e", "#N/A"]
+    found = Segments.of(cells, "by")
+    assert (found.values, found.codes.tolist()) == (["דואר", "(blank)"], [0, 0, 0, 0, 1, 1])
+    assert Segments.of(["می\u200cخواهم"], "by").values == ["می\u200cخواهم"]

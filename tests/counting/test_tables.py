@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -91,16 +92,58 @@ def test_a_quiet_last_period_or_a_single_day_is_no_trend():
     assert (set(found["trend"]), set(found["since"])) == ({"steady"}, {""})
 
 
-def test_a_flood_of_copies_is_counted_and_flagged_but_is_no_finding():
+def test_a_flood_of_copies_is_counted_and_its_verdict_says_so():
     labels, codes = np.append(LABELS, [0] * 2000), np.append(np.arange(3000) % 3, [1] * 2000)
     days = np.append(np.arange(3000) % 100, 97 + np.arange(2000) % 3)
     flooded, distinct = tally(labels, np.arange(5000).clip(max=3000)), tally(labels)
     trends, breakdown = flooded.trends(periods(days)), flooded.breakdown([segments(codes)])
-    assert {*trends["trend"], *breakdown["verdict"]} == {"steady", "usual"}
+    assert trends["trend"][0] == "rose through copies"
+    assert set(trends["trend"][1:]) == {"fell through copies"}
+    assert breakdown["verdict"][[0, 30]].tolist() == ["low through copies", "high through copies"]
     assert trends["copies"][0]
     assert breakdown.loc[30, ["count", "copies"]].tolist() == [2033, True]
     assert distinct.trends(periods(days))["trend"][0] == "rising"
     assert distinct.breakdown([segments(codes)])["verdict"][30] == "high"
+
+
+@pytest.mark.parametrize(
+    ("day", "trend"), [(0, "fell"), (11, "rose"), (17, "rose"), (22, "rose"), (29, "rose")]
+)
+def test_eighty_copies_are_never_called_steady_whenever_they_came(day, trend):
+    labels, days = (
+        np.append(np.arange(120) % 4, [0] * 80),
+        np.append(np.arange(120) // 4, [day] * 80),
+    )
+    row = tally(labels, np.arange(200).clip(max=120)).trends(periods(days)).iloc[0]
+    assert row["trend"] == f"{trend} through copies"
+    late = periods(days).days >= np.datetime64(row["since"])
+    assert row["change"] == pytest.approx((labels == 0)[late].mean() - (labels == 0)[~late].mean())
+
+
+def test_after_an_update_a_finding_needs_the_blind_labels_and_has_the_searchs_p_value():
+    days = np.where(OWN, 97, np.arange(3000) % 100)
+    searched = replace(tally(), blind_labels=LABELS, search_p=0.004 * OWN)
+    assert searched.trends(periods(days)).loc[0, ["trend", "p_value"]].tolist() == ["rising", 0.004]
+    blind = replace(searched, blind_labels=np.random.default_rng(0).permutation(LABELS))
+    assert blind.trends(periods(days))["trend"][0] == "steady"
+    assert set(blind.breakdown([segments(days > 90)])["verdict"]) == {"usual"}
+
+
+def test_a_value_among_several_is_tested_against_the_rows_without_it():
+    random = np.random.default_rng(0)
+    labels, has = np.arange(300) % 3, random.random((300, 4)) < 0.4
+    has[:, 0] |= (labels == 0) & (random.random(300) < 0.6)
+    has[:, 3] |= ~has.any(axis=1)
+    column = Segments.of([";".join(np.array([*"abcd"])[own]) for own in has], "by")
+    for row in tally(labels).breakdown([column]).itertuples():
+        ticked, own = has[:, "abcd".index(row.value)], labels == row.cluster
+        assert (row.count, row.overall_share) == ((ticked & own).sum(), pytest.approx(1 / 3))
+        assert row.share == pytest.approx(own[ticked].mean())
+        table = [[(a & b).sum() for b in (own, ~own)] for a in (ticked, ~ticked)]
+        tail = min(fisher_exact(table, side).pvalue for side in ("less", "greater"))
+        mid_p = 2 * tail - hypergeom.pmf(row.count, 300, 100, ticked.sum())
+        assert row.p_value == pytest.approx(min(1, 3 * mid_p * has.sum() / ticked.sum()))
+        assert (row.verdict == "high") == ((row.value, row.cluster) == ("a", 0))
 
 
 def test_three_rows_or_a_trifling_difference_are_no_finding():

@@ -15,29 +15,29 @@ from ceil.cli.inputs import (
     read_known_pairs,
     with_answers,
 )
+from ceil.cli.later import read_to_predict
 from ceil.cli.outputs import (
     CLUSTERS,
     REPORT,
     assignment_files,
     print_summary,
     result_files,
+    say_what_was_removed,
     write_page,
     write_results,
     write_tables,
 )
-from ceil.cli.results import RUN, Run, check_replaceable
-from ceil.cli.terminal import say
+from ceil.cli.results import RUN, Run
 from ceil.counting import Tally
 from ceil.errors import CeilError
 from ceil.estimator import CEIL, stored
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable, column_texts
-from ceil.io.folder import results_folder
+from ceil.io.folder import remaining_files, results_folder
 from ceil.io.writers import check_fits_excel
 
 
 def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sheet: str) -> None:
-    check_replaceable(out)
     expected = [*result_files(request, sheet), *count_by.files]
     with results_folder(out, inputs=request.files, expected=expected) as draft:
         request, source, corpus = read_input(request, besides=count_by.columns)
@@ -58,8 +58,7 @@ def cluster_file(model: CEIL, request: Request, count_by: CountBy, out: Path, sh
             groups=_groups(source, request),
         )
 
-        if model.cleaning_:
-            say(f"{model.cleaning_} Your rows keep their text; --raw turns this off.")
+        say_what_was_removed(model.codebook_, corpus, out)
         links = ((*corpus.numbers[[*p]].tolist(), "must" if p.must else "cannot") for p in pairs)
         run = Run.of_input(
             request,
@@ -90,7 +89,7 @@ def predict_file(
         request = replace(request, group_by=request.group_by or model.codebook_.column)
     elif request.group_by is not None:
         raise CeilError(f"{saved} was fitted with no groups. Leave out --group-by.")
-    if (out / RUN).exists():
+    if (out / RUN).exists() or RUN in remaining_files(out):
         raise CeilError(
             f"{out} holds the results of `ceil cluster`, which these would replace. "
             "Choose another --out."
@@ -99,13 +98,10 @@ def predict_file(
     count_by = asked.or_as_in(run)
     inputs, expected = [*request.files, saved], [*assignment_files(sheet), REPORT, *count_by.files]
     with results_folder(out, inputs=inputs, expected=expected) as draft:
-        request, source, corpus = read_input(request, run.text, besides=asked.columns)
-        for name in (lacking := count_by.lacking_in(source)):
-            say(f"Warning: {source.name} has no column {name!r} to count by.")
-        counts = count_by.without(lacking).read(source)
+        request, source, corpus, count_by, run = read_to_predict(request, asked, run)
+        counts = count_by.read(source)
         _check_fits(source, sheet)
         found = model.assign(corpus, groups=_groups(source, request))
-        run = run.on_input(request, source)
         tally = Tally.assigned(model.codebook_, corpus, found)
         counts = write_tables(draft, source, found, tally, counts, sheet)
         write_page(draft, stored(model), source, corpus, found, run, counts, fitted=False)

@@ -1,7 +1,7 @@
 """`--by` and `--date`: their columns, and the findings that a command prints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from ceil.cli.terminal import plural, printable, say
 from ceil.counting import Counts, Periods, Segments
 from ceil.errors import CeilError
 from ceil.io import UserTable, column_cells, find_column
-from ceil.io.cells import fold
 
 BREAKDOWN, TRENDS = "breakdown.csv", "trends.csv"
 _LISTED = 5
@@ -40,14 +39,6 @@ class CountBy:
     def files(self) -> list[str]:
         return [BREAKDOWN] * any(self.by) + [TRENDS] * bool(self.date)
 
-    def lacking_in(self, source: UserTable) -> list[str]:
-        present = set(map(fold, source.table.column_names))
-        return [name for name in self.columns if fold(name) not in present]
-
-    def without(self, columns: Sequence[str]) -> "CountBy":
-        by = [name for name in self.by if name not in columns]
-        return replace(self, by=by) if self.date not in columns else CountBy(by)
-
     def read(self, source: UserTable) -> Counts:
         """The columns alone. Read them before the work, so that a bad one is refused at once."""
         if self.date_format and not self.date:
@@ -59,6 +50,12 @@ class CountBy:
                 "fewer; `ceil apply --by` counts a finished run by others."
             )
         segments = tuple(Segments.of(column_cells(source, name), name) for name in names)
+        for own in segments:
+            if own.combinations:
+                say(
+                    f"Cells of {own.column!r} hold several of {len(own.values):,} values. A row "
+                    "counts under each of its own."
+                )
         if not self.date:
             return Counts(segments)
         name = find_column(source, self.date)
@@ -86,7 +83,7 @@ def noted(counts: Counts) -> dict[str, Any]:
 def print_findings(counts: Counts) -> None:
     """The largest changes and differences that the tests bear out."""
     if (trends := counts.trends) is not None:
-        for trend in ("rising", "falling"):
+        for trend in ("rising", "rose through copies", "falling", "fell through copies"):
             rows = _largest_first(trends[trends["trend"] == trend], "change")
             lines = [
                 f"{_title(row)}: {row.share_before:.1%} before {row.since}, "
@@ -98,13 +95,13 @@ def print_findings(counts: Counts) -> None:
             print("There are no trends to tell, as the texts are all of one day.\n")
         elif (trends["trend"] == "steady").all():
             print("No cluster is clearly rising or falling.\n")
-        _print_floods(trends, TRENDS)
+        _print_floods(trends[trends["trend"] == "steady"], TRENDS)
     if (breakdown := counts.breakdown) is not None:
         for column, cells in breakdown.groupby("column", sort=False):
             found = cells[cells["verdict"] != "usual"]
             # What is high in one value is low in the others, which is no more news.
-            highs = found["cluster"][found["verdict"] == "high"]
-            found = found[(found["verdict"] == "high") | ~found["cluster"].isin(highs)]
+            high = found["verdict"].str.startswith("high")
+            found = found[high | ~found["cluster"].isin(found["cluster"][high])]
             lines = [
                 f"{_title(row)}: {row.verdict} in {printable(row.value)}, {row.share:.1%} against "
                 f"{row.overall_share:.1%} overall"
@@ -113,7 +110,7 @@ def print_findings(counts: Counts) -> None:
             _print_list(f"By {printable(column)}", lines, BREAKDOWN)
             if not lines:
                 print(f"No cluster's share clearly differs by {printable(column)}.\n")
-        _print_floods(breakdown, BREAKDOWN)
+        _print_floods(breakdown[breakdown["verdict"] == "usual"], BREAKDOWN)
 
 
 def _largest_first(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -134,6 +131,6 @@ def _print_list(heading: str, lines: list[str], file: str) -> None:
 def _print_floods(table: pd.DataFrame, file: str) -> None:
     if count := table["cluster"][table["copies"]].nunique():
         print(
-            f"Left out: {plural(count, 'cluster')} whose share differs only through copies of the "
-            f"same text. See the column `copies` in {file}.\n"
+            f"Left out: {plural(count, 'cluster')} whose difference is clear only if every copy "
+            f"of a text counts as evidence. See the column `copies` in {file}.\n"
         )

@@ -18,13 +18,14 @@ from ceil.counting import Counts, Tally, assignment_table, uncounted
 from ceil.errors import CeilError, check_format
 from ceil.groups import GroupedCodebook
 from ceil.io import UserTable
-from ceil.io.writers import add_columns, write_csv, write_parquet, write_xlsx
-from ceil.model import Codebook, Sample
+from ceil.io.writers import add_columns, unescaped, write_csv, write_parquet, write_xlsx
+from ceil.model import Codebook, Sample, removals
 from ceil.report import Contents, Report
 from ceil.storage import GROUPS, MODEL, Stored
 from ceil.text.corpus import Corpus
+from ceil.text.removals import Removal, listed
 
-CLUSTERS, REPORT = "clusters.csv", "report.html"
+CLUSTERS, REPORT, REMOVED = "clusters.csv", "report.html", "removed.csv"
 #: The vectors that the report's map is drawn from, so that `ceil apply` encodes nothing.
 MAP = "map.safetensors"
 _MAP_FORMAT = 1
@@ -36,7 +37,7 @@ _LARGEST = 15
 def result_files(request: Request, sheet: str) -> list[str]:
     saved = f"model/{MODEL if request.group_by is None else GROUPS}"
     vectors = [VECTORS] * bool(request.vectors)
-    return [*assignment_files(sheet), CLUSTERS, REPORT, MAP, saved, RUN, *vectors]
+    return [*assignment_files(sheet), CLUSTERS, REPORT, REMOVED, MAP, saved, RUN, *vectors]
 
 
 def write_results(
@@ -47,17 +48,22 @@ def write_results(
     run: Run,
     counts: Counts,
     notes: Mapping[str, Sequence[str]] | None = None,
+    earlier: Path | None = None,
 ) -> Counts:
     """Every file of a results folder. Returns `counts` with its tables.
 
-    `notes` are the user's own columns of `clusters.csv`.
+    `notes` are the user's own columns of `clusters.csv`. `earlier` is a folder of the same texts,
+    which spares cleaning them again.
     """
     model.save(folder / "model")
     found, tally = assignment_table(model.codebook), Tally.fitted(model.codebook)
     counts = write_tables(folder, source, found, tally, counts, run.spreadsheet)
     clusters = _cluster_table(model.codebook, tally.summary(), corpus)
     write_csv(add_columns(clusters, notes or {})[0], folder / CLUSTERS)
-    write_page(folder, model, source, corpus, found, run, counts, fitted=True)
+    removed = _read_removed(earlier) if earlier else removals(model.codebook.cleaner, corpus)
+    write_page(folder, model, source, corpus, found, run, counts, fitted=True, removed=removed)
+    if removed:
+        write_csv(pa.table(list(zip(*removed, strict=True)), Removal._fields), folder / REMOVED)
     shown = model.codebook.sample
     assert shown
     arrays = vars(shown) | {"vectors": shown.vectors.astype(np.float16)}
@@ -99,6 +105,7 @@ def write_page(
     counts: Counts,
     *,
     fitted: bool,
+    removed: Sequence[Removal] = (),
 ) -> None:
     counted = [own.column for own in (*counts.segments, counts.periods) if own]
     shown = Contents(
@@ -111,8 +118,19 @@ def write_page(
         fitted=fitted,
         editable=True,
         seed=model.parameters.get("random_state"),
+        removed=removed,
     )
     Report(shown).save(folder / REPORT)
+
+
+def _read_removed(folder: Path) -> list[Removal]:
+    with suppress(OSError, ValueError):
+        table = pd.read_csv(folder / REMOVED, dtype=str, keep_default_na=False)
+        return [
+            Removal(kind, str(unescaped(passage)), int(rows), int(spellings))
+            for kind, passage, rows, spellings in table.itertuples(index=False)
+        ]
+    return []
 
 
 def _rounded(table: pd.DataFrame) -> pa.Table:
@@ -150,6 +168,12 @@ def _cluster_table(
     # The share is of all rows here, under --group-by too.
     table = summary.assign(size=count, share=count / max(count.sum(), 1), **typical)
     return _rounded(table.filter(CLUSTER_COLUMNS))
+
+
+def say_what_was_removed(codebook: Codebook | GroupedCodebook, corpus: Corpus, out: Path) -> None:
+    if codebook.cleaner and (removed := removals(codebook.cleaner, corpus)):
+        say("\n".join(filter(None, [codebook.cleaner.summary, listed(removed)])))
+        say(f"All of it is in {out / REMOVED}. Your rows keep their text; --raw turns this off.")
 
 
 def print_summary(

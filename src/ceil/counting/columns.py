@@ -1,62 +1,71 @@
 """Users' columns as the segments and the periods that rows are counted by."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
-from ceil.errors import CeilError, warn_of
-from ceil.io.cells import as_text, whole_characters
-from ceil.text.corpus import is_missing, tidy
+from ceil.counting.ticks import NUMBER, ticks
+from ceil.errors import CeilError
+from ceil.io.spellings import usual_spellings
 
 BLANK = "(blank)"
 #: Room for every country.
 MOST_VALUES = 250
 #: The longest spans, in days, that are counted by days and by weeks.
 _DAYS, _WEEKS = 35, 210
-_LISTED = 5
-_WHOLE = re.compile(r"-?[0-9]+\.0")
-_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True)
 class Segments:
     column: str
-    #: Each row's index into `values`. Every row has one: empty cells are the value "(blank)".
+    #: Each row's index into `values`, or into `combinations` where there are any. Every row has
+    #: one: empty cells are the value "(blank)".
     codes: np.ndarray
     values: list[str]
+    #: Where some row has several values: each set of them that occurs, as indices into `values`.
+    combinations: list[tuple[int, ...]] | None = None
 
     @classmethod
     def of(cls, cells: Iterable[Any], column: str) -> "Segments":
         """Spellings that differ only in case or spaces are one value, under the commonest."""
-        texts = list(map(_spelling, cells))
-        usual: dict[str, str] = {}
-        names, sizes = {}, Counter[str]()
-        for text, size in sorted(Counter(texts).items(), key=lambda own: (-own[1], own[0])):
-            key = unicodedata.normalize("NFKC", text).casefold()
-            names[text] = usual.setdefault(key, text)
-            sizes[names[text]] += size
+        ticked = [own or (BLANK,) for own in ticks(cells)]
+        names = usual_spellings((text for own in ticked for text in own), column)
+        sets = {own: frozenset(names[text] for text in own) for own in set(ticked)}
+        sizes = Counter(name for own in ticked for name in sets[own])
         if len(sizes) > MOST_VALUES:
             raise CeilError(
                 f"The column {column!r} has {len(sizes):,} different values, past the limit of "
                 f"{MOST_VALUES} for counting by it. Choose a column of a few kinds, such as a "
                 "channel. For dates, there is --date."
             )
-        warn_of(
-            f"Values of {column!r} that differ only in case are counted as one",
-            [f"{text!r} as {name!r}" for text, name in names.items() if text != name],
-            _LISTED,
-        )
         values = sorted(sizes.keys() - {BLANK}, key=lambda name: (-sizes[name], name))
-        if all(map(_NUMBER.fullmatch, values)):  # As ratings are.
+        if all(map(NUMBER.fullmatch, values)):  # As ratings are.
             values.sort(key=lambda name: float(name.replace(",", ".")))
         values += [BLANK] * (BLANK in sizes)
-        codes = {text: values.index(name) for text, name in names.items()}
-        return cls(column, np.array([codes[text] for text in texts], np.int64), values)
+        indices = {own: tuple(sorted(map(values.index, found))) for own, found in sets.items()}
+        combinations = sorted(set(indices.values()))
+        numbers = {own: number for number, own in enumerate(combinations)}
+        codes = np.array([numbers[indices[own]] for own in ticked], np.int64)
+        several = any(len(own) > 1 for own in combinations)
+        return cls(column, codes, values, combinations if several else None)
+
+    def pairs(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For every value of each of these rows: the row's place among them, and the value."""
+        return self._membership[self.codes[rows]].nonzero()
+
+    @cached_property
+    def _membership(self) -> sparse.csr_array:
+        """Which values each code stands for (codes × values)."""
+        sets = self.combinations or [(value,) for value in range(len(self.values))]
+        values, starts = [value for own in sets for value in own], np.cumsum([0, *map(len, sets)])
+        shape = len(sets), len(self.values)
+        return sparse.csr_array((np.ones(len(values), bool), values, starts), shape)
 
 
 @dataclass(frozen=True)
@@ -64,9 +73,9 @@ class Periods:
     column: str
     #: Each row's index into `labels`, or −1 where it has no date.
     codes: np.ndarray
-    #: Without gaps: 2024-03-04 for a day and for the week from that Monday, 2024-03 for a month.
+    #: Without gaps: 2024-03-04 for a day or the week from that Monday; else a month, 2024-03.
     labels: list[str]
-    unit: Literal["day", "week", "month"]
+    unit: Literal["day", "week", "month", "quarter", "year"]
     #: Each row's day, or NaT.
     days: np.ndarray
     #: Whether the dates end before the last period does.
@@ -81,21 +90,20 @@ class Periods:
         days, date_format = read_days(list(cells), column, date_format)
         first, last = np.nanmin(days), np.nanmax(days)
         span = (last - first).astype(int) + 1
-        unit: Any = "day" if span <= _DAYS else "week" if span <= _WEEKS else "month"
+        units: list[Any] = ["day", "week", *_MONTHS_IN][int(span > _DAYS) + int(span > _WEEKS) :]
+        # Dates that name whole weeks, months or quarters are counted no finer.
+        distinct = np.unique(days[~np.isnat(days)])
+        named = [own for own in units if (_start(distinct, own) == distinct).all() and span > 1]
+        unit = named[-1] if named else units[0]
         starts = np.unique(_start(np.arange(first, last + 1), unit))
         codes = np.where(np.isnat(days), -1, np.searchsorted(starts, _start(days, unit)))
-        partial = bool(_start(last + 1, unit) == starts[-1])
+        partial = not named and bool(_start(last + 1, unit) == starts[-1])
         return cls(column, codes, starts.astype(str).tolist(), unit, days, partial, date_format)
 
 
 def _start(days: Any, unit: str) -> Any:
     if unit == "week":
         return np.busday_offset(days, 0, "backward", weekmask="Mon")
-    return days.astype("datetime64[M]") if unit == "month" else days
-
-
-def _spelling(cell: Any) -> str:
-    text = "" if is_missing(cell) else tidy(whole_characters(as_text(cell)))
-    if _WHOLE.fullmatch(text):  # Gaps turn integers into floats.
-        return text.removesuffix(".0")
-    return " ".join(text.split()) or BLANK
+    if unit in _MONTHS_IN:
+        return days.astype(f"datetime64[{_MONTHS_IN[unit]}M]").astype("datetime64[M]")
+    return days

@@ -9,6 +9,8 @@ from scipy.special import gammaln, ndtri
 LEVEL = 0.05
 #: With enough rows, any difference is significant. A finding has at least this odds ratio.
 _LEAST_ODDS_RATIO = 1.25
+#: Copies have made a difference if it is this many times as wide as without them.
+_LEAST_WIDENING = 1.25
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Comparison:
     @property
     def sign(self) -> np.ndarray:
         return np.sign(self.count * self.rest - self.other * self.total)
+
+    @property
+    def change(self) -> np.ndarray:
+        return share(self.count, self.total) - share(self.other, self.rest)
 
     @property
     def is_large(self) -> np.ndarray:
@@ -47,13 +53,42 @@ class Comparison:
             beyond[at] = _hypergeometric(larger, rows[at], in_cluster[at], total[at]).sum()
         return np.minimum((2 * beyond + seen) / weight, 1)
 
+    def p_values_along(self, other: "Comparison", weight: np.ndarray) -> np.ndarray:
+        """The same where these tables point the way that the `other` ones do, and else 1."""
+        return np.where(self.sign == other.sign, self.p_values(weight), 1)
+
     def interval(self, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Newcombe's, for the first share less the second. It misses with a chance of `level`."""
         z = ndtri(1 - level / 2)
         below, above = _wilson_margins(self.count, self.total, z)
         other_below, other_above = _wilson_margins(self.other, self.rest, z)
-        change = share(self.count, self.total) - share(self.other, self.rest)
+        change = self.change
         return change - np.hypot(below, other_above), change + np.hypot(above, other_below)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Copies are no independent evidence, but to thin them out can itself make a difference. So a
+    finding must hold both in every row and with each flood counted once."""
+
+    #: Corrected, and the larger of the two.
+    p_values: np.ndarray
+    found: np.ndarray
+    #: What would be a finding but for floods of copies.
+    needs_copies: np.ndarray
+    #: Those of them where the copies widen the difference, and do not merely repeat it.
+    made_by_copies: np.ndarray
+
+    @classmethod
+    def of(
+        cls, plain: np.ndarray, every: Comparison, once: Comparison, weight: np.ndarray
+    ) -> "Findings":
+        """`plain` has the p-values of `every` row."""
+        p_values = np.maximum(plain, once.p_values_along(every, weight))
+        apparent = (plain <= LEVEL) & every.is_large
+        found = apparent & (p_values <= LEVEL) & once.is_large
+        widened = np.abs(every.change) >= _LEAST_WIDENING * every.sign * np.nan_to_num(once.change)
+        return cls(p_values, found, apparent & ~found, apparent & ~found & widened)
 
 
 def share(count: np.ndarray, total: np.ndarray) -> np.ndarray:

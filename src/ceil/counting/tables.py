@@ -1,14 +1,14 @@
 """The assigned rows, their summary, breakdown and trends. docs/counting.md gives the tests."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ceil.counting.columns import Periods, Segments
-from ceil.counting.shares import LEVEL, Comparison, share
+from ceil.counting.shares import LEVEL, Comparison, Findings, share
 from ceil.groups import GroupedCodebook
 from ceil.model import Codebook, cleaned
 from ceil.runtime import Arrays
@@ -22,6 +22,13 @@ _RECENT = 0.8
 #: A text's copies are a flood if this share of them has one value, or falls within `_BURST` of
 #: the rows by date. People who give the same answer on their own are spread more widely.
 _FLOOD, _BURST = 0.9, 0.2
+#: By the sign of a finding; and then of one that a flood of copies made.
+_VERDICTS = np.array(
+    [["usual", "high", "low"], ["usual", "high through copies", "low through copies"]]
+)
+_TRENDS = np.array(
+    [["steady", "rising", "falling"], ["steady", "rose through copies", "fell through copies"]]
+)
 
 
 def assignment_table(
@@ -67,12 +74,18 @@ class Tally:
     labels: np.ndarray
     outliers: np.ndarray
     texts: np.ndarray
+    #: After an update: each row's cluster by a rule that does not know which file it came in, and
+    #: the p-value of the search that put it in a new cluster, or 0.
+    blind_labels: np.ndarray | None = None
+    search_p: np.ndarray | None = None
 
     @classmethod
     def fitted(cls, codebook: Codebook | GroupedCodebook) -> "Tally":
         rows = codebook.fitted_rows()
         if isinstance(codebook, Codebook):
-            return cls(codebook, rows["labels"], rows["outlier"], codebook.seen["rows"])
+            seen, texts = codebook.seen, codebook.seen["rows"]
+            more = {key: seen[key][texts] for key in ("blind_labels", "search_p") if key in seen}
+            return cls(codebook, rows["labels"], rows["outlier"], texts, **more)
         texts = np.full(codebook.n_rows, -1)
         for group in codebook.groups.values():
             texts[group.rows] = group.codebook.seen["rows"]
@@ -88,8 +101,8 @@ class Tally:
 
     def summary(self) -> pd.DataFrame:
         codebook, everywhere = self.codebook, np.zeros(len(self.labels), np.int64)
-        count = self._crosstab(self._placed, everywhere, 1)
-        outliers = self._crosstab(self._outliers, everywhere, 1)
+        count = self._crosstab(self._placed, everywhere[self._placed], 1)
+        outliers = self._crosstab(self._outliers, everywhere[self._outliers], 1)
         columns, clusters = self._names(), codebook.clusters
         if levels := codebook.levels:
             columns["theme_name"] = [levels.theme_names[i] for i in levels.themes[codebook.live]]
@@ -101,35 +114,41 @@ class Tally:
         return pd.concat([self._breakdown(own, len(columns)) for own in columns], ignore_index=True)
 
     def _breakdown(self, segments: Segments, n_columns: int) -> pd.DataFrame:
-        codes, n_values, rows = segments.codes, len(segments.values), self._placed
+        n_values, everywhere = len(segments.values), np.zeros(len(self.labels), np.int64)
+        # In the order of their values, so that the copy that is kept does not depend on the file's.
+        rows = self._placed[np.argsort(segments.codes[self._placed], kind="stable")]
 
-        def compare(some: np.ndarray) -> Comparison:
-            count = self._crosstab(some, codes, n_values)
-            total = self._totals(count)
-            return Comparison(count, total, count.sum(0) - count, total.sum(0) - total)
+        def compare(tally: Tally, some: np.ndarray) -> Comparison:
+            """A value's rows against those without it, each of which counts once."""
+            places, values = segments.pairs(some)
+            count = tally._crosstab(some[places], values, n_values)
+            other = tally._crosstab(some, everywhere[some], 1) - count
+            return Comparison(count, self._totals(count), other, self._totals(other))
 
-        every, copies = compare(rows), self._copies(rows)
-        with_value = pd.Series(codes[rows]).groupby([copies, codes[rows]]).transform("size")
-        flood = with_value.to_numpy() >= _FLOOD * np.bincount(copies)[copies]
-        once = compare(rows[_first_of_floods(copies, flood)])
+        every, copies = compare(self, rows), self._copies(rows)
+        places, values = segments.pairs(rows)
+        with_value = pd.Series(values).groupby([copies[places], values]).transform("size")
+        concentrated = with_value.to_numpy() >= _FLOOD * np.bincount(copies)[copies[places]]
+        flood = np.isin(np.arange(len(rows)), places[concentrated])
         # Bonferroni's correction, with weights: a value's part follows its rows, so that many rare
-        # values cost the common ones little. Two values are one test.
-        weight = np.nan_to_num(share(every.total, every.total + every.rest))
-        weight[:, (every.total > 0).sum(0) <= 2] = 1
+        # values cost the common ones little. Two values that exclude each other are one test.
+        weight = np.nan_to_num(share(every.total, every.total.sum(0)))
+        if not segments.combinations:
+            weight[:, (every.total > 0).sum(0) <= 2] = 1
         weight = weight.clip(min=np.finfo(float).eps) / (n_columns * every.count.shape[1])
-        p_values, found, by_copies = _findings(every, once, weight)
+        tested = self._test(compare, every, rows, _first_of_floods(copies, flood), weight)
         shares = share(every.count, every.total)
         overall = share(every.count + every.other, every.total + every.rest)
-        outliers = self._crosstab(self._outliers, codes, n_values)
+        side = every.sign * (tested.found | tested.made_by_copies)
         cells = {
             "count": every.count,
             "share": shares,
             "overall_share": overall,
             "difference": shares - overall,
-            "verdict": np.array(["usual", "high", "low"])[every.sign * found],
-            "p_value": p_values,
-            "copies": by_copies,
-            "outliers": outliers,
+            "verdict": _VERDICTS[tested.made_by_copies.astype(int), side],
+            "p_value": tested.p_values,
+            "copies": tested.needs_copies,
+            "outliers": compare(self, self._outliers).count,
         }
         table = pd.DataFrame(
             {"column": segments.column, "value": np.repeat(segments.values, shares.shape[1])}
@@ -141,14 +160,16 @@ class Tally:
 
     def trends(self, periods: Periods) -> pd.DataFrame:
         rows = self._placed[periods.codes[self._placed] >= 0]
+        # In the order of their dates, so that the copy that is kept does not depend on the file's.
+        rows = rows[np.argsort(periods.days[rows], kind="stable")]
         days, copies = periods.days, self._copies(rows)
         # A text counts once a day here, so that a flood does not move the cuts.
         timeline = np.sort(days[rows][~pd.DataFrame({0: copies, 1: days[rows]}).duplicated()])
         starts, by_cut = np.unique_inverse(_cut_days(timeline))
         stretches, middle = np.searchsorted(starts, days, "right"), by_cut[list(_CUTS).index(0.5)]
 
-        def compare(some: np.ndarray) -> Comparison:
-            count = self._crosstab(some, stretches, len(starts) + 1)
+        def compare(tally: Tally, some: np.ndarray) -> Comparison:
+            count = tally._crosstab(some, stretches[some], len(starts) + 1)
             before = count.cumsum(0)[:-1]
             after = count.sum(0) - before
             return Comparison(after, self._totals(after), before, self._totals(before))
@@ -156,26 +177,28 @@ class Tally:
         place = pd.Series(np.searchsorted(timeline, days[rows]) / len(timeline)).groupby(copies)
         early, late = (place.quantile(q, "nearest") for q in (0.5 - _FLOOD / 2, 0.5 + _FLOOD / 2))
         flood = ((late - early).to_numpy() <= _BURST)[copies]
-        # In the order of their dates, so that the copy that is kept does not depend on the file's.
-        order = np.argsort(days[rows], kind="stable")
-        every = compare(rows)
-        once = compare(rows[order][_first_of_floods(copies[order], flood[order])])
+        every = compare(self, rows)
         n_clusters = every.count.shape[1]
         weight = np.bincount(by_cut, list(_CUTS.values()))[:, None] / n_clusters
-        p_values, found, by_copies = _findings(every, once, weight)
+        tested = self._test(compare, every, rows, _first_of_floods(copies, flood), weight)
         recent = np.maximum(np.arange(len(starts)), by_cut[list(_CUTS).index(_RECENT)])
         lasts = every.sign == every.sign[recent]
-        found, by_copies = found & lasts, by_copies & lasts
+        found, flooded = tested.found & lasts, tested.made_by_copies
+        by_copies = flooded.any(0) & ~found.any(0)
+        # A flood that is over is told by its start, as its end is no fall.
+        flooded = flooded & (every.sign == every.sign[flooded.argmax(0), np.arange(n_clusters)])
+        found = np.where(by_copies, flooded, found)
         changed = found.any(0)
-        clearest = np.where(found, p_values * weight, np.inf).argmin(0)
+        clarity = np.where(by_copies, -np.abs(every.change), tested.p_values * weight)
+        clearest = np.where(found, clarity, np.inf).argmin(0)
         chosen = np.where(changed, clearest, middle), np.arange(n_clusters)
         after, before = share(every.count, every.total), share(every.other, every.rest)
         low, high = every.interval(LEVEL * weight)
         return pd.DataFrame(
             self._names()
             | {
-                "trend": np.array(["steady", "rising", "falling"])[every.sign[chosen] * changed],
-                "change": (after - before)[chosen],
+                "trend": _TRENDS[by_copies.astype(int), every.sign[chosen] * changed],
+                "change": every.change[chosen],
                 "change_low": low[chosen],
                 "change_high": high[chosen],
                 "since": np.where(np.isnat(starts), "", starts.astype(str))[chosen[0]],
@@ -183,10 +206,28 @@ class Tally:
                 "share_after": after[chosen],
                 "count_before": every.other[chosen],
                 "count_after": every.count[chosen],
-                "p_value": p_values[chosen],
-                "copies": by_copies.any(0) & ~changed,
+                "p_value": tested.p_values[chosen],
+                "copies": by_copies | ((tested.needs_copies & lasts).any(0) & ~changed),
             }
         )
+
+    def _test(
+        self,
+        compare: Callable[["Tally", np.ndarray], Comparison],
+        every: Comparison,
+        rows: np.ndarray,
+        counted_once: np.ndarray,
+        weight: np.ndarray,
+    ) -> Findings:
+        """`every` compares these `rows`, of which some stay where a flood is `counted_once`."""
+        plain = every.p_values(weight)
+        if self.blind_labels is not None:
+            blind = compare(replace(self, labels=self.blind_labels), rows)
+            plain = np.maximum(plain, blind.p_values_along(every, weight))
+        if self.search_p is not None:
+            least = pd.Series(self.search_p[rows]).groupby(self.labels[rows]).max()
+            plain = np.maximum(plain, least.reindex(self.codebook.live, fill_value=0).to_numpy())
+        return Findings.of(plain, every, compare(self, rows[counted_once]), weight)
 
     @property
     def _placed(self) -> np.ndarray:
@@ -204,9 +245,9 @@ class Tally:
         return names
 
     def _crosstab(self, rows: np.ndarray, codes: np.ndarray, n_codes: int) -> np.ndarray:
-        """How many of these rows have each code and cluster (codes × clusters)."""
+        """How many of these rows have each code and cluster (codes × clusters). Each has one."""
         live = self.codebook.live
-        cells = codes[rows] * len(live) + np.searchsorted(live, self.labels[rows])
+        cells = codes.astype(np.int64) * len(live) + np.searchsorted(live, self.labels[rows])
         return np.bincount(cells, minlength=n_codes * len(live)).reshape(n_codes, -1)
 
     def _totals(self, count: np.ndarray) -> np.ndarray:
@@ -233,18 +274,3 @@ def _cut_days(days: np.ndarray) -> np.ndarray:
 def _first_of_floods(copies: np.ndarray, flood: np.ndarray) -> np.ndarray:
     """Which rows count when a flood counts once."""
     return ~(flood & pd.Series(2 * copies + flood).duplicated().to_numpy())
-
-
-def _findings(
-    every: Comparison, once: Comparison, weight: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The corrected p-values; the findings; and what would be one but for floods of copies.
-
-    Copies are no independent evidence, but to thin them out can itself make a difference. So a
-    finding must hold both in `every` row and with each flood counted `once`.
-    """
-    plain = every.p_values(weight)
-    p_values = np.maximum(plain, np.where(once.sign == every.sign, once.p_values(weight), 1))
-    apparent = (plain <= LEVEL) & every.is_large
-    found = apparent & (p_values <= LEVEL) & once.is_large
-    return p_values, found, apparent & ~found

@@ -1,7 +1,7 @@
 """The data of the page: the codebook, the rows that it holds, and the counts of all the others."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,10 +16,12 @@ from ceil.io.cells import as_text, to_column
 from ceil.model import Codebook
 from ceil.report.layout import place_dots
 from ceil.text.corpus import Corpus, is_missing
+from ceil.text.removals import Removal
 
 MOST_ROWS = 100_000
 #: Of texts and other columns together. A browser takes about a second to open so many.
 MOST_CHARACTERS = 40_000_000
+_MOST_REMOVED = 10
 _OFFSET_STEPS = 500  # data.js divides by this.
 
 
@@ -40,6 +42,8 @@ class Contents:
     #: Whether the page lies in a folder that `ceil apply` takes.
     editable: bool = False
     seed: Any = None
+    #: What cleaning took off the texts. The page holds those whole, so this tells it nothing more.
+    removed: Sequence[Removal] = ()
 
     def data(self, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         """As data.js reads it."""
@@ -65,6 +69,7 @@ class Contents:
             "history": self.codebook.history if self.fitted else [],
             "uncounted": uncounted(self.codebook, self.found, None if self.fitted else self.corpus),
             "facts": self._facts(),
+            "removed": [each._asdict() for each in self.removed if each.passage][:_MOST_REMOVED],
         }
 
     def _fit(self, islands: np.ndarray) -> str:
@@ -156,9 +161,8 @@ class Contents:
             own = table[(table["column"] == segments.column) & (table["verdict"] != "usual")]
             cells = map(segments.values.index, own["value"]), own["cluster"], own["verdict"]
             verdicts = list(zip(*cells, strict=True))
-            found.append(
-                {"column": segments.column, "values": segments.values, "verdicts": verdicts}
-            )
+            about = {name: getattr(segments, name) for name in ("column", "values", "combinations")}
+            found.append(about | {"verdicts": verdicts})
         return found
 
     def _periods(self) -> dict[str, Any] | None:

@@ -51,8 +51,12 @@ function periodOf(date, last) {
   if (!/^\d{4}(-\d\d?){0,2}$/.test(date)) return undefined;
   const [start, end] = days(date);
   const isReal = new Date(start).toISOString().startsWith(date.replace(/-(\d)\b/g, "-0$1"));
-  const restOfWeek = periods.unit === "week" ? 6 * 24 * 3600 * 1000 : 0;
-  const touched = periods.labels.filter((label) => days(label)[0] <= end && days(label)[1] + restOfWeek >= start);
+  const lastDay = (label) => {
+    const [year, month] = label.split("-").map(Number);
+    const more = { quarter: 2, year: 11 }[periods.unit];
+    return more ? Date.UTC(year, month + more, 0) : days(label)[1] + (periods.unit === "week" ? 6 * 24 * 3600 * 1000 : 0);
+  };
+  const touched = periods.labels.filter((label) => days(label)[0] <= end && lastDay(label) >= start);
   return isReal ? touched.at(last ? -1 : 0) : undefined;
 }
 

@@ -171,6 +171,8 @@ matchMedia("(prefers-color-scheme: dark)").onchange = render;
 
 const facts = [...data.facts, ...(sampled ? [["Map, lists and search", `A sample of ${plural(nHeld, "row")}; counts are of all`]] : [])];
 byId("facts").append(...facts.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value))));
+const removal = ({ passage, rows: count, spellings }) => element("li", {}, `${plural(count, "row")}: “`, element("bdi", {}, clipped(passage, 900)), spellings > 1 ? "” and the like" : "”");
+if (data.removed.length) byId("facts").after(element("details", { id: "removed" }, element("summary", {}, "The commonest wording that cleaning removed"), element("ul", {}, ...data.removed.map(removal))));
 render();
 // After the first paint, so that neither it nor the first search waits for this.
 requestAnimationFrame(() => {

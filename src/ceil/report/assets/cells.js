@@ -6,7 +6,7 @@ const FEW_ROWS = 20;
 /** The rows' segments are known without their columns. */
 const cellColumns = [
   ...rows.columns,
-  ...segments.map(({ column, values }, index) => ({ name: column, values, codes: entries.segments[index] })).filter(({ name }) => !rows.columns.some((own) => own.name === name)),
+  ...segments.map(({ column, cells }, index) => ({ name: column, values: cells, codes: entries.segments[index] })).filter(({ name }) => !rows.columns.some((own) => own.name === name)),
 ];
 
 const looseCells = (column) => (column.loose ??= column.values.map(looseForm));

@@ -84,8 +84,8 @@ const tableChart = (headings, lines) => (look, width) => {
     const y = (row + 1) * ROW_HEIGHT;
     parts.push(svg("path", { d: `M0 ${y}H${middle(headings.length - 0.5)}`, stroke: look.line }), svgText(0, y + 19, clipped(label, left), look.ink));
     cells.forEach(({ share, verdict }, column) => {
-      if (verdict) parts.push(svg("rect", { x: middle(column) - step / 2 + 1, y: y + 1, width: step - 2, height: ROW_HEIGHT - 2, fill: look[verdict], opacity: 0.16 }));
-      parts.push(svgText(middle(column), y + 19, marked(percent(share), verdict), verdict ? look[verdict] : look.ink, CENTRED));
+      if (verdict) parts.push(svg("rect", { x: middle(column) - step / 2 + 1, y: y + 1, width: step - 2, height: ROW_HEIGHT - 2, fill: look[sideOf(verdict)], opacity: 0.16 }));
+      parts.push(svgText(middle(column), y + 19, marked(percent(share), verdict), verdict ? look[sideOf(verdict)] : look.ink, CENTRED));
     });
   });
   return { parts, height: (lines.length + 1) * ROW_HEIGHT };

@@ -15,6 +15,12 @@ const textOf = (row) => rows.texts[rows.text[row]];
 const looseForm = (words) => fold(words).trim().replace(/\s+/g, " ");
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
+// An entry's code in a column stands for one of its values, or for several.
+for (const own of segments) {
+  own.valuesOf = own.combinations ?? own.values.map((_, value) => [value]);
+  own.cells = own.valuesOf.map((ticked) => ticked.map((value) => own.values[value]).join("; "));
+}
+
 const islandSizes = new Uint32Array(nIslands);
 for (let entry = 0; entry < nEntries; entry++) islandSizes[entries.island[entry]] += weightOf(entry);
 

@@ -29,7 +29,7 @@ class Findings {
     });
   }
 
-  /** "new", "rising", "falling" or nothing. */
+  /** "new", a verdict or nothing. */
   movement(node) {
     const trend = this.trends.get(node);
     return node.isNew || trend?.isNew ? "new" : trend?.trend;
@@ -38,14 +38,17 @@ class Findings {
 
 function badge(node) {
   const movement = findings.movement(opened(node));
-  return Boolean(movement) && element(`span.badge.${movement}`, {}, marked(movement, { rising: "high", falling: "low" }[movement]));
+  return Boolean(movement) && element(`span.badge.${sideOf(movement) ?? movement}`, {}, marked(movement, movement));
 }
 
-const trendWords = ({ before, after, since }) => `${percent(before)} → ${percent(after)} since ${dayTitle(since)}`;
+function trendWords({ before, after, since, trend }, node) {
+  const untold = findings.movement(node) === "new" && trend.endsWith("copies") ? ", through copies" : "";
+  return `${percent(before)} → ${percent(after)} since ${dayTitle(since)}${untold}`;
+}
 
 /** The clusters inside `outer` that are new, rising or falling: in that order, and the largest change first. */
 function movers(outer) {
-  const rank = (node) => ["new", "rising", "falling"].indexOf(findings.movement(node));
+  const rank = (node) => ["new", ...Object.keys(VERDICTS)].indexOf(findings.movement(node));
   const change = (node) => Math.abs(findings.trends.get(node)?.after - findings.trends.get(node)?.before) || 0;
   const own = selection.present(tree.clusters.filter((node) => findings.movement(node) && isWithin(node, outer)));
   return own.sort((a, b) => rank(a) - rank(b) || change(b) - change(a));
@@ -59,15 +62,15 @@ function differences(outer) {
     // A value is compared with the others, also where it is the one that is filtered for.
     const chosen = selection.values[index];
     const among = chosen < 0 ? selection : new Selection({ ...state, [`by.${column}`]: null }, tree);
-    const { totals, counts } = among.crosstab(entries.segments[index], values.length);
+    const { totals, counts } = among.bySegment(index);
     return own.flatMap(([node, verdicts]) => {
       const count = counts(node);
       const all = Object.entries(verdicts).map(([value, verdict]) => [Number(value), verdict]);
       // Where one value is high, that the others are low is no news.
-      const high = all.filter(([, verdict]) => verdict === "high");
+      const high = all.filter(([, verdict]) => sideOf(verdict) === "high");
       const telling = chosen >= 0 ? all.filter(([value]) => value === chosen) : high.length ? high : all;
       return telling.filter(([value]) => totals[value]).map(([value, verdict]) => {
-        const elsewhere = (sum(count) - count[value]) / (sum(totals) - totals[value]);
+        const elsewhere = (among.count(node) - count[value]) / (among.total - totals[value]);
         return { node, column, value: values[value], verdict, share: count[value] / totals[value], elsewhere };
       });
     });
@@ -89,11 +92,11 @@ function findingCards(outer) {
   const moving = movers(outer);
   const mover = (node) => {
     const trend = findings.trends.get(node);
-    return item(node, badge(node), trend ? trendWords(trend) : `${plural(selection.count(node), "text")}, from the last update`);
+    return item(node, badge(node), trend ? trendWords(trend, node) : `${plural(selection.count(node), "text")}, from the last update`);
   };
   const difference = ({ node, column, value, verdict, share, elsewhere }) => {
-    const flag = element(`span.badge.${verdict}`, { title: `${capital(verdict)} in this ${column}` }, `${MARKS[verdict]} `, element("bdi", {}, segments.length > 1 ? `${column}: ${value}` : value));
-    return item(node, flag, `${percent(share)} vs ${percent(elsewhere)} elsewhere`);
+    const flag = element(`span.badge.${sideOf(verdict)}`, { title: `${capital(verdict)} in this ${column}` }, marked("", verdict), element("bdi", {}, segments.length > 1 ? `${column}: ${value}` : value));
+    return item(node, flag, `${percent(share)} vs ${percent(elsewhere)} elsewhere${verdict === sideOf(verdict) ? "" : ", through copies"}`);
   };
   const merged = outer.members?.length > 1 && "A merged cluster is tested by ceil apply.";
   const cards = [

@@ -2,14 +2,19 @@
 
 const PAGE_SIZE = 50;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
-const MARKS = { high: "▲", low: "▼" };
+/** Each verdict of breakdown.csv and trends.csv, in the order of lists: its side and its mark. */
+const VERDICTS = {
+  high: ["high", "▲"], rising: ["high", "▲"], "high through copies": ["high", "△"], "rose through copies": ["high", "△"],
+  low: ["low", "▼"], falling: ["low", "▼"], "low through copies": ["low", "▽"], "fell through copies": ["low", "▽"],
+};
+const sideOf = (verdict) => VERDICTS[verdict]?.[0];
 
 function percent(share) {
   if (!Number.isFinite(share)) return "–";
   return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
-const marked = (words, verdict) => (verdict ? `${MARKS[verdict]} ${words}` : words);
+const marked = (words, verdict) => (sideOf(verdict) ? `${VERDICTS[verdict][1]} ${words}` : words);
 const capital = (words) => words[0].toUpperCase() + words.slice(1);
 const nameOf = (node) => element("bdi.name", {}, node.name);
 const button = (selector, id, words, onclick) => element(`button${selector}`, { id, type: "button", onclick }, words);
@@ -19,7 +24,10 @@ function dayTitle(label) {
   const [year, month, day] = label.split("-").map(Number);
   return [day, MONTHS[month - 1], year].filter(Boolean).join(" ");
 }
-const periodTitles = periods?.labels.map(dayTitle);
+const periodTitles = periods?.labels.map((label) => {
+  const [year, month] = label.split("-").map(Number);
+  return { year: `${year}`, quarter: `Q${Math.ceil(month / 3)} ${year}` }[periods.unit] ?? dayTitle(label);
+});
 
 /** One by one, as a long text can have more matches than a call can have arguments. */
 function filled(node, children) {

@@ -9,8 +9,8 @@ function segmentsView(view) {
   const { node, listed } = view;
   if (!listed.length && isAboveClusters(node)) return [note("No text matches.")];
   const chosen = Math.max(0, segments.findIndex(({ column }) => column === state.column));
-  const { column, values } = segments[chosen];
-  const { totals, counts } = selection.crosstab(entries.segments[chosen], values.length);
+  const { column, values, combinations } = segments[chosen];
+  const { totals, counts } = selection.bySegment(chosen);
   const present = [...values.keys()].filter((value) => totals[value]);
   const verdicts = findings.verdicts[chosen];
   const cellsIn = (each) => {
@@ -26,7 +26,13 @@ function segmentsView(view) {
   const columns = choice("column", segments.map((each) => [each.column, each.column]), column) || element("h3", {}, "By ", element("bdi", {}, column));
   const tested = node.kind === "cluster" || view.level === "cluster";
   const key = tested ? "▲ ▼ A cluster's share is higher or lower than in the other values, by more than chance." : "Only clusters are tested.";
-  const notes = [selection.searching ? "Shares are of all the texts of a value. A search's matches are not tested." : key, selection.filtered && TESTED_ON_ALL];
+  const copied = [...verdicts.values()].flatMap(Object.values).some((verdict) => verdict !== sideOf(verdict));
+  const notes = [
+    combinations && "A text counts under each of its values, so they add up to more than all.",
+    selection.searching ? "Shares are of all the texts of a value. A search's matches are not tested." : key,
+    tested && copied && "△ ▽ It is higher or lower through copies of one text.",
+    selection.filtered && TESTED_ON_ALL,
+  ];
   const remark = note(notes.filter(Boolean).join(" "));
 
   if (!isAboveClusters(node) || (selection.searching && !state.level)) {
@@ -34,7 +40,7 @@ function segmentsView(view) {
     const most = Math.max(...cells.map(({ share }) => share));
     const amount = ({ count, total }) => `${whole(count)} of ${whole(total)}`;
     const item = (cell, index) => {
-      const flag = Boolean(cell.verdict) && element(`span.badge.${cell.verdict}`, {}, marked(cell.verdict, cell.verdict));
+      const flag = Boolean(cell.verdict) && element(`span.badge.${sideOf(cell.verdict)}`, {}, marked(cell.verdict, cell.verdict));
       const figures = [element("span.count", {}, amount(cell)), element("strong.share", {}, percent(cell.share))];
       return barItem(toTexts(node, cell.value), `value-${index}`, { colour: node.colour ?? 0 }, [element("bdi.name", {}, cell.value), flag], figures, cell.share / most);
     };
@@ -61,7 +67,7 @@ function segmentsView(view) {
     { id: `${each.kind}-${each.number}` },
     element("th", { scope: "row" }, link("a.line", opening(each), swatch(each), nameOf(each))),
     element("td.all", {}, figure(element("span"), { share: selection.share(each), count: selection.count(each) })),
-    ...cells.map((cell) => element(cell.verdict ? `td.${cell.verdict}` : "td", {}, figure(link("a", toTexts(each, cell.value)), cell))),
+    ...cells.map((cell) => element(cell.verdict ? `td.${sideOf(cell.verdict)}` : "td", {}, figure(link("a", toTexts(each, cell.value)), cell))),
   ), each);
   const top = (words, total) => element("th", { scope: "col" }, element("bdi", {}, words), element("span.count", {}, selection.searching && "of ", whole(total)));
   const head = element("tr", {}, element("th", { scope: "col" }, capital(view.level)), top("All", selection.total), ...present.map((value) => top(values[value], totals[value])));

@@ -9,7 +9,7 @@ class Selection {
     [this.from, this.to] = [filters.from, filters.to].map((label) => periods?.labels.indexOf(label) ?? -1);
     const dated = this.from >= 0 || this.to >= 0;
     const [first, last] = [Math.max(this.from, 0), this.to < 0 ? Infinity : this.to];
-    const wanted = this.values.flatMap((value, column) => (value < 0 ? [] : [[entries.segments[column], value]]));
+    const wanted = this.values.flatMap((value, column) => (value < 0 ? [] : [[entries.segments[column], segments[column].valuesOf.map((own) => own.includes(value))]]));
     const inTree = islandFlags(tree.root);
     this.filtered = dated || wanted.length > 0;
 
@@ -18,7 +18,7 @@ class Selection {
     for (let entry = 0; entry < (this.searching ? nHeld : nEntries); entry++) {
       if (!inTree[entries.island[entry]]) continue;
       if (dated && (entries.period[entry] < first || entries.period[entry] > last)) continue;
-      if (wanted.every(([codes, value]) => codes[entry] === value)) this.base.push(entry);
+      if (wanted.every(([codes, hasValue]) => hasValue[codes[entry]])) this.base.push(entry);
     }
     const matching = this.searching && matchingTexts(this.terms);
     const asked = filters.in === "columns";
@@ -40,14 +40,15 @@ class Selection {
   outliers = (node) => sum(node.islands.map((island) => this.strays[island]));
   share = (node) => this.count(node) / this.total;
 
-  /** By a code for each entry: the `totals` that shares are taken of, and any node's `counts`. */
-  crosstab(codes, nCodes) {
+  /**
+   * By a code for each entry: the `totals` that shares are taken of, and any node's `counts`. With
+   * `valuesOf`, by the values that each code stands for.
+   */
+  crosstab(codes, nCodes, valuesOf = Array.from({ length: nCodes }, (_, code) => [code])) {
     const [totals, cells] = [Array(nCodes).fill(0), []];
-    const counted = (entry) => codes[entry] >= 0;
-    for (const entry of this.base) if (counted(entry)) totals[codes[entry]] += weightOf(entry);
-    for (const entry of this.found) {
-      if (counted(entry)) (cells[entries.island[entry]] ??= new Uint32Array(nCodes))[codes[entry]] += weightOf(entry);
-    }
+    const add = (counts, entry) => valuesOf[codes[entry]]?.forEach((value) => (counts[value] += weightOf(entry)));
+    for (const entry of this.base) add(totals, entry);
+    for (const entry of this.found) add((cells[entries.island[entry]] ??= new Uint32Array(nCodes)), entry);
     const counts = (node) => {
       const found = Array(nCodes).fill(0);
       for (const island of node.islands) cells[island]?.forEach((count, code) => (found[code] += count));
@@ -55,6 +56,9 @@ class Selection {
     };
     return { totals, counts };
   }
+
+  /** The `crosstab` of one of the `segments`. */
+  bySegment = (index) => this.crosstab(entries.segments[index], segments[index].values.length, segments[index].valuesOf);
 
   /** The held rows of a node, in the file's order. */
   rowsOf(node) {

@@ -33,7 +33,7 @@ function textBlock(text, expandable = true) {
 /** A row's cells beside its text, as [name, value]. Its segments and period are known without its columns. */
 function cellsOf(row) {
   const cells = new Map(rows.columns.map(({ name, values, codes }) => [name, values[codes[row]]]));
-  segments.forEach(({ column, values }, index) => cells.has(column) || cells.set(column, values[entries.segments[index][row]]));
+  segments.forEach(({ column, cells: own }, index) => cells.has(column) || cells.set(column, own[entries.segments[index][row]]));
   if (periods && !cells.has(periods.column)) cells.set(`${periods.column} (${periods.unit})`, periods.labels[entries.period[row]] ?? "");
   return [...cells];
 }

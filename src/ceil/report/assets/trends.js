@@ -50,12 +50,12 @@ function trendsView(view) {
       link("a", opening(each), element("bdi.name", {}, titleOf(each))),
       element("span.count", {}, whole(sum(countsOf(each)))),
       sparkline(valuesOf(each), index < 0 ? look.muted : look.colours[index % COLOURS]),
-      element("span.quiet.verdict", {}, badge(each), trend ? ` ${trendWords(trend)}` : steady && "steady"),
+      element("span.quiet.verdict", {}, badge(each), trend ? ` ${trendWords(trend, each)}` : steady && "steady"),
     );
   };
   const [shown, pager] = paged(nodes);
   const measures = choice("measure", [[null, "Share"], ["count", "Count"]], asShares ? null : "count");
-  const rule = selection.searching ? "A search's matches are not tested." : "A cluster is rising or falling only where its share changes by more than chance.";
+  const rule = selection.searching ? "A search's matches are not tested." : "A cluster is rising or falling only where its share changes by more than chance. “Through copies” means that the change needs a flood of one text.";
   return [
     figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes }),
     element("div.chart", {}, chart),
