@@ -23,6 +23,7 @@ from filelock import FileLock
 from ceil.cluster import Task
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError, CeilWarning
+from ceil.experiments.config import laid_over, over_defaults
 from ceil.experiments.datasets import fetch, load_dataset
 from ceil.experiments.hardware import hardware
 from ceil.experiments.plan import Plan
@@ -36,19 +37,12 @@ RUN = ["dataset", "method", "variant", "seed"]
 COLUMNS = [*RUN, "iteration", "acc", "nmi", "n_clusters", "kept", "classes", "seconds", "hardware"]
 
 
-def merged(old, new):
-    """As Snakemake merges config files."""
-    if not isinstance(old, dict) or not isinstance(new, dict):
-        return new
-    return old | {key: merged(old.get(key), value) for key, value in new.items()}
-
-
 @cache
 def plan_of(files):
     values = {}
-    for path in (CONFIG / "datasets.yaml", CONFIG / "config.yaml", *files):
-        values = merged(values, yaml.safe_load(Path(path).read_bytes()))
-    return Plan(values, CONFIG / "sweeps")
+    for path in files:
+        values = laid_over(values, yaml.safe_load(Path(path).read_bytes()))
+    return Plan(over_defaults(values, CONFIG), CONFIG / "sweeps")
 
 
 @cache
@@ -77,8 +71,11 @@ def encodings_of(files, name, spec, compute, scratch):
 def iterations_of(files, scratch, name, method_name, variant, seed):
     plan = plan_of(files)
     settings, method = plan.settings(name, variant), plan.methods[method_name]
-    if settings.pretrain.steps or method.estimator or plan.config.catalog[name].divided:
-        raise CeilError("Pretraining, your own clusterers and divided datasets need the workflow.")
+    entry = plan.config.catalog[name]
+    if settings.pretrain.steps or entry.divided:
+        raise CeilError("Pretraining, and grouped or streamed datasets, need the workflow.")
+    if method.estimator or method.imported or entry.vectors:
+        raise CeilError("Your own clusterers, assignments and vectors need the workflow.")
     corpus, own, compute = labelled(files, name)[0], settings.encoder, settings.compute
     spec = EncodingSpec(**plan.encoding(name, method_name, variant)[1]["spec"])
     encodings = encodings_of(files, name, spec, compute, scratch)

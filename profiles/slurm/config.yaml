@@ -4,13 +4,8 @@ jobs: 100
 # Each try asks for its memory and runtime times its number.
 retries: 2
 keep-going: true
-# An iteration's short steps share a job: one on a CPU, and one on a GPU.
-groups:
-  filter: supervise
-  aggregate: supervise
-  verbalize: supervise
-  classify: tune
-  embed: tune
+# A run that tunes the encoder is one job. The short jobs go in packs, on at most this many cores.
+group-components: {light: 10, read: 20}
+cores: 4
 latency-wait: 60
-# Most jobs take under a minute.
 slurm-init-seconds-before-status-checks: 10

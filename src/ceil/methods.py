@@ -26,6 +26,8 @@ class Method:
     baseline: str = ""
     #: A user's own clusterer, which takes the place of a section of the settings.
     estimator: Any = None
+    #: Another tool's clusters, which a workflow's row reads from files and only scores.
+    imported: Any = None
 
     @classmethod
     def wrapping(cls, clusterer: Any, *, loop: bool = False) -> "Method":
@@ -80,6 +82,8 @@ class Method:
         return cast("Clusterer", own)
 
 
+#: Ends the name of a clusterer's method with the loop.
+LOOP = "_CEIL"
 #: In the order of Table 3's rows.
 METHODS = {
     "BOW": Method("words", baseline="bow"),

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pkgutil import resolve_name
@@ -20,6 +20,8 @@ OWN_KEYS = {
     "verbalize": "method",
     "classify": "loss",
 }
+#: How many arguments each section's function is given before its parameters.
+_ARGUMENTS = {"sccl": 1, "cdcc": 1, "filter": 2, "aggregate": 3, "verbalize": 2, "classify": 2}
 _WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 
 
@@ -27,11 +29,10 @@ def is_import_path(value: object) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(IMPORT_PATH, value))
 
 
-def own_functions(sections: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
-    """The `stage.key` and the import path of each function that these settings name."""
-    for stage, key in OWN_KEYS.items():
-        if is_import_path(path := sections.get(stage, {}).get(key)):
-            yield f"{stage}.{key}", str(path)
+def own_path(stage: str, settings: Mapping[str, Any]) -> str | None:
+    """The import path that a section's settings name, if they do."""
+    path = settings.get(OWN_KEYS.get(stage, ""))
+    return path if is_import_path(path) else None
 
 
 def imported(path: str, where: str) -> Any:
@@ -44,10 +45,10 @@ def imported(path: str, where: str) -> Any:
         ) from error
 
 
-def own_function(
-    path: str, parameters: Mapping[str, Any], where: str, n_arguments: int, **offered: Any
-) -> Callable[..., Any]:
-    """The function with its parameters, and with those of `offered` that it names."""
+def own_function(stage: str, settings: Any, **offered: Any) -> Callable[..., Any]:
+    """The function that a section names, with its parameters and those of `offered` it takes."""
+    path, parameters = getattr(settings, OWN_KEYS[stage]), settings.parameters
+    where, n_arguments = f"{stage}.{OWN_KEYS[stage]}", _ARGUMENTS[stage]
     function = imported(path, where)
     try:
         signature = inspect.signature(function)

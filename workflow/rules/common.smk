@@ -1,40 +1,47 @@
-# What the rules share: paths, input and parameter functions, and resources.
+# What the rules share: their wildcards, and the functions that give their inputs and parameters.
+# Every rule has two parameters, `settings` and `code`. With its inputs, they decide when it reruns.
 
-import os
 import re
 
-from ceil.encoding.cache import disk_budget
 from ceil.experiments import worker
 from ceil.experiments.code import code_hash, own_code_hash
 from ceil.experiments.config import NAME
-from ceil.experiments.hardware import SHARED, local_gpus
-from ceil.experiments.plan import RUN, STAGES, Run
+from ceil.experiments.plan import STAGES, Run
+from ceil.own import own_path
 
-RESULTS = plan.results
-RUN_LOGS = f"{RESULTS}/logs/runs/{RUN}"
 CATALOG = plan.config.catalog
 METHODS = plan.methods
+#: Imported by jobs that call them only to choose K, and only to run the encoder.
+GRAPH_CODE, TUNING_CODE = ("ceil.cluster.graph",), ("ceil.train.tunable",)
+
+
+def one_of(names):
+    """A wildcard constraint."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def datasets_that(divided):
+    return one_of(name for name, entry in CATALOG.items() if entry.divided == divided)
+
+
+def methods_that(holds):
+    return one_of(name for name, method in METHODS.items() if holds(method))
 
 
 wildcard_constraints:
-    dataset="|".join(map(re.escape, CATALOG)),
-    method="|".join(map(re.escape, METHODS)),
+    dataset=one_of(CATALOG),
+    method=one_of(METHODS),
     variant=r"[^/]+",
     seed=r"0|[1-9]\d*",
     iteration=r"0|[1-9]\d*",
     key=r"[^/]+",
+    scale="unit|raw",
     sample=r"\d+",
     size=r"\d+",
     part=r"0|[1-9]\d*",
     shard=r"[1-9]\d*",
     sweep=NAME,
-    study=rf"\w+|sweeps/{NAME}",
-
-
-# Too small to queue for; and a cluster's nodes may have no network.
-localrules:
-    download,
-    evaluate,
+    study=rf"\w+|sweeps/{NAME}|comparisons/[^/]+/[^/]+",
 
 
 onstart:
@@ -44,17 +51,78 @@ onstart:
             worker.start()
 
 
-def code_of(script, *modules, without=()):
-    path = HERE / "workflow" / "scripts" / f"{script}.py"
-    return code_hash(path, *modules, without=without)
+def code_of(script, *modules, without=(), own=()):
+    """Hashes of ceil's code in a job, and of the researcher's `own` import paths."""
+    path = ROOT / "workflow" / "scripts" / f"{script}.py"
+    hashes = {name: own_code_hash(name) for name in own if name}
+    return {"ceil": code_hash(path, *modules, without=without)} | hashes
+
+
+def stage_settings(stage):
+    return lambda w: plan.stage_settings(stage, w.dataset, w.method, w.variant)
+
+
+def stage_code(stage, without=()):
+    """For a stage of the loop after `cluster`, which may be the researcher's own."""
+
+    def code(wildcards):
+        own = own_path(stage, stage_settings(stage)(wildcards)["own"])
+        return code_of(stage, without=without, own=[own])
+
+    return code
+
+
+def method_code(script):
+    """The script's code and the method's, with any that is the researcher's own."""
+
+    def code(wildcards):
+        method, variant = METHODS[wildcards.method], wildcards.get("variant", "base")
+        settings = plan.effective(wildcards.dataset, wildcards.method, variant)
+        stages = [method.section] * method.trains
+        if script == "fit_group":
+            stages += list(STAGES)[2:]
+        own = [own_path(stage, vars(getattr(settings, stage))) for stage in stages]
+        unused = () if method.trains else TUNING_CODE
+        if method.estimator is not None:
+            own.append(method.estimator["class"])
+        if method.section != "graph" and CATALOG[wildcards.dataset].k:
+            unused += GRAPH_CODE
+        unused = () if script == "fit_group" else unused
+        return code_of(script, method.module, without=unused, own=own)
+
+    return code
+
+
+def source_code(script):
+    """The benchmarks' own formats go through no reader of users' tables, and no cleaning."""
+
+    def code(wildcards):
+        entry = CATALOG[wildcards.dataset]
+        unused = () if entry.format == "table" else ("ceil.io", "ceil.io.*")
+        unused += ("ceil.text.cleaning", "ceil.text.duplicates") * entry.raw
+        # The package's own file imports its readers late, by name.
+        readers = ["ceil.io.tables", "ceil.io.columns"]
+        return code_of(script, *readers, without=unused)
+
+    return code
+
+
+def encoding_code(wildcards):
+    int8 = plan.by_key(wildcards.dataset, wildcards.key)[0]["spec"]["int8"]
+    return code_of("encode", without=() if int8 else TUNING_CODE)
 
 
 def settings_of(wildcards):
     return plan.settings(wildcards.dataset, wildcards.get("variant", "base"))
 
 
-def texts(wildcards):
-    return plan.data(wildcards.dataset, "texts")
+def in_place(path):
+    """A file named in full is where it is, whatever the default storage."""
+    return local(path) if Path(path).is_absolute() else path
+
+
+def source(wildcards):
+    return in_place(plan.source(wildcards.dataset))
 
 
 def truth(wildcards):
@@ -62,14 +130,21 @@ def truth(wildcards):
     return plan.data(wildcards.dataset, "truth") if labelled else []
 
 
-def encoded(wildcards):
-    return plan.encoded(Run.of(wildcards))
+def of_run(file, *arguments):
+    """The file that a method of the plan names for the job's run, where there is one."""
+    return lambda wildcards: file(*arguments, Run.of(wildcards)) or []
+
+
+def encoded_to_tune(wildcards):
+    tunes = METHODS[wildcards.method].tunes
+    return plan.encoded(Run.of(wildcards)) if tunes else []
 
 
 def word_vectors(wildcards):
-    """The user's file of word vectors, where a baseline may read one."""
-    path = plan.settings(wildcards.dataset, wildcards.variant).baselines.word_vectors
-    return in_place(path) if path and METHODS[wildcards.method].baseline else []
+    """The user's file of word vectors, where the job may read one."""
+    path = settings_of(wildcards).baselines.word_vectors
+    reads = "method" not in wildcards.keys() or METHODS[wildcards.method].baseline
+    return in_place(path) if path and reads else []
 
 
 def pretrained(wildcards):
@@ -79,7 +154,8 @@ def pretrained(wildcards):
 
 
 def current(stage):
-    return lambda wildcards: plan.path(stage, Run.of(wildcards))
+    """The stage's file, which may lie with a variant or a method that is alike so far."""
+    return of_run(plan.path, stage)
 
 
 def previous(stage, only=lambda run: True):
@@ -92,70 +168,48 @@ def previous(stage, only=lambda run: True):
     return path
 
 
+def is_gated(run):
+    return METHODS[run.method].gated
+
+
 def looks_back(run):
     """Whether clustering needs the last clusters: to fall back on, or for the K that it chose."""
-    return METHODS[run.method].gated or CATALOG[run.dataset].k is None
+    return is_gated(run) or CATALOG[run.dataset].k is None
 
 
 def asks_for_merged(run):
     """Whether K is the number of classes that the last aggregation left."""
-    return plan.settings(run.dataset, run.variant).aggregate.next_k == "merged"
+    settings = plan.effective(run.dataset, run.method, run.variant)
+    return settings.aggregate.next_k == "merged"
 
 
-def encoded_for_voters(wildcards):
-    """The encodings, where the filter's voters are the frozen neighbours."""
-    own = METHODS[wildcards.method].settled(settings_of(wildcards)).filter
-    return encoded(wildcards) if own.frozen else []
+def clustered_vectors(wildcards):
+    """SCCL, CDCC and GRAPH cluster vectors of their own making."""
+    run, method = Run.of(wildcards), METHODS[wildcards.method]
+    own = method.trains or method.section == "graph"
+    return plan.path("space", run) if own else plan.vectors(run)
 
 
-def timed_files(wildcards):
-    """The files of the stages between the last iteration's clusters and this one's."""
-    if CATALOG[wildcards.dataset].divided:
-        return []
-    earlier = [previous(stage)(wildcards) for stage in list(STAGES)[2:]]
-    return [*filter(None, earlier), current("embed")(wildcards)]
+def baseline_start(wildcards):
+    """HAC_SD_IC mends HAC_SD's clusters."""
+    run = Run.of(wildcards)
+    start = Run(run.dataset, "HAC_SD", run.variant, run.seed, 0)
+    return plan.path("cluster", start) if run.method == "HAC_SD_IC" else []
 
 
-def stage_settings(stage):
-    return lambda w: plan.stage_settings(stage, w.dataset, w.method, w.variant)
+def assigned(wildcards):
+    entry = METHODS[wildcards.method].imported
+    return in_place(entry.file(wildcards.dataset, int(wildcards.seed)))
 
 
-def source_code(wildcards):
-    """The benchmarks' own formats do not go through the readers of users' tables."""
-    unused = () if CATALOG[wildcards.dataset].format == "table" else ("ceil.io",)
-    return code_of("read_dataset", without=unused)
+def assignment_settings(wildcards):
+    dataset = CATALOG[wildcards.dataset].source_settings("text")
+    return stage_settings("cluster")(wildcards) | {"dataset": dataset}
 
 
-def method_code(script):
-    """The script's code and the method's, with that of the researcher's own clusterer."""
-
-    def code(wildcards):
-        method = METHODS[wildcards.method]
-        if method.estimator is not None:
-            own = own_code_hash(method.estimator["class"])
-            return code_of(script, method.module) + own
-        return code_of(script, method.module)
-
-    return code
-
-
-def in_place(path):
-    """A file named in full is where it is, whatever the default storage."""
-    return local(path) if Path(path).is_absolute() else path
-
-
-def source(name):
-    return in_place(plan.source(name))
-
-
-def datasets_that(divided):
-    """A wildcard constraint."""
-    names = [name for name, entry in CATALOG.items() if entry.divided == divided]
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
-PARTS = f"{RESULTS}/data/{{dataset}}/parts-{{sample}}-{{size}}.parquet"
-GROUP = f"{RESULTS}/runs/{RUN}/groups/{{part}}"
+def vector_file(wildcards):
+    path = CATALOG[wildcards.dataset].vector_file
+    return in_place(path) if path else []
 
 
 def loop_settings(wildcards):
@@ -173,7 +227,8 @@ def division(wildcards):
 
 
 def parts(wildcards):
-    return PARTS.format(**division(wildcards))
+    path = "data/{dataset}/parts-{sample}-{size}.parquet".format(**division(wildcards))
+    return f"{plan.results}/{path}"
 
 
 def shards(wildcards):
@@ -183,95 +238,9 @@ def shards(wildcards):
     path = checkpoints.divide.get(**division(wildcards)).output[0]
     with path.open("rb"):  # Fetches it, where files are in remote storage.
         last_shards = read_about(str(path))["last_shards"]
+    run = "runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}"
     return [
-        f"{GROUP}/shard{shard}.parquet".format(**wildcards, part=part)
+        f"{plan.results}/{run.format(**wildcards)}/groups/{part}/shard{shard}.parquet"
         for part, last in enumerate(last_shards.values())
         for shard in range(last + 1)
     ]
-
-
-# What a job asks for. Memory, disk and runtime grow with its inputs, and with each retry.
-
-
-def growing(least, each_mb):
-    """`least`, a number or a function of the wildcards, plus `each_mb` for each MB of input."""
-
-    def amount(wildcards, input, attempt):
-        base = least(wildcards) if callable(least) else least
-        return attempt * round(base + each_mb * input.size_mb)
-
-    return amount
-
-
-def memory(least, each_mb=10):
-    return growing(least, each_mb)
-
-
-def minutes(least, each_mb=0.2):
-    return growing(least, each_mb)
-
-
-def disk(wildcards, input, attempt):
-    """Room for a job that copies or makes encodings, beside its other files.
-
-    Snakemake gives a folder no size, so theirs is reckoned from the files that hold the texts.
-    """
-    sizes = dict(zip(input, input.size_files_mb))
-    names = "texts", "parts", "train", "test", "sources"
-    texts_mb = sum(sizes[path] for path in flatten([input.get(n, []) for n in names]))
-    # The budget covers token states; as much again is for vectors and weights.
-    encodings_mb = min(2000 * texts_mb, 2 * disk_budget() / 1e6)
-    if input.get("encoded") == []:  # This job of the rule does without them.
-        encodings_mb = 0
-    return attempt * round(4000 + 2 * input.size_mb + encodings_mb)
-
-
-#: The resources of a job that only reads and writes tables.
-SMALL = {"mem_mb": memory(1000), "runtime": minutes(5)}
-
-
-def by_depth(cached, every_layer):
-    """A resource of a job that tunes the encoder."""
-
-    def amount(wildcards):
-        return every_layer if settings_of(wildcards).encoder.depth == "all" else cached
-
-    return amount
-
-
-def cluster_memory(wildcards, input, attempt):
-    if wildcards.method.startswith("HAC_SD"):
-        # Two distances for each pair of texts, where a MB of vectors is some 650 texts.
-        sizes = dict(zip(input, input.size_files_mb))
-        return attempt * round(2500 + 3.5 * sizes[input.embeddings] ** 2)
-    return memory(by_depth(2500, 24000), 20)(wildcards, input, attempt)
-
-
-def group_memory(wildcards):
-    if wildcards.method.startswith("HAC_SD"):
-        return 2500 + 8 * division(wildcards)["sample"] ** 2 / 1e6
-    return by_depth(4000, 24000)(wildcards)
-
-
-def run_threads(wildcards):
-    return settings_of(wildcards).compute.threads
-
-
-def gpus(runs_encoder=lambda wildcards: True):
-    """The `gpu` resource. None leaves it off the job."""
-
-    def amount(wildcards):
-        count = plan.config.gpus
-        if count is None and plan.config.compute.device in {"auto", "cuda"}:
-            count = int(not workflow.local_exec or bool(local_gpus()))
-        return count if count and runs_encoder(wildcards) else None
-
-    return amount
-
-
-def share_local_gpus():
-    """Snakemake then starts no more such jobs than there are GPUs, and each locks its own."""
-    if names := local_gpus():
-        os.environ[SHARED] = ",".join(names)
-        if "gpu" not in workflow.global_resources:
-            workflow.register_resource("gpu", len(names))

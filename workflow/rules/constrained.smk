@@ -7,9 +7,6 @@ from ceil.experiments.studies import estimator_settings
 from ceil.methods import DEFAULT_METHOD
 
 CONSTRAINED = plan.config.constrained
-DRAW = "{dataset}/seed{seed}"
-SPLITS = f"{RESULTS}/splits/{DRAW}"
-MAPPED = f"{RESULTS}/constrained/{DRAW}/{{features}}"
 DRAWS = [
     {"dataset": name, "seed": seed}
     for name, seed in product(CONSTRAINED.datasets, plan.config.seeds)
@@ -24,12 +21,12 @@ wildcard_constraints:
 rule split_labels:
     """Reveal some labels. Methods read this file, and never the truth."""
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
         truth=truth,
     output:
-        f"{SPLITS}/constrained.parquet",
+        "<results>/splits/{dataset}/seed{seed}/constrained.parquet",
     log:
-        f"{RESULTS}/logs/splits/{DRAW}/constrained.log",
+        "<results>/logs/splits/{dataset}/seed{seed}/constrained.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -43,25 +40,25 @@ rule split_labels:
 
 rule map_features:
     input:
-        texts=texts,
-        labels=rules.split_labels.output[0],
+        texts="<results>/data/{dataset}/texts.parquet",
+        labels="<results>/splits/{dataset}/seed{seed}/constrained.parquet",
         encoded=lambda w: (
             plan.encoded(Run(w.dataset, "KMEANS", "base", 0, 0))
             if w.features == "encoder"
             else []
         ),
     output:
-        images=f"{MAPPED}/images.safetensors",
-        classified=f"{MAPPED}/classified.parquet",
+        images="<results>/constrained/{dataset}/seed{seed}/{features}/images.safetensors",
+        classified="<results>/constrained/{dataset}/seed{seed}/{features}/classified.parquet",
     log:
-        f"{RESULTS}/logs/constrained/{DRAW}/{{features}}/map.log",
+        "<results>/logs/constrained/{dataset}/seed{seed}/{features}/map.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(3000),
+        mem_mb=growing(3000, 20),
         disk_mb=disk,
-        runtime=minutes(10),
+        runtime=growing(10),
     params:
         settings=lambda w: {
             "compute": {"threads": run_threads(w)},
@@ -78,19 +75,19 @@ rule map_features:
 
 rule cluster_images:
     input:
-        texts=texts,
-        labels=rules.split_labels.output[0],
-        images=rules.map_features.output.images,
+        texts="<results>/data/{dataset}/texts.parquet",
+        labels="<results>/splits/{dataset}/seed{seed}/constrained.parquet",
+        images="<results>/constrained/{dataset}/seed{seed}/{features}/images.safetensors",
     output:
-        f"{MAPPED}/clusters.parquet",
+        "<results>/constrained/{dataset}/seed{seed}/{features}/clusters.parquet",
     log:
-        f"{RESULTS}/logs/constrained/{DRAW}/{{features}}/cluster.log",
+        "<results>/logs/constrained/{dataset}/seed{seed}/{features}/cluster.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(2000),
-        runtime=minutes(30),
+        mem_mb=growing(2000, 20),
+        runtime=growing(30),
     params:
         settings=lambda w: {
             "compute": {"threads": run_threads(w)},
@@ -106,15 +103,19 @@ rule cluster_images:
 
 rule constrained:
     input:
-        clusters=[f"{MAPPED}/clusters.parquet".format(**run) for run in MAPPINGS],
-        classified=[f"{MAPPED}/classified.parquet".format(**run) for run in MAPPINGS],
-        labels=[f"{SPLITS}/constrained.parquet".format(**run) for run in MAPPINGS],
+        clusters=for_draws(
+            "constrained/{dataset}/seed{seed}/{features}/clusters.parquet", MAPPINGS
+        ),
+        classified=for_draws(
+            "constrained/{dataset}/seed{seed}/{features}/classified.parquet", MAPPINGS
+        ),
+        labels=for_draws("splits/{dataset}/seed{seed}/constrained.parquet", MAPPINGS),
         truth=[plan.data(run["dataset"], "truth") for run in MAPPINGS],
-        provenance=f"{RESULTS}/constrained.provenance.json",
+        provenance="<results>/constrained.provenance.json",
     output:
-        f"{RESULTS}/constrained.csv",
+        "<results>/constrained.csv",
     log:
-        f"{RESULTS}/logs/constrained.log",
+        "<results>/logs/constrained.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -129,19 +130,21 @@ rule constrained:
 rule pair_distances:
     input:
         texts=[plan.data(run["dataset"], "texts") for run in MAPPINGS],
-        images=[f"{MAPPED}/images.safetensors".format(**run) for run in MAPPINGS],
-        labels=rules.constrained.input.labels,
-        truth=rules.constrained.input.truth,
-        provenance=f"{RESULTS}/pair_distances.provenance.json",
+        images=for_draws(
+            "constrained/{dataset}/seed{seed}/{features}/images.safetensors", MAPPINGS
+        ),
+        labels=for_draws("splits/{dataset}/seed{seed}/constrained.parquet", MAPPINGS),
+        truth=[plan.data(run["dataset"], "truth") for run in MAPPINGS],
+        provenance="<results>/pair_distances.provenance.json",
     output:
-        f"{RESULTS}/pair_distances.csv",
+        "<results>/pair_distances.csv",
     log:
-        f"{RESULTS}/logs/pair_distances.log",
+        "<results>/logs/pair_distances.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(2000),
-        runtime=minutes(5),
+        mem_mb=growing(2000, 20),
+        runtime=growing(5),
     params:
         settings={"runs": MAPPINGS, "pairs": CONSTRAINED.pairs},
         code=lambda w: code_of("pair_distances"),
@@ -152,16 +155,17 @@ rule pair_distances:
 # Intent discovery: fit on a training split with a few labels, and assign its test split.
 
 
-DISCOVERED = f"{RESULTS}/discovery/{DRAW}"
-# A dataset's texts to fit on and to test on: its own splits, or else a seeded pair.
-TRAIN_TEXTS = {
-    name: plan.data(name, "texts") if entry.test else f"{SPLITS}/train.parquet"
-    for name, entry in CATALOG.items()
-}
-TEST_TEXTS = {
-    name: plan.data(entry.test, "texts") if entry.test else f"{SPLITS}/test.parquet"
-    for name, entry in CATALOG.items()
-}
+def split_of(part):
+    """A dataset's texts to `train` or `test` on: its own splits, or else a seeded pair."""
+
+    def path(wildcards):
+        if test := CATALOG[wildcards.dataset].test:
+            return plan.data(test if part == "test" else wildcards.dataset, "texts")
+        return for_draws(
+            f"splits/{{dataset}}/seed{{seed}}/{part}.parquet", [wildcards]
+        )[0]
+
+    return path
 
 
 wildcard_constraints:
@@ -170,12 +174,12 @@ wildcard_constraints:
 
 rule hold_out:
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
     output:
-        train=f"{SPLITS}/train.parquet",
-        test=f"{SPLITS}/test.parquet",
+        train="<results>/splits/{dataset}/seed{seed}/train.parquet",
+        test="<results>/splits/{dataset}/seed{seed}/test.parquet",
     log:
-        f"{RESULTS}/logs/splits/{DRAW}/hold_out.log",
+        "<results>/logs/splits/{dataset}/seed{seed}/hold_out.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -189,12 +193,12 @@ rule hold_out:
 
 use rule split_labels as split_training_labels with:
     input:
-        texts=lambda w: TRAIN_TEXTS[w.dataset].format(**w),
+        texts=split_of("train"),
         truth=truth,
     output:
-        f"{SPLITS}/discovery.parquet",
+        "<results>/splits/{dataset}/seed{seed}/discovery.parquet",
     log:
-        f"{RESULTS}/logs/splits/{DRAW}/discovery.log",
+        "<results>/logs/splits/{dataset}/seed{seed}/discovery.log",
     params:
         settings={
             "known": CONSTRAINED.discovery_known,
@@ -206,22 +210,24 @@ use rule split_labels as split_training_labels with:
 rule discover:
     """Fit the estimator on the training texts, and assign the test texts."""
     input:
-        train=lambda w: TRAIN_TEXTS[w.dataset].format(**w),
-        test=lambda w: TEST_TEXTS[w.dataset].format(**w),
+        train=split_of("train"),
+        test=split_of("test"),
         labels=lambda w: (
-            f"{SPLITS}/discovery.parquet".format(**w) if w.given == "labels" else []
+            for_draws("splits/{dataset}/seed{seed}/discovery.parquet", [w])[0]
+            if w.given == "labels"
+            else []
         ),
     output:
-        f"{DISCOVERED}/{{given}}.parquet",
+        "<results>/discovery/{dataset}/seed{seed}/{given}.parquet",
     log:
-        f"{RESULTS}/logs/discovery/{DRAW}/{{given}}.log",
+        "<results>/logs/discovery/{dataset}/seed{seed}/{given}.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(4000),
+        mem_mb=growing(4000, 20),
         disk_mb=disk,
-        runtime=minutes(60),
+        runtime=growing(60),
         gpu=gpus(),
     params:
         settings=lambda w: {
@@ -229,7 +235,7 @@ rule discover:
             "k": CATALOG[w.dataset].k,
             "sections": estimator_settings(plan, w.dataset),
         },
-        cache=f"{RESULTS}/cache",
+        cache=f"{plan.results}/cache",
         code=lambda w: code_of("discover", METHODS[DEFAULT_METHOD].module),
     script:
         "../scripts/discover.py"
@@ -237,17 +243,17 @@ rule discover:
 
 rule discovery:
     input:
-        steered=[f"{DISCOVERED}/labels.parquet".format(**run) for run in DRAWS],
-        unsteered=[f"{DISCOVERED}/no_labels.parquet".format(**run) for run in DRAWS],
+        steered=for_draws("discovery/{dataset}/seed{seed}/labels.parquet", DRAWS),
+        unsteered=for_draws("discovery/{dataset}/seed{seed}/no_labels.parquet", DRAWS),
         truth=[
             plan.data(CATALOG[run["dataset"]].test or run["dataset"], "truth")
             for run in DRAWS
         ],
-        provenance=f"{RESULTS}/discovery.provenance.json",
+        provenance="<results>/discovery.provenance.json",
     output:
-        f"{RESULTS}/discovery.csv",
+        "<results>/discovery.csv",
     log:
-        f"{RESULTS}/logs/discovery.log",
+        "<results>/logs/discovery.log",
     conda:
         "../../envs/ceil.yaml"
     resources:

@@ -1,41 +1,46 @@
-# Once for each dataset: fetch it, read it, and encode its texts.
+# Once for each dataset: fetch it, read it, and encode its texts for all methods and seeds.
 
 
+# A cluster's nodes may have no network.
 rule download:
     output:
-        f"{RESULTS}/downloads/{{dataset}}/{{file}}",
+        "<results>/downloads/{dataset}/{file}",
     log:
-        f"{RESULTS}/logs/data/{{dataset}}/download-{{file}}.log",
+        "<results>/logs/data/{dataset}/download-{file}.log",
+    localrule: True
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(500),
-        runtime=minutes(10),
+        mem_mb=growing(500),
+        runtime=growing(10),
     params:
         settings=lambda w: {
             "url": CATALOG[w.dataset].url,
             "sha256": CATALOG[w.dataset].sha256,
         },
+        code=code_of("download"),
     script:
         "../scripts/download.py"
 
 
 rule read_texts:
     input:
-        source=lambda w: source(w.dataset),
+        source=source,
     output:
-        plan.data("{dataset}", "texts"),
+        "<results>/data/{dataset}/texts.parquet",
     log:
-        f"{RESULTS}/logs/data/{{dataset}}/texts.log",
+        "<results>/logs/data/{dataset}/texts.log",
+    group:
+        together("read")
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(1500, 30),
-        runtime=minutes(10),
+        mem_mb=growing(1500, 5),
+        runtime=growing(5, 0.02),
     params:
         settings=lambda w: CATALOG[w.dataset].source_settings("text"),
+        code=source_code("read_dataset"),
         column="text",
-        code=source_code,
     script:
         "../scripts/read_dataset.py"
 
@@ -43,30 +48,54 @@ rule read_texts:
 # A rule of its own, so that clusters can be built where no truth exists.
 use rule read_texts as read_truth with:
     output:
-        plan.data("{dataset}", "truth"),
+        "<results>/data/{dataset}/truth.parquet",
     log:
-        f"{RESULTS}/logs/data/{{dataset}}/truth.log",
+        "<results>/logs/data/{dataset}/truth.log",
     params:
         settings=lambda w: CATALOG[w.dataset].source_settings("label"),
+        code=source_code("read_dataset"),
         column="label",
-        code=source_code,
+
+
+rule read_vectors:
+    """A dataset's own vectors take the place of the encoder's."""
+    input:
+        texts="<results>/data/{dataset}/texts.parquet",
+        source=source,
+        own_vectors=vector_file,
+    output:
+        "<results>/data/{dataset}/vectors-{scale}.parquet",
+    log:
+        "<results>/logs/data/{dataset}/vectors-{scale}.log",
+    group:
+        together("read")
+    conda:
+        "../../envs/ceil.yaml"
+    resources:
+        mem_mb=growing(1500, 50),
+        runtime=growing(5, 0.02),
+    params:
+        settings=lambda w: CATALOG[w.dataset].source_settings("vectors"),
+        code=lambda w: code_of("read_vectors"),
+    script:
+        "../scripts/read_vectors.py"
 
 
 rule pretrain:
-    """Continue masked-LM pretraining on the dataset, once for all methods and seeds."""
+    """Continue masked-LM pretraining on the dataset."""
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
     output:
-        directory(f"{RESULTS}/pretrained/{{dataset}}/{{key}}"),
+        directory("<results>/pretrained/{dataset}/{key}"),
     log:
-        f"{RESULTS}/logs/pretrained/{{dataset}}/{{key}}.log",
+        "<results>/logs/pretrained/{dataset}/{key}.log",
     conda:
         "../../envs/ceil.yaml"
     threads: lambda w: plan.by_key(w.dataset, w.key)[1]["compute"]["threads"]
     resources:
-        mem_mb=memory(8000),
+        mem_mb=growing(8000),
         disk_mb=disk,
-        runtime=minutes(360),
+        runtime=growing(360),
         gpu=gpus(),
     params:
         settings=lambda w: plan.by_key(w.dataset, w.key)[1],
@@ -75,25 +104,79 @@ rule pretrain:
         "../scripts/pretrain.py"
 
 
+# It waits while any other job can run, so that few datasets' token states are on the disk at once.
 rule encode:
-    """Run the frozen encoder once, for all methods and seeds."""
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
         model=pretrained,
     output:
-        directory(f"{RESULTS}/encoded/{{dataset}}/{{key}}"),
+        encoded=temp(directory("<results>/encoded/{dataset}/{key}")),
     log:
-        f"{RESULTS}/logs/encoded/{{dataset}}/{{key}}.log",
+        "<results>/logs/encoded/{dataset}/{key}.log",
+    priority: encoding_priority
+    group:
+        together("encode")
     conda:
         "../../envs/ceil.yaml"
-    threads: lambda w: plan.by_key(w.dataset, w.key)[0]["compute"]["threads"]
+    threads: encoding_threads
     resources:
-        mem_mb=memory(3000, 500),
+        mem_mb=growing(3000, 25),
         disk_mb=disk,
-        runtime=minutes(20, 10),
+        runtime=growing(20, 0.5),
         gpu=gpus(),
     params:
         settings=lambda w: plan.by_key(w.dataset, w.key)[0],
-        code=code_of("encode"),
+        code=encoding_code,
     script:
         "../scripts/encode.py"
+
+
+rule frozen_vectors:
+    """Iteration 0's vectors."""
+    input:
+        texts="<results>/data/{dataset}/texts.parquet",
+        encoded="<results>/encoded/{dataset}/{key}",
+    output:
+        "<results>/frozen/{dataset}/{key}/vectors-{scale}.parquet",
+    log:
+        "<results>/logs/frozen/{dataset}/{key}/vectors-{scale}.log",
+    group:
+        together("encode")
+    conda:
+        "../../envs/ceil.yaml"
+    resources:
+        mem_mb=growing(1500, 20),
+        disk_mb=disk,
+        runtime=growing(3, 0.02),
+    params:
+        settings={},
+        code=code_of("frozen_vectors", without=TUNING_CODE),
+    script:
+        "../scripts/frozen_vectors.py"
+
+
+rule frozen_neighbours:
+    """Each text's nearest, for every iteration's filter and pairs of views."""
+    input:
+        texts="<results>/data/{dataset}/texts.parquet",
+        encoded="<results>/encoded/{dataset}/{key}",
+    output:
+        "<results>/frozen/{dataset}/{key}/neighbours-{nearest}-{weight}.parquet",
+    log:
+        "<results>/logs/frozen/{dataset}/{key}/neighbours-{nearest}-{weight}.log",
+    wildcard_constraints:
+        nearest=r"\d+",
+    group:
+        together("encode")
+    conda:
+        "../../envs/ceil.yaml"
+    threads: encoding_threads
+    resources:
+        mem_mb=growing(1500, 20),
+        disk_mb=disk,
+        runtime=growing(5, 0.1),
+    params:
+        settings=lambda w: {"compute": {"threads": encoding_threads(w)}},
+        code=code_of("frozen_neighbours", without=TUNING_CODE),
+    script:
+        "../scripts/frozen_neighbours.py"

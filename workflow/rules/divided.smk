@@ -3,16 +3,16 @@
 
 checkpoint divide:
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
     output:
-        PARTS,
+        "<results>/data/{dataset}/parts-{sample}-{size}.parquet",
     log:
-        f"{RESULTS}/logs/data/{{dataset}}/parts-{{sample}}-{{size}}.log",
+        "<results>/logs/data/{dataset}/parts-{sample}-{size}.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(1000, 40),
-        runtime=minutes(10),
+        mem_mb=growing(1000, 2),
+        runtime=growing(10),
     params:
         settings=lambda w: {"k": CATALOG[w.dataset].k},
         code=code_of("divide"),
@@ -26,21 +26,23 @@ rule fit_group:
         model=pretrained_for_run,
         word_vectors=word_vectors,
     output:
-        model=directory(f"{GROUP}/model"),
-        sample=f"{GROUP}/shard0.parquet",
+        model=directory(
+            "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/groups/{part}/model"
+        ),
+        sample="<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/groups/{part}/shard0.parquet",
     log:
-        f"{RUN_LOGS}/groups/{{part}}/fit.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/groups/{part}/fit.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(group_memory, 5),
+        mem_mb=growing(group_memory, 0.3),
         disk_mb=disk,
-        runtime=minutes(by_depth(90, 1440), 0),
+        runtime=growing(by_depth(90, 1440)),
         gpu=gpus(),
     params:
         settings=loop_settings,
-        cache=f"{RESULTS}/cache",
+        cache=f"{plan.results}/cache",
         code=method_code("fit_group"),
     script:
         "../scripts/fit_group.py"
@@ -49,19 +51,19 @@ rule fit_group:
 rule assign_shard:
     input:
         parts=parts,
-        model=f"{GROUP}/model",
+        model="<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/groups/{part}/model",
         pretrained=pretrained_for_run,
     output:
-        f"{GROUP}/shard{{shard}}.parquet",
+        "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/groups/{part}/shard{shard}.parquet",
     log:
-        f"{RUN_LOGS}/groups/{{part}}/shard{{shard}}.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/groups/{part}/shard{shard}.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(3000, 5),
+        mem_mb=growing(3000, 0.3),
         disk_mb=disk,
-        runtime=minutes(30, 0),
+        runtime=growing(30),
         gpu=gpus(),
     params:
         settings=loop_settings,
@@ -75,16 +77,16 @@ rule gather:
         parts=parts,
         shards=shards,
     output:
-        plan.pattern("cluster"),
+        "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/clusters.parquet",
     log:
-        f"{RUN_LOGS}/gather.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/gather.log",
     wildcard_constraints:
         dataset=datasets_that(divided=True),
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(1500, 15),
-        runtime=minutes(10),
+        mem_mb=growing(1500, 1),
+        runtime=growing(10),
     params:
         settings={},
         code=lambda w: code_of("gather"),

@@ -1,23 +1,28 @@
 # One iteration of a run, in order. `classify` gives the weights of the next one's `embed`.
-# A method with no loop has only iteration 0's `embed`, `cluster` and `evaluate`.
+# A method with no loop has only iteration 0's `cluster` and `evaluate`.
+# Of the temporary files, those stay that ceil.experiments.disk names.
 
 
 rule embed:
     input:
-        texts=texts,
-        encoded=encoded,
+        texts="<results>/data/{dataset}/texts.parquet",
+        encoded=of_run(plan.encoded),
         weights=previous("classify"),
     output:
-        plan.pattern("embed"),
+        vectors=temp(
+            "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/embeddings.parquet"
+        ),
     log:
-        f"{RUN_LOGS}/embed.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/embed.log",
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(by_depth(2000, 4000), 100),
+        mem_mb=growing(by_depth(2000, 4000), 20),
         disk_mb=disk,
-        runtime=minutes(by_depth(10, 60)),
+        runtime=growing(5, 0.2),
         gpu=gpus(lambda w: int(w.iteration) > 0),
     params:
         settings=stage_settings("embed"),
@@ -28,28 +33,36 @@ rule embed:
 
 rule cluster:
     input:
-        texts=texts,
-        encoded=encoded,
-        word_vectors=word_vectors,
-        embeddings=current("embed"),
+        texts="<results>/data/{dataset}/texts.parquet",
+        vectors=of_run(plan.vectors),
+        encoded=encoded_to_tune,
+        neighbours=of_run(plan.neighbours, "cluster"),
         weights=previous("classify"),
         last_clusters=previous("cluster", only=looks_back),
-        last_weights=previous("weights", only=looks_back),
+        last_weights=previous("weights", only=is_gated),
         last_classes=previous("aggregate", only=asks_for_merged),
     output:
-        clusters=plan.pattern("cluster"),
-        weights=plan.pattern("weights"),
+        clusters="<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/clusters.parquet",
+        weights=temp(
+            "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/cluster.safetensors"
+        ),
+        vectors=temp(
+            "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/vectors.parquet"
+        ),
     log:
-        f"{RUN_LOGS}/cluster.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/cluster.log",
     wildcard_constraints:
         dataset=datasets_that(divided=False),
+        method=methods_that(lambda own: not own.baseline and not own.imported),
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=cluster_memory,
+        mem_mb=growing(by_depth(2500, 24000), 30),
         disk_mb=disk,
-        runtime=minutes(by_depth(30, 720)),
+        runtime=growing(training_time(), 0.5),
         gpu=gpus(lambda w: METHODS[w.method].trains),
     params:
         settings=stage_settings("cluster"),
@@ -60,95 +73,103 @@ rule cluster:
 
 rule filter:
     input:
-        texts=texts,
-        encoded=encoded_for_voters,
-        embeddings=current("embed"),
+        texts="<results>/data/{dataset}/texts.parquet",
+        vectors=clustered_vectors,
+        neighbours=of_run(plan.neighbours, "filter"),
         clusters=current("cluster"),
     output:
-        plan.pattern("filter"),
+        "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/filtered.parquet",
     log:
-        f"{RUN_LOGS}/filter.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/filter.log",
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(1500),
-        disk_mb=disk,
-        runtime=minutes(10),
+        mem_mb=growing(1500, 20),
+        runtime=growing(3, 0.1),
     params:
         settings=stage_settings("filter"),
-        code=code_of("filter"),
+        code=stage_code("filter"),
     script:
         "../scripts/filter.py"
 
 
 rule aggregate:
     input:
-        texts=texts,
-        embeddings=current("embed"),
-        clusters=current("cluster"),
+        texts="<results>/data/{dataset}/texts.parquet",
+        vectors=clustered_vectors,
         filtered=current("filter"),
     output:
-        plan.pattern("aggregate"),
+        "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/aggregated.parquet",
     log:
-        f"{RUN_LOGS}/aggregate.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/aggregate.log",
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(1500),
-        runtime=minutes(10),
+        mem_mb=growing(1500, 20),
+        runtime=growing(3, 0.02),
     params:
         settings=stage_settings("aggregate"),
-        code=code_of("aggregate"),
+        code=stage_code("aggregate"),
     script:
         "../scripts/aggregate.py"
 
 
 rule verbalize:
     input:
-        texts=texts,
-        encoded=encoded,
+        texts="<results>/data/{dataset}/texts.parquet",
+        encoded=of_run(plan.encoded),
         aggregated=current("aggregate"),
     output:
-        plan.pattern("verbalize"),
+        "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/verbalizer.parquet",
     log:
-        f"{RUN_LOGS}/verbalize.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/verbalize.log",
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(1500),
+        mem_mb=growing(1500, 5),
         disk_mb=disk,
-        runtime=minutes(10),
+        runtime=growing(3, 0.02),
     params:
         settings=stage_settings("verbalize"),
-        code=code_of("verbalize"),
+        code=stage_code("verbalize", without=TUNING_CODE),
     script:
         "../scripts/verbalize.py"
 
 
 rule classify:
     input:
-        texts=texts,
-        encoded=encoded,
+        texts="<results>/data/{dataset}/texts.parquet",
+        encoded=of_run(plan.encoded),
         weights=current("weights"),
         aggregated=current("aggregate"),
         verbalizer=current("verbalize"),
     output:
-        plan.pattern("classify"),
+        next_weights=temp(
+            "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/classify.safetensors"
+        ),
     log:
-        f"{RUN_LOGS}/classify.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/classify.log",
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(by_depth(3000, 16000), 100),
+        mem_mb=growing(by_depth(3000, 16000), 20),
         disk_mb=disk,
-        runtime=minutes(by_depth(30, 360)),
+        runtime=growing(training_time("classify")),
         gpu=gpus(),
     params:
         settings=stage_settings("classify"),
-        code=code_of("classify"),
+        code=stage_code("classify"),
     script:
         "../scripts/classify.py"
 
@@ -157,11 +178,12 @@ rule evaluate:
     input:
         truth=truth,
         clusters=current("cluster"),
-        timed=timed_files,
     output:
-        plan.pattern("evaluate"),
+        "<results>/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/scores.parquet",
     log:
-        f"{RUN_LOGS}/evaluate.log",
+        "<results>/logs/runs/{dataset}/{method}/{variant}/seed{seed}/iter{iteration}/evaluate.log",
+    group:
+        run_group
     conda:
         "../../envs/ceil.yaml"
     resources:

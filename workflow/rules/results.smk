@@ -1,4 +1,4 @@
-# Scores, tables, figures and sweeps.
+# Scores, and the paper's tables and figures.
 # Each table takes its provenance as an input, so that asking for the one makes both.
 
 from hashlib import sha256
@@ -7,19 +7,18 @@ from importlib.resources import files as package_files
 
 rule scores:
     input:
-        [plan.path("evaluate", run) for run in plan.runs()],
+        lambda w: [plan.path("evaluate", run) for run in runs_of("table3")],
     output:
-        f"{RESULTS}/scores.parquet",
+        "<results>/scores.parquet",
     log:
-        f"{RESULTS}/logs/scores.log",
+        "<results>/logs/scores.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
-        mem_mb=memory(1000),
-        runtime=minutes(10),
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
-        # A variant may share base's file, so each row is given its variant here.
-        settings={"variants": [run.variant for run in plan.runs()]},
+        settings=lambda w: run_names(plan.runs()),
         code=code_of("scores"),
     script:
         "../scripts/scores.py"
@@ -29,29 +28,25 @@ use rule scores as study_scores with:
     input:
         lambda w: [plan.path("evaluate", run) for run in runs_of(w.study)],
     output:
-        f"{RESULTS}/studies/{{study}}.parquet",
+        "<results>/studies/{study}.parquet",
     log:
-        f"{RESULTS}/logs/studies/{{study}}.log",
+        "<results>/logs/studies/{study}.log",
     params:
-        settings=lambda w: {"variants": [run.variant for run in runs_of(w.study)]},
+        settings=lambda w: run_names(runs_of(w.study)),
         code=code_of("scores"),
 
 
 rule provenance:
     input:
         made=lambda w: made_for(w.study),
-        sources=sources_of,
-        word_vectors=word_vectors_of,
-        encoded=encodings_of,
     output:
-        f"{RESULTS}/{{study}}.provenance.json",
+        "<results>/{study}.provenance.json",
     log:
-        f"{RESULTS}/logs/provenance/{{study}}.log",
+        "<results>/logs/provenance/{study}.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
         **SMALL,
-        disk_mb=disk,
     params:
         settings=lambda w: {"config": resolved_config(plan, w.study)},
         code=study_code,
@@ -66,11 +61,11 @@ rule table1:
     input:
         **tables_of("texts"),
         **tables_of("truth"),
-        provenance=f"{RESULTS}/table1.provenance.json",
+        provenance="<results>/table1.provenance.json",
     output:
-        reported("table1.csv", "table1"),
+        reported("<results>/table1.csv", "table1"),
     log:
-        f"{RESULTS}/logs/table1.log",
+        "<results>/logs/table1.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -84,12 +79,12 @@ rule table1:
 
 rule table3:
     input:
-        scores=rules.scores.output[0],
-        provenance=f"{RESULTS}/table3.provenance.json",
+        scores="<results>/scores.parquet",
+        provenance="<results>/table3.provenance.json",
     output:
-        reported("table3.csv", "table3"),
+        reported("<results>/table3.csv", "table3"),
     log:
-        f"{RESULTS}/logs/table3.log",
+        "<results>/logs/table3.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -107,13 +102,13 @@ rule table3:
 
 rule table3_layouts:
     input:
-        rules.table3.output[0],
+        "<results>/table3.csv",
     output:
-        markdown=reported("table3.md", "table3"),
-        latex=reported("table3.tex", "table3"),
-        versus=reported("table3_vs_paper.csv", "versus"),
+        markdown=reported("<results>/table3.md", "table3"),
+        latex=reported("<results>/table3.tex", "table3"),
+        versus=reported("<results>/table3_vs_paper.csv", "versus"),
     log:
-        f"{RESULTS}/logs/table3_layouts.log",
+        "<results>/logs/table3_layouts.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -127,12 +122,12 @@ rule table3_layouts:
 
 rule table4:
     input:
-        scores=f"{RESULTS}/studies/table4.parquet",
-        provenance=f"{RESULTS}/table4.provenance.json",
+        scores="<results>/studies/table4.parquet",
+        provenance="<results>/table4.provenance.json",
     output:
-        reported("table4.csv", "table4"),
+        reported("<results>/table4.csv", "table4"),
     log:
-        f"{RESULTS}/logs/table4.log",
+        "<results>/logs/table4.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -150,19 +145,19 @@ rule table4:
 
 rule try_templates:
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
         encoded=lambda w: plan.encoded(Run(w.dataset, "KMEANS", "base", 0, 0)),
     output:
-        TRIALS,
+        "<results>/templates/{dataset}.parquet",
     log:
-        f"{RESULTS}/logs/templates/{{dataset}}.log",
+        "<results>/logs/templates/{dataset}.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(4000),
+        mem_mb=growing(4000),
         disk_mb=disk,
-        runtime=minutes(60),
+        runtime=growing(60),
         gpu=gpus(),
     params:
         settings=template_settings,
@@ -174,12 +169,12 @@ rule try_templates:
 rule templates:
     input:
         **tables_of("truth"),
-        trials=made_for("templates"),
-        provenance=f"{RESULTS}/templates.provenance.json",
+        trials=lambda w: made_for("templates"),
+        provenance="<results>/templates.provenance.json",
     output:
-        reported("templates.csv", "templates"),
+        reported("<results>/templates.csv", "templates"),
     log:
-        f"{RESULTS}/logs/templates.log",
+        "<results>/logs/templates.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -194,20 +189,21 @@ rule templates:
 rule trace:
     """Train again, and read the clusters out on the way."""
     input:
-        texts=texts,
+        texts="<results>/data/{dataset}/texts.parquet",
         encoded=lambda w: plan.encoded(first_run(w)),
+        neighbours=lambda w: plan.neighbours("cluster", first_run(w)) or [],
         clusters=lambda w: plan.path("cluster", first_run(w)),
     output:
-        TRACE,
+        "<results>/traces/{dataset}/{method}/seed{seed}.parquet",
     log:
-        f"{RESULTS}/logs/traces/{{dataset}}/{{method}}/seed{{seed}}.log",
+        "<results>/logs/traces/{dataset}/{method}/seed{seed}.log",
     conda:
         "../../envs/ceil.yaml"
     threads: run_threads
     resources:
-        mem_mb=memory(by_depth(3000, 24000)),
+        mem_mb=growing(by_depth(3000, 24000)),
         disk_mb=disk,
-        runtime=minutes(by_depth(30, 720)),
+        runtime=growing(by_depth(30, 720)),
         gpu=gpus(),
     params:
         settings=lambda w: plan.stage_settings("cluster", w.dataset, w.method, "base"),
@@ -220,11 +216,11 @@ rule figure4:
     input:
         traces=lambda w: made_for("figure4"),
         truth=figure4_truth,
-        provenance=f"{RESULTS}/figure4.provenance.json",
+        provenance="<results>/figure4.provenance.json",
     output:
-        figure_files("figure4", "figure4"),
+        figure_files("<results>/figure4", "figure4"),
     log:
-        f"{RESULTS}/logs/figure4.log",
+        "<results>/logs/figure4.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -238,12 +234,12 @@ rule figure4:
 
 rule figure5:
     input:
-        scores=f"{RESULTS}/studies/figure5.parquet",
-        provenance=f"{RESULTS}/figure5.provenance.json",
+        scores="<results>/studies/figure5.parquet",
+        provenance="<results>/figure5.provenance.json",
     output:
-        figure_files("figure5", "figure5"),
+        figure_files("<results>/figure5", "figure5"),
     log:
-        f"{RESULTS}/logs/figure5.log",
+        "<results>/logs/figure5.log",
     conda:
         "../../envs/ceil.yaml"
     resources:
@@ -257,29 +253,9 @@ rule figure5:
 
 use rule figure5 as figure6 with:
     input:
-        scores=f"{RESULTS}/studies/figure6.parquet",
-        provenance=f"{RESULTS}/figure6.provenance.json",
+        scores="<results>/studies/figure6.parquet",
+        provenance="<results>/figure6.provenance.json",
     output:
-        figure_files("figure6", "figure6"),
+        figure_files("<results>/figure6", "figure6"),
     log:
-        f"{RESULTS}/logs/figure6.log",
-
-
-rule sweep:
-    input:
-        scores=f"{RESULTS}/studies/sweeps/{{sweep}}.parquet",
-        provenance=f"{RESULTS}/sweeps/{{sweep}}.provenance.json",
-    output:
-        figure=figure_files("sweeps/{sweep}", "sweep", "Sweeps"),
-        latex=reported("sweeps/{sweep}.tex", "sweep", "Sweeps"),
-    log:
-        f"{RESULTS}/logs/sweeps/{{sweep}}.log",
-    conda:
-        "../../envs/ceil.yaml"
-    resources:
-        **SMALL,
-    params:
-        settings=sweep_settings,
-        code=code_of("sweep"),
-    script:
-        "../scripts/sweep.py"
+        "<results>/logs/figure6.log",

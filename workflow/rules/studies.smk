@@ -2,17 +2,17 @@
 
 from dataclasses import asdict
 
-from ceil.experiments.studies import TABLE4, resolved_config, study_runs, sweep_points
+from ceil.experiments.studies import TABLE4, resolved_config, study_runs
 
 AVERAGED = [name for name, dataset in CATALOG.items() if dataset.averaged]
-PAPER = expand(
-    f"{RESULTS}/{{file}}",
-    file=[
+PAPER = [
+    f"{plan.results}/{file}"
+    for file in [
         *["table1.csv", "table3.csv", "table3.md", "table4.csv", "templates.csv"],
         *["figure4.png", "figure5.png", "figure6.png"],
-    ],
-)
-SWEEPS = [f"{RESULTS}/sweeps/{name}.csv" for name in plan.variants.sweep_files]
+    ]
+]
+SWEEPS = [f"{plan.results}/sweeps/{name}.csv" for name in plan.variants.sweep_files]
 #: The scripts of the studies that have others than the one of their own name.
 SCRIPTS = {
     "table3": ["table3", "table3_layouts"],
@@ -21,8 +21,6 @@ SCRIPTS = {
     "constrained": ["split_labels", "map_features", "cluster_images", "constrained"],
     "pair_distances": ["split_labels", "map_features", "pair_distances"],
 }
-TRACE = f"{RESULTS}/traces/{{dataset}}/{{method}}/seed{{seed}}.parquet"
-TRIALS = f"{RESULTS}/templates/{{dataset}}.parquet"
 
 
 def built(paths):
@@ -31,8 +29,9 @@ def built(paths):
 
 def reported(path, caption, category="The paper"):
     """An output that `snakemake --report` gathers."""
-    caption = HERE / "workflow" / "report" / f"{caption}.rst"
-    return report(f"{RESULTS}/{path}", str(caption), category, labels={"file": path})
+    caption = ROOT / "workflow" / "report" / f"{caption}.rst"
+    label = path.removeprefix("<results>/")
+    return report(path, str(caption), category, labels={"file": label})
 
 
 def runs_of(study):
@@ -50,45 +49,44 @@ def tables_of(table):
     return {f"{table}:{name}": plan.data(name, table) for name in names}
 
 
+def run_names(runs):
+    """A row of scores may come from a file that several methods and variants share."""
+    return {"runs": [[run.method, run.variant] for run in runs]}
+
+
 def made_for(study):
-    """The files of a study that say which hardware made them."""
-    if study == "figure4":
-        return [TRACE.format_map(vars(run)) for run in runs_of(study)]
-    if study == "templates":
-        return expand(TRIALS, dataset=plan.config.datasets)
+    """The files that a study's table is made from, whose records say how they were made."""
+    runs, results = runs_of(study), plan.results
+    if study == "table1":
+        return [*tables_of("texts").values(), *tables_of("truth").values()]
     if study == "table3":
-        return [f"{RESULTS}/scores.parquet"]
+        return [f"{results}/scores.parquet"]
+    if study == "figure4":
+        traces = [(run.dataset, run.method, run.seed) for run in runs]
+        return [
+            "{}/traces/{}/{}/seed{}.parquet".format(results, *own) for own in traces
+        ]
+    if study == "templates":
+        return [f"{results}/templates/{name}.parquet" for name in plan.config.datasets]
     if study == "discovery":
-        return [f"{DISCOVERED}/labels.parquet".format(**run) for run in DRAWS]
-    unscored = {"table1", "constrained", "pair_distances"}
-    return [] if study in unscored else [f"{RESULTS}/studies/{study}.parquet"]
+        return for_draws("discovery/{dataset}/seed{seed}/labels.parquet", DRAWS)
+    if study in {"constrained", "pair_distances"}:
+        file = "clusters.parquet" if study == "constrained" else "images.safetensors"
+        return for_draws(
+            "constrained/{dataset}/seed{seed}/{features}/" + file, MAPPINGS
+        )
+    return [f"{results}/studies/{study}.parquet"]
+
+
+def for_draws(path, draws):
+    return [f"{plan.results}/{path.format(**draw)}" for draw in draws]
 
 
 def study_code(wildcards):
-    """The code between a study's scores and its table, which no input of its provenance shows."""
+    """With the code between a study's scores and its table, whose version the provenance names."""
     study = wildcards.study
-    scripts = ["sweep"] if study.startswith("sweeps/") else SCRIPTS.get(study, [study])
-    return [code_of(script) for script in ["provenance", *scripts]]
-
-
-def word_vectors_of(wildcards):
-    return sorted(
-        {path for run in runs_of(wildcards.study) if (path := word_vectors(run))}
-    )
-
-
-def sources_of(wildcards):
-    names = dict.fromkeys(run.dataset for run in runs_of(wildcards.study))
-    return list(map(source, names))
-
-
-def encodings_of(wildcards):
-    """Where the models' revisions are read. Jobs that run the whole loop record theirs."""
-    unencoded = wildcards.study in {"table1", "discovery"}
-    runs = [] if unencoded else runs_of(wildcards.study)
-    return sorted(
-        {plan.encoded(run) for run in runs if not CATALOG[run.dataset].divided}
-    )
+    scripts = ["sweep"] if "/" in study else SCRIPTS.get(study, [study])
+    return {"ceil": [code_of(script)["ceil"] for script in ["provenance", *scripts]]}
 
 
 def template_settings(wildcards):
@@ -102,9 +100,9 @@ def template_settings(wildcards):
     }
 
 
-def figure_files(name, caption, category="The paper"):
+def figure_files(stem, caption, category="The paper"):
     kinds = ["png", "pdf", "csv"]
-    return [reported(f"{name}.{kind}", caption, category) for kind in kinds]
+    return [reported(f"{stem}.{kind}", caption, category) for kind in kinds]
 
 
 def first_run(wildcards):
@@ -116,8 +114,3 @@ def figure4_truth(wildcards):
     if not CATALOG[name].labelled:
         sys.exit(f"Bad config. figure4: {name} has no `label` to score by.")
     return plan.data(name, "truth")
-
-
-def sweep_settings(wildcards):
-    runs_of(f"sweeps/{wildcards.sweep}")  # A bad key fails there, with its message.
-    return {"points": sweep_points(plan, wildcards.sweep), "averaged": AVERAGED}

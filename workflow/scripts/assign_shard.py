@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from ceil.experiments.divided import assign_part, part_of
-from ceil.experiments.hardware import hardware
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table, write_table
 from ceil.storage import load_codebook
@@ -10,4 +9,4 @@ with job(snakemake) as clock:
     files, run = snakemake.input, snakemake.wildcards
     shard = part_of(read_table(files.parts), int(run.part), int(run.shard))
     found = assign_part(load_codebook(Path(files.model))[0], shard, snakemake.params.settings)
-    write_table(snakemake.output[0], found, accepted=False, seconds=clock(), hardware=[hardware()])
+    write_table(snakemake.output[0], found, accepted=False, seconds=clock())

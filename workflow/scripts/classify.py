@@ -13,7 +13,7 @@ from ceil.train.verbalize import LabelWord
 with job(snakemake) as clock:
     files = snakemake.input
     tables = TextTables(files.texts)
-    encoder = job_encoder(snakemake, tables.texts)
+    encoder = job_encoder(snakemake, tables)
     weights = encoder.weights
     if read_about(files.weights)["accepted"]:
         weights = classify(
@@ -23,4 +23,4 @@ with job(snakemake) as clock:
             ClassifySettings(**snakemake.params.settings["own"]),
             derive_seed(int(snakemake.wildcards.seed), encoder.iteration, "classify"),
         )
-    write_weights(snakemake.output[0], weights, seconds=clock())
+    write_weights(snakemake.output[0], weights, seconds=clock(files.verbalizer))

@@ -1,8 +1,7 @@
 import pyarrow as pa
 
 from ceil.estimator import CEIL
-from ceil.experiments.hardware import hardware
-from ceil.experiments.job import job
+from ceil.experiments.job import job, note
 from ceil.experiments.tables import read_table, write_table
 
 with job(snakemake) as clock:
@@ -17,12 +16,11 @@ with job(snakemake) as clock:
         cache_dir=snakemake.params.cache,
         random_state=int(snakemake.wildcards.seed),
     ).fit(train["text"], known_labels=known.to_pylist() or None)
+    note(models=[model.codebook_.encoder.identity])
     write_table(
         snakemake.output[0],
         pa.table({"id": test["id"], "cluster": model.predict(test["text"])}),
         known_classes=len(known.drop_null().unique()),
         labelled_texts=len(known.drop_null()),
         seconds=clock(),
-        models=[model.codebook_.encoder.identity],
-        hardware=[hardware()],
     )

@@ -8,5 +8,6 @@ from ceil.experiments.tables import TextTables
 
 with job(snakemake) as clock:
     tables = TextTables(snakemake.input.texts)
-    vectors = job_encoder(snakemake, tables.texts).embed()
-    tables.write(snakemake.output[0], {"vector": vectors}, seconds=clock())
+    vectors = job_encoder(snakemake, tables).embed()
+    seconds = clock(snakemake.input.weights)
+    tables.write(snakemake.output.vectors, {"vector": vectors}, seconds=seconds)

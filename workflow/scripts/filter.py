@@ -2,22 +2,26 @@ from ceil.experiments.worker import hand_over
 
 hand_over()
 
-from pathlib import Path
+import numpy as np
 
 from ceil.experiments.job import job
-from ceil.experiments.tables import TextTables
+from ceil.experiments.tables import TextTables, read_about
 from ceil.settings import FilterSettings
-from ceil.train.encodings import Encodings
 from ceil.train.filter import filter_clusters
-from ceil.train.frozen import frozen_neighbours
 
 with job(snakemake) as clock:
     files = snakemake.input
     tables = TextTables(files.texts)
     labels = tables.read(files.clusters, "cluster")
-    vectors = tables.read_vectors(files.clusters, files.embeddings)
-    own, voters = FilterSettings(**snakemake.params.settings["own"]), None
-    if own.frozen:
-        voters, _ = frozen_neighbours(tables.texts, Encodings(Path(files.encoded)), own.neighbours)
-    kept = filter_clusters(vectors, labels, own, voters=voters)
-    tables.write(snakemake.output[0], {"cluster": labels, "kept": kept}, seconds=clock())
+    # After the gate has ended the loop, its remaining jobs only pass the clusters on.
+    kept, accepted = np.ones(len(labels), bool), read_about(files.clusters)["accepted"]
+    if accepted:
+        kept = filter_clusters(
+            tables.read(files.vectors, "vector"),
+            labels,
+            FilterSettings(**snakemake.params.settings["own"]),
+            voters=tables.read(files.neighbours, "nearest") if files.neighbours else None,
+            texts=tables.texts,
+        )
+    columns = {"cluster": labels, "kept": kept}
+    tables.write(snakemake.output[0], columns, accepted=accepted, seconds=clock())

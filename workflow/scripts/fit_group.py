@@ -2,8 +2,7 @@ from pathlib import Path
 
 from ceil.experiments.clusterers import job_method
 from ceil.experiments.divided import assign_part, check_can_assign, fit_group, part_of
-from ceil.experiments.hardware import hardware
-from ceil.experiments.job import job
+from ceil.experiments.job import job, note
 from ceil.experiments.tables import read_about, read_table, write_table
 from ceil.storage import save_model
 
@@ -13,12 +12,11 @@ with job(snakemake) as clock:
     sample = part_of(read_table(snakemake.input.parts), int(run.part), 0)
     cache = Path(snakemake.params.cache)
     fitted = fit_group(sample, job_method(run.method, settings), run, settings, cache)
+    note(models=[fitted.encoder.identity])
     save_model(Path(snakemake.output.model), fitted, {"method": run.method})
     write_table(
         snakemake.output.sample,
         assign_part(fitted, sample, settings),
         accepted=fitted.encoder.iteration == int(run.iteration),
         seconds=clock(),
-        hardware=[hardware()],
-        models=[fitted.encoder.identity],
     )

@@ -1,6 +1,6 @@
 from ceil.experiments.divided import gather
 from ceil.experiments.job import job
-from ceil.experiments.tables import made_with, read_about, read_table, write_table
+from ceil.experiments.tables import read_about, read_table, write_table
 
 with job(snakemake):
     files = snakemake.input
@@ -14,5 +14,4 @@ with job(snakemake):
         gather(read_table(files.parts, ["id"])["id"], groups),
         accepted=any(about["accepted"] for about in abouts),
         seconds=sum(about["seconds"] for about in abouts),
-        **made_with(files.shards),
     )

@@ -1,3 +1,7 @@
+from ceil.experiments.worker import hand_over
+
+hand_over()
+
 from pathlib import Path
 
 from ceil.experiments.config import Dataset

@@ -1,5 +1,4 @@
 from ceil.cluster import Task
-from ceil.experiments.hardware import hardware
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder
 from ceil.experiments.tables import TextTables
@@ -10,7 +9,7 @@ from ceil.settings import Settings
 
 with job(snakemake):
     run, tables = snakemake.wildcards, TextTables(snakemake.input.texts)
-    encoder, method = job_encoder(snakemake, tables.texts), METHODS[run.method]
+    encoder, method = job_encoder(snakemake, tables), METHODS[run.method]
     k = int(tables.read(snakemake.input.clusters, "cluster").max()) + 1
     seed = derive_seed(int(run.seed), 0, "cluster")
     task = Task(tables.texts, encoder.embed(), tables.counts, k, seed, encoder=encoder)
@@ -21,5 +20,4 @@ with job(snakemake):
         snakemake.output[0],
         {str(index): labels for index, (labels, _) in enumerate(trace.values())},
         trials=[known | {"step": step, "distance": far} for step, (_, far) in trace.items()],
-        hardware=[hardware()],
     )

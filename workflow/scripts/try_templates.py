@@ -2,7 +2,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ceil.experiments.hardware import hardware
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.experiments.trials import try_templates
@@ -18,4 +17,4 @@ with job(snakemake):
         left_out = len(tables.texts) - len(labels)
         columns[str(len(trials))] = np.pad(labels, (0, left_out), constant_values=-1)
         trials.append({"dataset": snakemake.wildcards.dataset} | trial)
-    tables.write(snakemake.output[0], columns, trials=trials, hardware=[hardware()])
+    tables.write(snakemake.output[0], columns, trials=trials)

@@ -20,4 +20,5 @@ with job(snakemake) as clock:
         Encodings(Path(snakemake.input.encoded)).vocabulary,
         VerbalizeSettings(**snakemake.params.settings["own"]),
     )
-    write_table(snakemake.output[0], pa.Table.from_pylist(list(map(vars, words))), seconds=clock())
+    table = pa.Table.from_pylist(list(map(vars, words)))
+    write_table(snakemake.output[0], table, seconds=clock(snakemake.input.aggregated))

@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ceil.errors import CeilError, require
+from ceil.experiments.home import workflow_root
 from ceil.io.files import whole_file
 
 _CONFIG = "config.yaml"
@@ -26,7 +27,7 @@ def run_workflow(arguments: list[str]) -> int:
     """Snakemake's exit status."""
     require("snakemake", "`ceil run`")
     flags = {argument.partition("=")[0] for argument in arguments}
-    added = ["--snakefile", str(_snakefile())]
+    added = ["--snakefile", str(workflow_root() / "Snakefile")]
     if flags.isdisjoint(_CONFIG_FLAGS):
         if Path(_CONFIG).is_file():
             added += ["--configfile", _CONFIG]
@@ -42,10 +43,3 @@ def run_workflow(arguments: list[str]) -> int:
         # Ctrl-C reaches Snakemake too, and it must be left to stop its jobs and unlock.
         with suppress(KeyboardInterrupt):
             return snakemake.wait()
-
-
-def _snakefile() -> Path:
-    """Beside the package in a wheel; at the root of a checkout."""
-    here = Path(__file__).resolve()
-    packaged = here.parents[2] / "ceil_workflow" / "Snakefile"
-    return packaged if packaged.is_file() else here.parents[3] / "Snakefile"

@@ -29,11 +29,12 @@ class Step:
 
 
 def cluster_step(
-    method: Method, settings: Settings, task: Task, previous: Step | None = None
+    method: Method, settings: Settings, task: Task, previous: Step | None = None, **shared: Any
 ) -> Step:
     """Cluster the task's vectors, and number the clusters by their rows, largest first.
 
     The task has the run's seed. With no K, iteration 0 chooses it and the others keep it.
+    `shared` is work that the clusterer would otherwise do itself.
     """
     if previous and not previous.accepted:
         return replace(previous, score=None)
@@ -51,7 +52,7 @@ def cluster_step(
     check_enough_texts(len(task.texts), task.n_clusters)
 
     with fixed_threads(settings.compute.threads):
-        found = clusterer.cluster(task, own)
+        found = clusterer.cluster(task, own, **shared)
         n_found = len(np.unique(found.labels))
         if choosing:
             _warn_if_no_room(task, n_found)

@@ -6,32 +6,27 @@ and its name with `_CEIL` for the loop.
 
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from ceil.errors import CeilError
-from ceil.experiments.config import LOOP
-from ceil.methods import METHODS, Method
+from ceil.methods import LOOP, METHODS, Method
+from ceil.own import imported, spelled
 
-_WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
+
+def use_working_folder() -> None:
+    """Let the researcher's modules be imported from it."""
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.insert(0, folder)
 
 
 def build(name: str, entry: Mapping[str, Any]) -> Any:
-    """The entry's clusterer. Its module may lie in the working folder."""
+    """The entry's clusterer."""
     path, where = entry["class"], f"clusterers.{name}"
-    if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.insert(0, folder)
+    use_working_folder()
+    kind = imported(path, f"{where}.class")
     try:
-        kind = resolve_name(path)
-    except Exception as error:  # Importing runs the researcher's code, which may raise anything.
-        raise CeilError(
-            f"{where}.class: cannot import {path} ({type(error).__name__}: {error}). Write "
-            f"module.Class, for a module that is installed or lies in {folder}."
-        ) from error
-    try:
-        clusterer = kind(**{key: _value(given) for key, given in entry["parameters"].items()})
+        clusterer = kind(**spelled(entry["parameters"]))
     except Exception as error:
         raise CeilError(
             f"{where}: cannot make a {path} ({type(error).__name__}: {error}). "
@@ -50,15 +45,3 @@ def job_method(name: str, settings: Mapping[str, Any]) -> Method:
         method = METHODS[name]
     method.load()
     return method
-
-
-def _value(given: Any) -> Any:
-    """`--config` leaves every scalar a string, and YAML leaves `1e-5` one."""
-    if isinstance(given, list):
-        return list(map(_value, given))
-    if not isinstance(given, str):
-        return given
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(given)
-    return _WORDS.get(given, given)

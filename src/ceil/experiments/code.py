@@ -2,48 +2,89 @@
 
 import ast
 import hashlib
-import os
 import re
+import site
+import sysconfig
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cache
+from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 
 _SOURCES = Path(__file__).parents[2]
 #: Their values reach each job's params, so a new default or method elsewhere reruns nothing.
-_VALUES_ONLY = ("ceil.settings", "ceil.validation", "ceil.methods")
+_VALUES_ONLY = ("ceil.settings", "ceil.validation", "ceil.methods", "ceil.experiments.config")
+#: They start and record jobs, and decide no result.
+_PLUMBING = (
+    "ceil.errors",
+    *(f"ceil.experiments.{name}" for name in ("job", "worker", "hardware", "records", "software")),
+)
 
 
 @cache
 def code_hash(script: Path, *modules: str, without: tuple[str, ...] = ()) -> str:
     """Covers `script`, `modules` and all of ceil that they import, but no comment or docstring."""
+    return _hash(code_files(script, *modules, without=without))
+
+
+def code_files(script: Path, *modules: str, without: tuple[str, ...] = ()) -> set[Path]:
+    """`without` are modules that this job imports and never calls. `a.*` is a package's all."""
+    skipped = _VALUES_ONLY + _PLUMBING + without
 
     def file_of(module: str) -> Path | None:
-        counts = module.startswith("ceil.") and not module.startswith(_VALUES_ONLY + without)
+        counts = module.startswith("ceil.") and not any(fnmatchcase(module, n) for n in skipped)
         return _file_in(_SOURCES, module) if counts else None
 
-    return _hash([script, *map(file_of, modules)], file_of)
+    return _reached([script, *map(file_of, modules)], file_of)
 
 
 @cache
 def own_code_hash(path: str) -> str:
-    """The same for a class's import path, over the modules in the working folder and PYTHONPATH."""
-    folders = [Path(folder) for folder in ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]]
+    """The same for an import path, over the modules that lie outside installed packages.
+
+    An installed package counts only where the path names it, and then by all of its source.
+    """
 
     def file_of(module: str) -> Path | None:
-        found = (_file_in(folder, module) for folder in folders if module.split(".")[0] != "ceil")
-        return next(filter(None, found), None)
+        source = _source_of(module.partition(".")[0])
+        return _file_in(source.parent, module) if source and not _is_installed(source) else None
 
-    return _hash(map(file_of, accumulate(re.split("[.:]", path), "{}.{}".format)), file_of)
+    modules = list(accumulate(re.split("[.:]", path), "{}.{}".format))
+    if (source := _source_of(modules[0])) and _is_installed(source):
+        files = sorted(source.rglob("*.py")) or [source]
+        return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
+    return _hash(_reached(map(file_of, modules), file_of))
 
 
-def _hash(files: Iterable[Path | None], file_of: Callable[[str], Path | None]) -> str:
-    pending, seen = list(files), dict[Path, str]()
+@cache
+def _source_of(name: str) -> Path | None:
+    """A top-level module's file, or a package's folder. None for ceil, and for what has none."""
+    spec = None
+    with suppress(ImportError, ValueError):
+        spec = find_spec(name) if name != "ceil" else None
+    places = [*(spec.submodule_search_locations or []), spec.origin] if spec else []
+    return next((Path(place) for place in places if place and Path(place).exists()), None)
+
+
+def _is_installed(source: Path) -> bool:
+    libraries = [*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")]
+    return any(source.is_relative_to(folder) for folder in libraries)
+
+
+def _hash(files: Iterable[Path]) -> str:
+    sources = sorted(_read(path)[0] for path in files)
+    return hashlib.sha256("\0".join(sources).encode()).hexdigest()[:16]
+
+
+def _reached(files: Iterable[Path | None], file_of: Callable[[str], Path | None]) -> set[Path]:
+    pending, seen = list(files), set[Path]()
     while pending:
         if (found := pending.pop()) and (path := found.resolve()) not in seen:
-            seen[path], imported = _read(path)
-            pending += [file_of(m) if m[0] != "." else _file_in(path, m) for m in imported]
-    return hashlib.sha256("\0".join(sorted(seen.values())).encode()).hexdigest()[:16]
+            seen.add(path)
+            pending += [file_of(m) if m[0] != "." else _file_in(path, m) for m in _read(path)[1]]
+    return seen
 
 
 def _file_in(place: Path, module: str) -> Path | None:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 
 from ceil.errors import CeilError
-from ceil.methods import METHODS, Method
+from ceil.methods import LOOP, METHODS, Method
 from ceil.settings import Count, Settings, Weight, Whole, check_template
 from ceil.validation import check_choice, check_distinct, parse
 
@@ -32,6 +33,8 @@ class Dataset:
     text: str | None = None
     #: The column of true labels. A `table` without one runs unscored.
     label: str | None = None
+    #: [Its own vectors](extending.md#vectors) for the encoder's: a `.npy` file, or a column.
+    vectors: str | None = None
     #: K, the number of clusters; empty to have it chosen from the texts.
     k: Count | None = None
     #: Cluster the rows of each value in this column on their own, into `k` each.
@@ -61,6 +64,10 @@ class Dataset:
         return self.streamed or self.group_by is not None
 
     @property
+    def vector_file(self) -> str | None:
+        return self.vectors if self.vectors and self.vectors.lower().endswith(".npy") else None
+
+    @property
     def file_name(self) -> str:
         return self.file or str(self.url).partition("?")[0].rpartition("/")[2]
 
@@ -69,8 +76,20 @@ class Dataset:
         keys = ["format", "text", "raw", "unambiguous", "sample"]
         keys += ["label"] if column == "label" or self.unambiguous or self.text is None else []
         keys += ["group_by"] if self.group_by else []
+        keys += ["vectors"] if column == "vectors" else []
         keys += ["split"] if self.split else []
         return {key: getattr(self, key) for key in keys}
+
+
+@dataclass(frozen=True)
+class Assignments:
+    #: A table with a row for each text. `{dataset}` and `{seed}` stand for the run's.
+    path: str
+    #: Its column of clusters.
+    column: str = "cluster"
+
+    def file(self, dataset: str, seed: int) -> str:
+        return self.path.replace("{dataset}", dataset).replace("{seed}", str(seed))
 
 
 Part = Annotated[float, Gt(0), Le(1)]
@@ -145,8 +164,6 @@ BASE = "base"
 AVERAGE = "average"
 #: The `path` of the bundled dataset.
 EXAMPLE = "example"
-#: Ends the name of a clusterer's method with the loop.
-LOOP = "_CEIL"
 
 Overrides = dict[str, dict[str, Any]]
 #: The variants of the paper's Table 4 and Figure 5, under its suffixes.
@@ -182,8 +199,10 @@ class Config(Settings):
     templates: Annotated[list[str], MinLen(1)]
     #: Every dataset that can be run, by name.
     catalog: dict[str, Dataset]
-    #: [Your own clusterers](workflow.md#your-own-clusterer) by name: a `class`, and `parameters`.
+    #: [Your own clusterers](extending.md#clusterers) by name: a `class`, and `parameters`.
     clusterers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: [Other tools' clusters](extending.md#another-tools-clusters) by name: a `path`, a `column`.
+    assignments: dict[str, Assignments] = field(default_factory=dict)
     #: Settings for one dataset alone, by its name.
     per_dataset: dict[str, Overrides] = field(default_factory=dict)
     #: Named sets of settings. Each runs beside `base`, and is scored in `scores.parquet`.
@@ -192,12 +211,29 @@ class Config(Settings):
     constrained: ConstrainedSettings = field(default_factory=ConstrainedSettings)
 
     def known_methods(self) -> dict[str, Method]:
-        """ceil's, then the `clusterers`. These hold their entries, so that nothing is imported."""
-        return METHODS | {
+        """ceil's, then the config's. These hold their entries, so that nothing is imported."""
+        imported = {name: Method("", imported=entry) for name, entry in self.assignments.items()}
+        own = {
             name + suffix: Method.wrapping(entry, loop=bool(suffix))
             for name, entry in self.clusterers.items()
             for suffix in ("", LOOP)
         }
+        return METHODS | own | imported
+
+
+def over_defaults(values: Mapping[str, Any], shipped: Path) -> dict[str, Any]:
+    """The config files in the folder `shipped`, with `values` laid over them."""
+    merged: dict[str, Any] = {}
+    for name in ("datasets.yaml", "config.yaml"):
+        merged = laid_over(merged, yaml.safe_load((shipped / name).read_bytes()))
+    return dict(laid_over(merged, values))
+
+
+def laid_over(old: Any, new: Any) -> Any:
+    """As Snakemake merges config files."""
+    if not isinstance(old, Mapping) or not isinstance(new, Mapping):
+        return new
+    return {**old, **{key: laid_over(old.get(key), value) for key, value in new.items()}}
 
 
 def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Config:
@@ -207,6 +243,7 @@ def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Conf
         "variants": [BASE, *ABLATIONS],
         # A clusterer's name stands for its parameters wherever a section's stands for its settings.
         "clusterers": [*METHODS, *(section.name for section in fields(Settings))],
+        "assignments": [*METHODS, *(n + end for n in config.clusterers for end in ("", LOOP))],
     }
     for key, taken in reserved.items():
         for name in getattr(config, key):
@@ -265,5 +302,10 @@ def _check_source(name: str, dataset: Dataset, check_file: bool) -> None:
     check_distinct(f"catalog.{name}, its columns", named)
     if dataset.group_by and dataset.format != "table":
         raise CeilError(f"catalog.{name}.group_by: only a `table` has columns to group by.")
-    if check_file and dataset.path not in {None, EXAMPLE} and not Path(str(dataset.path)).is_file():
-        raise CeilError(f"catalog.{name}.path: there is no file {dataset.path} in {Path.cwd()}.")
+    if dataset.vectors and dataset.divided:
+        raise CeilError(f"catalog.{name}.vectors: a grouped or streamed dataset cannot have them.")
+    if dataset.vectors and not dataset.vector_file and dataset.format != "table":
+        raise CeilError(f"catalog.{name}.vectors: only a `table` has columns. Name a .npy file.")
+    for key, path in {"path": dataset.path, "vectors": dataset.vector_file}.items():
+        if check_file and path not in {None, EXAMPLE} and not Path(str(path)).is_file():
+            raise CeilError(f"catalog.{name}.{key}: there is no file {path} in {Path.cwd()}.")

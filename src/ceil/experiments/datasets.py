@@ -59,8 +59,7 @@ def load_dataset(path: Path, dataset: Dataset) -> pa.Table:
 
     An id is a row number from 1.
     """
-    readers = {"table": _table_rows, "rakib": _rakib_rows, "clinc": _clinc_rows}
-    found: Any = readers[dataset.format](path, dataset)
+    found = read_rows(path, dataset)
     rows = {number: row[:2] for number, row in enumerate(found, start=1) if row[0]}
     if not rows:
         raise CeilError(f"{path} holds no texts.")
@@ -80,6 +79,13 @@ def load_dataset(path: Path, dataset: Dataset) -> pa.Table:
     if dataset.group_by:
         table = table.append_column("group", pa.array([groups[number] for number in rows]))
     return table.take(np.argsort(text_hashes(texts), kind="stable")[: dataset.sample])
+
+
+def read_rows(path: Path, dataset: Dataset) -> Sequence[tuple[Any, ...]]:
+    """Every row of the file: its text, its label and, in a table, its group."""
+    if dataset.format == "table":
+        return _table_rows(path, dataset)
+    return _rakib_rows(path, dataset) if dataset.format == "rakib" else _clinc_rows(path, dataset)
 
 
 def _cleaned(texts: Sequence[str], path: Path) -> tuple[str, ...]:

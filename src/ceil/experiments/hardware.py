@@ -71,6 +71,10 @@ def hardware() -> str:
         processor = re.findall(r"model name\s*: (.+)", facts.read(2000))[0]
     vectors = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
     parts = [processor, *vectors[-1:], f"{os.cpu_count()} cores", platform.system()]
-    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
-        parts.append(torch.cuda.get_device_name())
+    if used_gpu():
+        parts.append(sys.modules["torch"].cuda.get_device_name())
     return ", ".join(parts)
+
+
+def used_gpu() -> bool:
+    return bool((torch := sys.modules.get("torch")) and torch.cuda.is_initialized())

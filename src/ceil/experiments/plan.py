@@ -1,6 +1,6 @@
 """The runs that a config asks for, the settings of each, and where its files go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache
@@ -10,10 +10,13 @@ from typing import Any
 
 from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError
-from ceil.experiments.clusterers import build
-from ceil.experiments.config import BASE, EXAMPLE, LOOP, Overrides, parse_config
+from ceil.experiments.clusterers import build, use_working_folder
+from ceil.experiments.config import BASE, EXAMPLE, Overrides, parse_config
+from ceil.experiments.effective import without_unread
 from ceil.experiments.sweeps import Variants
-from ceil.settings import Settings
+from ceil.methods import LOOP
+from ceil.own import OWN_KEYS, own_function, own_path
+from ceil.settings import GraphSettings, Settings
 from ceil.validation import parse_settings
 
 #: An iteration's stages in order, each with its file.
@@ -47,7 +50,13 @@ class Run:
 
 
 #: Further files, each with the stage whose settings decide it.
-_BESIDE = {"weights": ("cluster", "cluster.safetensors"), "evaluate": ("cluster", "scores.parquet")}
+_BESIDE = {
+    "weights": ("cluster", "cluster.safetensors"),
+    "space": ("cluster", "vectors.parquet"),
+    "evaluate": ("cluster", "scores.parquet"),
+}
+#: The baselines that read word vectors, by their functions.
+_ON_WORD_VECTORS = {"stcc", "self_train", "hac_sd"}
 
 
 class Plan:
@@ -71,7 +80,9 @@ class Plan:
         self.encoding = cache(self._encoding)
         self.stage_settings = cache(self._stage_settings)
         self.by_key = cache(self._by_key)
+        self.effective = cache(self._effective)
         self._owner = cache(self._first_alike)
+        use_working_folder()
         parse_settings(self._shared)
         for variant, dataset in product(self.variants.configured, self.config.catalog):
             self.settings(dataset, variant)
@@ -79,12 +90,28 @@ class Plan:
             self.check_clusterers(self.runs())
 
     def check_clusterers(self, runs: Sequence[Run]) -> None:
-        """Make each of the researcher's own clusterers that these runs use."""
+        """Find all of the researcher's own that these runs use: code, vectors and clusters."""
         for dataset, method, variant in dict.fromkeys(
             (r.dataset, r.method, r.variant) for r in runs
         ):
-            if entry := self._clusterer(dataset, method, variant):
+            if entry := self.clusterer(dataset, method, variant):
                 build(method.removesuffix(LOOP), entry)
+            for stage in OWN_KEYS:
+                section = getattr(self.effective(dataset, method, variant), stage)
+                if own_path(stage, vars(section)):
+                    takes_texts = {"texts": []} if stage in {"filter", "aggregate"} else {}
+                    own_function(stage, section, **takes_texts)
+            if self.config.catalog[dataset].vectors and self.methods[method].tunes:
+                raise CeilError(
+                    f"{method} tunes the encoder, and {dataset} has vectors of its own in the "
+                    "encoder's place. Leave out the method, or the dataset's `vectors`."
+                )
+            if self.config.catalog[dataset].divided and self.methods[method].imported:
+                raise CeilError(f"{method}: {dataset} is grouped or streamed. Leave one out.")
+        for run in runs:
+            own = self.methods[run.method].imported
+            if own and not Path(path := own.file(run.dataset, run.seed)).is_file():
+                raise CeilError(f"assignments.{run.method}: there is no {path} in {Path.cwd()}.")
 
     def runs(
         self,
@@ -124,16 +151,61 @@ class Plan:
         stage, _, name = key.partition(".")
         if stage not in self.config.clusterers:
             return getattr(getattr(self.settings(dataset, BASE), stage), name)
-        return (self._clusterer(dataset, stage, BASE) or {})["parameters"].get(name, "its default")
+        return (self.clusterer(dataset, stage, BASE) or {})["parameters"].get(name, "its default")
 
     def path(self, stage: str, run: Run) -> str:
-        """A stage's file. Variants that are alike in and before the stage share the first's."""
-        last = list(STAGES)[-1] if run.iteration else _BESIDE.get(stage, (stage,))[0]
-        variant = self._owner(run.dataset, run.method, run.variant, last)
-        return self.pattern(stage).format_map(vars(run) | {"variant": variant})
+        """A stage's file. Variants that are alike in and before the stage share the first's.
 
-    def pattern(self, stage: str) -> str:
-        return f"{self.results}/runs/{RUN}/{STAGES.get(stage) or _BESIDE[stage][1]}"
+        A CEIL row also starts from its base row's clusters, where that is run and is the same.
+        """
+        last = list(STAGES)[-1] if run.iteration else _BESIDE.get(stage, (stage,))[0]
+        method, variant = self._owner(run.dataset, run.method, run.variant, last)
+        folder = RUN.format_map(vars(run) | {"method": method, "variant": variant})
+        return f"{self.results}/runs/{folder}/{STAGES.get(stage) or _BESIDE[stage][1]}"
+
+    def vectors(self, run: Run) -> str | None:
+        """The file of vectors that a run's clusterer is given. Iteration 0's serves all runs."""
+        if not self.reads_vectors(run.dataset, run.method):
+            return None
+        if run.iteration:
+            return self.path("embed", run)
+        scale = "unit" if self.settings(run.dataset, run.variant).encoder.normalize else "raw"
+        if self.config.catalog[run.dataset].vectors:
+            return self.data(run.dataset, f"vectors-{scale}")
+        key, _ = self.encoding(run.dataset, run.method, run.variant)
+        return f"{self.results}/frozen/{run.dataset}/{key}/vectors-{scale}.parquet"
+
+    def reads_vectors(self, dataset: str, method: str) -> bool:
+        """A baseline does only to choose K."""
+        entry, own = self.config.catalog[dataset], self.methods[method]
+        return not own.imported and (not own.baseline or entry.k is None or entry.divided)
+
+    def neighbours(self, stage: str, run: Run) -> str | None:
+        """The file of frozen neighbours that `cluster` or `filter` reads, if it does."""
+        method = self.methods[run.method]
+        settings = self.effective(run.dataset, run.method, run.variant)
+        count, weight = 0, GraphSettings.lexical_weight
+        if stage == "filter" and settings.filter.frozen:
+            count = settings.filter.neighbours
+        elif stage == "cluster" and method.trains:
+            own = getattr(settings, method.section)
+            count, weight = own.neighbours, own.lexical_weight
+        if not count:
+            return None
+        key, _ = self.encoding(run.dataset, run.method, run.variant)
+        return f"{self.results}/frozen/{run.dataset}/{key}/neighbours-{count}-{weight}.parquet"
+
+    def words(self, run: Run) -> str | None:
+        """The file of word vectors that a baseline reads, if it does. Four rows share one."""
+        if self.methods[run.method].baseline not in _ON_WORD_VECTORS:
+            return None
+        variant = self._first(run.variant, lambda name: self.word_settings(run.dataset, name))
+        return f"{self.results}/words/{run.dataset}/{variant}/seed{run.seed}.parquet"
+
+    def word_settings(self, dataset: str, variant: str) -> dict[str, Any]:
+        settings = self.settings(dataset, variant)
+        own = {key: vars(settings.baselines)[key] for key in ("word_vectors", "drop_stop_words")}
+        return {"compute": {"threads": settings.compute.threads}, "own": own}
 
     def data(self, dataset: str, table: str) -> str:
         return f"{self.results}/data/{dataset}/{table}.parquet"
@@ -146,13 +218,15 @@ class Plan:
 
     def encoded(self, run: Run) -> str:
         """The folder of frozen encodings, which methods, variants and seeds share."""
+        if self.config.catalog[run.dataset].vectors:
+            raise CeilError(f"This target runs the encoder, and {run.dataset} has its own vectors.")
         key, _ = self.encoding(run.dataset, run.method, run.variant)
         return f"{self.results}/encoded/{run.dataset}/{key}"
 
     def loop_settings(self, dataset: str, method: str, variant: str) -> dict[str, Any]:
         """All that a job which runs the whole loop reads of the config."""
         cluster = self.stage_settings("cluster", dataset, method, variant)
-        settings = self.methods[method].settled(self.settings(dataset, variant))
+        settings = self.effective(dataset, method, variant)
         names = [
             "compute",
             "encoder",
@@ -173,7 +247,9 @@ class Plan:
         encoder = replace(settings.encoder, depth="all", int8=False)
         spec = EncodingSpec.of(encoder, prompted=False, english=english)
         read = {"own": asdict(settings.pretrain), "compute": asdict(settings.compute)}
-        return spec.key(read), read | {"spec": asdict(spec)}
+        return spec.key(read["own"], self._decisive(dataset, variant)), read | {
+            "spec": asdict(spec)
+        }
 
     def _by_key(self, dataset: str, key: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The settings of the encoding, and of the pretraining, that has this key or serves it."""
@@ -186,16 +262,25 @@ class Plan:
                         return encoding, training
         raise CeilError(f"Nothing in the config or the sweeps asks for {dataset}/{key}.")
 
-    def _first_alike(self, dataset: str, method: str, variant: str, last: str) -> str:
+    def _first_alike(self, dataset: str, method: str, variant: str, last: str) -> tuple[str, str]:
+        """The method and the variant whose folder holds a run's files up to the stage `last`."""
         stages = list(STAGES)[: list(STAGES).index(last) + 1]
 
-        def upstream(name: str) -> list[dict[str, Any]]:
-            return [self.stage_settings(stage, dataset, method, name) for stage in stages]
+        def upstream(row: str, name: str) -> list[dict[str, Any]]:
+            return [self.stage_settings(stage, dataset, row, name) for stage in stages]
 
-        own = upstream(variant)
+        plain = method.removesuffix(LOOP)
+        shares = last == "cluster" and not self.config.catalog[dataset].divided
+        if shares and plain in self.config.methods:
+            method = plain if upstream(plain, variant) == upstream(method, variant) else method
+        return method, self._first(variant, lambda name: upstream(method, name))
+
+    def _first(self, variant: str, read: Callable[[str], Any]) -> str:
+        """The first of the variant's family of which the same is `read`."""
+        own = read(variant)
         for name in self.variants.family(variant):
             with suppress(CeilError):  # An ablation may not suit this config.
-                if upstream(name) == own:
+                if read(name) == own:
                     return name
         return variant
 
@@ -210,7 +295,7 @@ class Plan:
         where = f"per_dataset.{dataset}." if variant == BASE else self.variants.where(variant)
         return parse_settings(self._shared, *layers, where=where)
 
-    def _clusterer(self, dataset: str, method: str, variant: str) -> dict[str, Any] | None:
+    def clusterer(self, dataset: str, method: str, variant: str) -> dict[str, Any] | None:
         """The `class` and `parameters` of a researcher's own clusterer; None for ceil's."""
         if (entry := self.methods[method].estimator) is None:
             return None
@@ -228,26 +313,44 @@ class Plan:
             key, _ = self.pretraining(dataset, variant)
             spec = replace(spec, model=f"{self.results}/pretrained/{dataset}/{key}", revision=key)
         compute = asdict(settings.compute)
-        return spec.key(compute), {"spec": asdict(spec), "compute": compute}
+        key = spec.key(self._decisive(dataset, variant))
+        return key, {"spec": asdict(spec), "compute": compute}
+
+    def _decisive(self, dataset: str, variant: str) -> dict[str, Any]:
+        """`compute`, for a folder's name. The device counts only where a variant changes it."""
+        own, base = (asdict(self.settings(dataset, name).compute) for name in (variant, BASE))
+        return own | {"device": None} if own["device"] == base["device"] else own
+
+    def _effective(self, dataset: str, method: str, variant: str) -> Settings:
+        """The settings as the run reads them, so that one which it ignores reruns nothing."""
+        given, own = self.settings(dataset, variant), self.methods[method]
+        anywhere = replace(given, compute=replace(given.compute, device="auto"))
+        read = without_unread(anywhere, own, self.config.catalog[dataset])
+        device = given.compute.device if self.reads_vectors(dataset, method) else "auto"
+        return own.settled(replace(read, compute=replace(read.compute, device=device)))
 
     def _stage_settings(
         self, stage: str, dataset: str, method: str, variant: str
     ) -> dict[str, Any]:
         """All that a stage reads of the config, as plain values that Snakemake can compare."""
-        settings = self.settings(dataset, variant)
+        entry, own = self.config.catalog[dataset], self.methods[method]
+        if own.imported:
+            return {"column": own.imported.column}
+        settings = self.effective(dataset, method, variant)
         read: dict[str, Any] = {"compute": asdict(settings.compute)}
-        if stage in {"embed", "cluster", "classify"}:
-            read["encoding"] = self.encoding(dataset, method, variant)[0]
-            read["vector"], read["normalize"] = settings.encoder.vector, settings.encoder.normalize
-        if stage == "embed" and self.config.catalog[dataset].divided:
+        if stage in {"embed", "cluster", "classify"} and self.reads_vectors(dataset, method):
+            read["normalize"] = settings.encoder.normalize
+            if not entry.vectors:
+                read["encoding"] = self.encoding(dataset, method, variant)[0]
+                read["vector"] = settings.encoder.vector
+        if stage == "embed" and entry.divided:
             read["scale"] = asdict(settings.scale)
         if stage == "cluster":
-            k = self.config.catalog[dataset].k
-            sections = sorted({self.methods[method].section, *([] if k else ["graph"])})
-            if entry := self._clusterer(dataset, method, variant):
-                read["clusterer"], sections = entry, []
-            read["k"], read["gated"] = k, self.methods[method].gated
+            sections = sorted({own.section, *([] if entry.k else ["graph"])})
+            if clusterer := self.clusterer(dataset, method, variant):
+                read["clusterer"], sections = clusterer, []
+            read["k"], read["gated"] = entry.k, own.gated
             read["sections"] = {name: asdict(getattr(settings, name)) for name in sections}
         elif stage != "embed":
-            read["own"] = asdict(getattr(self.methods[method].settled(settings), stage))
+            read["own"] = asdict(getattr(settings, stage))
         return read

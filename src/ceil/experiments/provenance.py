@@ -1,69 +1,109 @@
-"""How a table was made: its config, code, packages, models, data and hardware."""
+"""How a table was made: its config, and each run's code, packages, models, data and hardware."""
 
-import hashlib
-import platform
-import subprocess
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from importlib.metadata import distributions
-from pathlib import Path
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ceil import __version__
-from ceil.experiments.hardware import hardware
-from ceil.experiments.tables import made_with
-from ceil.train.encodings import Encodings
+from ceil.errors import CeilWarning
+from ceil.experiments.records import Record, joined, read_record
+from ceil.experiments.software import software
+from ceil.experiments.tables import read_about
 
-FORMAT = 1
-_PACKAGE = Path(__file__).parents[1]
+FORMAT = 2
+_NAMED = 3
 
 
-def provenance(
-    config: Mapping[str, Any],
-    sources: Mapping[str, str],
-    encoded: Iterable[str],
-    made: Iterable[str],
-) -> dict[str, Any]:
-    """`made` are tables that name their jobs' hardware, and any model beside the `encoded` ones."""
-    used = made_with(made)
-    models = set(used["models"]) | {
-        (about["spec"]["model"], about["commit"], about["fingerprint"])
-        for about in (Encodings(Path(folder)).about for folder in encoded)
-    }
+def run_records(names: Sequence[str], paths: Iterable[str]) -> list[dict[str, Any]]:
+    """What each run's files record, for a table that gathers them. Runs alike share an entry."""
+    by_name: dict[str, list[Record]] = {}
+    for name, path in zip(names, paths, strict=True):
+        by_name.setdefault(name, []).append(read_record(path))
+    entries: dict[str, dict[str, Any]] = {}
+    for name, own in by_name.items():
+        facts = {key: joined(own)[key] for key in ("software", "hardware", "own_code")}
+        entries.setdefault(repr(facts), facts | {"runs": []})["runs"].append(name)
+    return list(entries.values())
+
+
+def provenance(config: Mapping[str, Any], made: Sequence[str]) -> dict[str, Any]:
+    """From the records of the files that a table is `made` from.
+
+    `code`, `python` and `packages` hold what all runs share, and null where they differ.
+    """
+    used = joined(map(read_record, made))
+    entries = [entry for path in made for entry in _entries(path)]
+    kinds = joined(entries)["software"]
+    shared = _shared(kinds)
+    if len(distinct := {describe(each, kinds) for each in kinds}) > 1:
+        warnings.warn(
+            f"This table's runs were made with different software: {' | '.join(sorted(distinct))}. "
+            "Its provenance file says which; --forceall makes them all again.",
+            CeilWarning,
+            stacklevel=2,
+        )
     return {
         "format": FORMAT,
         "config": config,
-        "code": {"version": __version__, "sha256": _source_digest(), **_commit()},
-        "python": platform.python_version(),
-        "packages": dict(sorted((each.name.lower(), each.version) for each in distributions())),
+        **shared,
+        "own_code": used["own_code"],
         "models": [
             dict(zip(("name", "revision", "fingerprint"), model, strict=True))
-            for model in sorted(models)
+            for model in used["models"]
         ],
-        "data": {name: _checksum(Path(path)) for name, path in sources.items()},
-        "hardware": used["hardware"] or [hardware()],
+        "data": used["data"],
+        "hardware": joined(entries)["hardware"],
+        "made_with": [
+            entry | {"software": [_beyond(each, shared) for each in entry["software"]]}
+            for entry in entries
+        ],
+        "tabulated_with": software()["code"],
     }
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def software_by_method(scores: str, variant: str) -> dict[str, str]:
+    """What sets each method's software apart. Empty where all of the variant's runs agree."""
+    by_method: dict[str, list[Record]] = {}
+    for entry in _entries(scores):
+        for _, method, own, _ in (run.split("/") for run in entry["runs"]):
+            if own == variant:
+                by_method.setdefault(method, []).append(entry)
+    kinds = joined(entry for own in by_method.values() for entry in own)["software"]
+    described = {
+        method: " | ".join(sorted({describe(each, kinds) for each in joined(own)["software"]}))
+        for method, own in by_method.items()
+    }
+    return described if any(described.values()) else {}
 
 
-def _source_digest() -> str:
-    sums = "".join(_checksum(path) for path in sorted(_PACKAGE.rglob("*.py")))
-    return hashlib.sha256(sums.encode()).hexdigest()
+def describe(one: Mapping[str, Any], kinds: Sequence[Mapping[str, Any]]) -> str:
+    """Where one kind of software differs from the others."""
+    own = _beyond(one, _shared(kinds))
+    code = own.get("code", {})
+    names = {"version": "ceil", "commit": "commit", "sha256": "source"}
+    parts = [f"{names[key]} {str(code[key])[:8]}" for key in names if key in code]
+    parts += [f"Python {own['python']}"] if "python" in own else []
+    packages = [f"{name} {version}" for name, version in own.get("packages", {}).items()]
+    more = [f"{len(packages) - _NAMED} more packages"] * (len(packages) > _NAMED)
+    return ", ".join([*parts, *packages[:_NAMED], *more])
 
 
-def _commit() -> dict[str, Any]:
-    """Where ceil runs from its own checkout: the commit, and whether tracked files differ."""
+def _entries(path: str) -> list[dict[str, Any]]:
+    """A table of scores lists its runs. Any other file stands for itself."""
+    return read_about(path).get("runs") or run_records([str(path)], [path])
 
-    def git(*arguments: str) -> str:
-        command = ["git", "-C", str(_PACKAGE), *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
-    with suppress(OSError, subprocess.CalledProcessError):
-        git("ls-files", "--error-unmatch", "__init__.py")
-        changed = git("status", "--porcelain", "--untracked-files=no")
-        return {"commit": git("rev-parse", "HEAD"), "edited": bool(changed)}
-    return {"commit": None, "edited": None}
+def _shared(values: Sequence[Any]) -> Any:
+    """Nested mappings as one, with None for each value that is not the same in all."""
+    if all(isinstance(value, Mapping) for value in values):
+        keys = dict.fromkeys(key for value in values for key in value)
+        return {key: _shared([value.get(key) for value in values]) for key in keys}
+    return values[0] if values.count(values[0]) == len(values) else None
+
+
+def _beyond(own: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
+    """The values that `shared` leaves open."""
+    nested = {
+        key: _beyond(own[key], common) if isinstance(common, Mapping) else own.get(key)
+        for key, common in shared.items()
+    }
+    return {key: value for key, value in nested.items() if value not in (shared[key], {})}

@@ -1,7 +1,7 @@
 """The Parquet and safetensors files between stages. Each says what format it is in."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any
 
@@ -12,6 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ceil.errors import CeilError, check_format
+from ceil.experiments.job import job_record
+from ceil.experiments.records import stored_about
 from ceil.io.files import whole_file
 from ceil.text.corpus import Corpus
 
@@ -20,7 +22,7 @@ FilePath = str | PathLike[str]
 
 
 def write_table(path: FilePath, table: pa.Table, **about: Any) -> None:
-    """Write `table`, with `about` and the format version in its metadata."""
+    """Write `table`, with `about`, the format version and the job's record in its metadata."""
     table = table.replace_schema_metadata(_stamp(about))
     # Vectors neither repeat nor compress, and trying costs more than writing them.
     small = [field.name for field in table.schema if not pa.types.is_fixed_size_list(field.type)]
@@ -55,35 +57,29 @@ def read_weights(path: FilePath) -> dict[str, np.ndarray]:
         return {name: file.get_tensor(name) for name in list(file.keys())}
 
 
+def write_words(path: FilePath, vectors: Mapping[str, np.ndarray], **about: Any) -> None:
+    matrix = np.stack(list(vectors.values())) if vectors else np.empty((0, 1), np.float32)
+    words = pa.array(list(vectors), pa.string())
+    write_table(path, pa.table({"word": words, "vector": _to_arrow(matrix)}), **about)
+
+
+def read_words(path: FilePath) -> dict[str, np.ndarray]:
+    table = read_table(path)
+    return dict(zip(table["word"].to_pylist(), to_numpy(table["vector"]), strict=True))
+
+
 def read_about(path: FilePath) -> dict[str, Any]:
     """What was stored beside a table or weights."""
     try:
-        if str(path).endswith(".safetensors"):
-            with safe_open(path, "np") as file:
-                about: dict[str, Any] = json.loads(file.metadata()["ceil"])
-        else:
-            about = json.loads(pq.read_schema(path).metadata[b"ceil"])
+        about = stored_about(path)
     except (pa.ArrowInvalid, SafetensorError, KeyError, TypeError) as error:
         raise CeilError(f"{path} is cut off, or not ceil's. Delete it and run again.") from error
     check_format(path, about["format"], FORMAT)
     return about
 
 
-def made_with(tables: Iterable[FilePath]) -> dict[str, list[Any]]:
-    """The `hardware` and the `models` that these tables name, for a table made from them."""
-    abouts = list(map(read_about, tables))
-    return {
-        "hardware": sorted({name for about in abouts for name in about["hardware"]}),
-        "models": sorted({tuple(model) for about in abouts for model in about.get("models", [])}),
-    }
-
-
-def has_vectors(path: FilePath) -> bool:
-    return "vector" in pq.read_schema(path).names
-
-
 def _stamp(about: Mapping[str, Any]) -> dict[str, str]:
-    return {"ceil": json.dumps({"format": FORMAT, **about})}
+    return {"ceil": json.dumps({"format": FORMAT, **about, "record": job_record()})}
 
 
 class TextTables:
@@ -94,16 +90,14 @@ class TextTables:
         self._ids = table["id"]
         self._corpus = Corpus.of(table["text"].to_pylist())
         self.texts, self.counts = self._corpus.texts, self._corpus.counts
+        #: Of each distinct text's first row.
+        self.first_ids = self._ids.to_numpy()[self._corpus.first_rows]
 
     def read(self, path: FilePath, column: str) -> np.ndarray:
         table = read_table(path, ["id", column])
         if not table["id"].equals(self._ids):
             raise CeilError(f"{path} is for other texts than the dataset's. Delete it and rerun.")
         return to_numpy(table[column])[self._corpus.first_rows]
-
-    def read_vectors(self, clusters: FilePath, embeddings: FilePath) -> np.ndarray:
-        """The vectors that were clustered: the clusterer's own, or else the encoder's."""
-        return self.read(clusters if has_vectors(clusters) else embeddings, "vector")
 
     def write(self, path: FilePath, columns: Mapping[str, np.ndarray | None], **about: Any) -> None:
         """Write `id` and the columns that are not None."""
@@ -118,7 +112,7 @@ class TextTables:
 def to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     array = column.combine_chunks()
     if pa.types.is_fixed_size_list(array.type):
-        return array.values.to_numpy().reshape(len(array), -1)
+        return array.values.to_numpy().reshape(len(array), array.type.list_size)
     return array.to_numpy(zero_copy_only=False)
 
 

@@ -24,6 +24,7 @@ from typing import NoReturn
 _ADDRESS, _PYTHON = "CEIL_WORKER", "CEIL_WORKER_PYTHON"
 _PRELOADED = (
     "ceil.experiments.job",
+    "ceil.cluster.step",
     "ceil.experiments.steps",
     "pandas",
     "sklearn.cluster",
@@ -67,11 +68,14 @@ def hand_over() -> None:
 
 def _serve(listener: socket.socket) -> None:
     """Until standard input closes, which it does however the starting process ends."""
+    from ceil.experiments.software import software
+
     gc.disable()
     for module in _PRELOADED:
         if select.select([sys.stdin], [], [], 0)[0]:
             return
         import_module(module)
+    software()  # Each job records it.
     gc.freeze()
     gc.enable()
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:

@@ -75,7 +75,7 @@ def _own_aggregation(
     texts: Sequence[str],
 ) -> np.ndarray:
     where, own = "aggregate.method", settings.method
-    merge = own_function(own, settings.parameters, where, 3, texts=texts)
+    merge = own_function("aggregate", settings, texts=texts)
     classes = np.asarray(merge(unit(vectors), labels.copy(), kept.copy()))
     if classes.shape != labels.shape or classes.dtype.kind not in "iu":
         raise CeilError(f"{where}: {own} must return a whole number for each text.")

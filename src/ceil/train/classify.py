@@ -43,7 +43,7 @@ def classify(
         token_ids, shares = map(encoder.tensor, label_shares(words))
     class_loss: Callable[[Tensor, Tensor], Tensor] = functional.cross_entropy
     if is_import_path(settings.loss):
-        class_loss = own_loss(settings.loss, settings.parameters, "classify.loss", 2)
+        class_loss = own_loss("classify", settings)
 
     with seeded(seed, encoder.device, state.compute.deterministic) as random:
         noise = Noise(settings.noise, random)

@@ -52,7 +52,7 @@ def filter_clusters(
 def _own_filter(
     vectors: np.ndarray, labels: np.ndarray, settings: FilterSettings, texts: Sequence[str]
 ) -> np.ndarray:
-    keep = own_function(settings.method, settings.parameters, "filter.method", 2, texts=texts)
+    keep = own_function("filter", settings, texts=texts)
     kept = np.asarray(keep(vectors, labels.copy()))
     if kept.shape != labels.shape or kept.dtype != bool:
         raise CeilError(f"filter.method: {settings.method} must return a boolean for each text.")

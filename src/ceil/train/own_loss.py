@@ -1,6 +1,6 @@
 """What a researcher's own loss is given, and must return."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,15 +26,15 @@ class Batch:
     paper_loss: Tensor
 
 
-def own_loss(
-    path: str, parameters: Mapping[str, Any], where: str, n_arguments: int
-) -> Callable[..., Tensor]:
-    function = own_function(path, parameters, where, n_arguments)
+def own_loss(stage: str, settings: Any) -> Callable[..., Tensor]:
+    function = own_function(stage, settings)
 
     def checked(*arguments: Any) -> Tensor:
         loss = function(*arguments)
         if not isinstance(loss, Tensor) or loss.ndim or not loss.requires_grad:
-            raise CeilError(f"{where}: {path} must return one number, as a tensor with a gradient.")
+            raise CeilError(
+                f"{stage}.loss: {settings.loss} must return one number: a tensor with a gradient."
+            )
         return loss
 
     return checked

@@ -83,7 +83,7 @@ def tune_and_cluster(
     start = kmeans(sample, task.n_clusters, 1, task.seed, ward=settings.ward_start)
     assert task.encoder
     encoder = task.encoder.open()
-    own = settings.loss and own_loss(settings.loss, settings.parameters, f"{name}.loss", 1)
+    own = settings.loss and own_loss(name, settings)
     with seeded(task.seed, encoder.device, encoder.compute.deterministic) as random:
         centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
         head = _projection(task.vectors.shape[1], settings.projection).to(encoder.device)

@@ -60,7 +60,7 @@ def verbalize(
 def _own_words(
     texts: Sequence[str], classes: np.ndarray, vocabulary: Vocabulary, settings: VerbalizeSettings
 ) -> list[LabelWord]:
-    choose = own_function(settings.method, settings.parameters, "verbalize.method", 2)
+    choose = own_function("verbalize", settings)
     rankings = list(choose(list(texts), classes.copy()))
     if len(rankings) != classes.max() + 1 or not all(
         not isinstance(words, str) and len(words) and all(isinstance(word, str) for word in words)
