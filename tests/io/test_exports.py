@@ -7,6 +7,7 @@ import pytest
 
 from ceil.errors import CeilError, CeilWarning
 from ceil.io import Layout, column_cells, column_texts, find_column, read_table, text_column
+from ceil.io.arguments import class_names
 from ceil.io.categories import read_answers
 from ceil.io.cells import LIMITS
 from ceil.io.pairs import read_pairs
@@ -130,3 +131,17 @@ def test_a_bare_number_below_a_hidden_row_is_refused(read):
         read_answers(read("row,label\n3,praise\n"), CORPUS, above_hidden=2)
     with_text = read("row,text,label\n4,Thanks 🙂,praise\n")
     assert read_answers(with_text, CORPUS, above_hidden=2) == {2: "praise"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [("cp1251", "Где моя посылка, я забыл пароль"), ("gbk", "我的包裹在哪里，请把钱退给我")],
+)
+def test_a_code_page_is_found_below_many_english_rows(read, encoding, line):
+    content = "Where is my parcel\n" * 5000 + f"{line}\n" * 20
+    assert column_texts(read(content.encode(encoding), "in.txt"), "text")[-1] == line
+
+
+def test_labels_such_as_a_question_mark_are_no_class():
+    with pytest.warns(CeilWarning, match="count as unknown"):
+        assert class_names(["tax", "N/A", "?", "-"]) == ["tax", None, None, None]

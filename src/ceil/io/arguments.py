@@ -16,7 +16,9 @@ from ceil.text.corpus import Corpus, is_missing, one_column, tidy
 
 _WHOLE = re.compile(r"-?[0-9]+(\.0+)?")
 _MINUS_ONE = re.compile(r"-1(\.0+)?")
-_PLACEHOLDERS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?", "-1"}
+_UNKNOWN = {"n/a", "#n/a", "<na>", "nan", "null", "-", "?"}
+#: These may be classes too, as NA is beside EU.
+_PLACEHOLDERS = {"na", "none", "-1"}
 #: GRAPH decomposes a matrix of width × width.
 _WIDEST = 8192
 
@@ -92,6 +94,9 @@ def class_names(values: Iterable[Any]) -> list[str | None]:
             names[row] = "" if values[row] == -1 else names[row].partition(".")[0]
     if all(_WHOLE.fullmatch(name) for name in names if name):
         names = ["" if _MINUS_ONE.fullmatch(name) else name for name in names]
+    unknown = sorted({name for name in names if name.casefold() in _UNKNOWN})
+    warn_of("These labels count as unknown, as empty ones do", list(map(quote, unknown)))
+    names = ["" if name in unknown else name for name in names]
     usual = _usual_spellings(Counter(filter(None, names)))
     for name in sorted(set(usual.values())):
         if name.casefold() in _PLACEHOLDERS:

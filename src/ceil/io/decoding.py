@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from itertools import islice
+from functools import partial
+from itertools import filterfalse, islice
 from statistics import multimode
 
 from ceil.errors import CeilError
@@ -73,16 +74,22 @@ def _encoding(data: bytes) -> str | None:
     """
     import chardet
 
-    whole = chardet.detect(
-        data, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_UNLIKELY
-    )["encoding"]
+    detect = partial(
+        chardet.detect, max_bytes=len(data) + 1, prefer_superset=True, exclude_encodings=_UNLIKELY
+    )
+    whole = detect(data)["encoding"]
     if not whole or whole.lower().startswith("utf") or data.isascii():
         return whole
     named = [
         chardet.detect(piece[0] + b"\n", include_encodings=["utf-8"], no_match_encoding=None)
         for piece in islice(re.finditer(rb"[\x80-\xff]+", data), _PIECES)
     ]
-    return "utf-8" if "utf-8" in multimode(each["encoding"] for each in named) else whole
+    if "utf-8" in multimode(each["encoding"] for each in named):
+        return "utf-8"
+    # Many rows of plain English would make any code page Windows-1252.
+    lines = data.split(b"\n")
+    telling = [*islice(filter(bytes.isascii, lines), 10), *filterfalse(bytes.isascii, lines)]
+    return detect(b"\n".join(telling))["encoding"]
 
 
 def _utf8(data: bytes, name: str, notes: list[str]) -> str:
