@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ceil.errors import warn_of
-from ceil.io.cells import as_text, is_error, whole_characters
+from ceil.io.cells import as_text, whole_characters
 from ceil.text.corpus import is_missing, tidy
+from ceil.text.failed_cells import is_error
 
 _WHOLE = re.compile(r"-?[0-9]+\.0")
 #: They have no shape, but change that of their neighbours, as in Persian and in emoji.
