@@ -119,7 +119,7 @@ def _download(model: str, revision: str, name: str, home: Path) -> Path | None:
 class Pipeline:
     """What happens to a text before the layers, and to its token states after them."""
 
-    #: The default prompt.
+    #: `encoder.prefix`, or else the default prompt.
     prefix: str = ""
     lower_case: bool = False
     #: The most tokens that the makers feed it.
@@ -139,7 +139,7 @@ def read_pipeline(files: ModelFiles, spec: EncodingSpec) -> Pipeline | None:
     if files.local and not any(any(files.folder.glob(pattern)) for pattern in patterns):
         raise no_tokenizer(spec.model)
     if spec.plain_mean or not (modules := files.json("modules.json")):
-        return Pipeline()
+        return Pipeline(spec.prefix or "")
 
     kinds = [module["type"].rpartition(".")[2] for module in modules]
     folders = [module["path"] for module in modules]
@@ -155,7 +155,8 @@ def read_pipeline(files: ModelFiles, spec: EncodingSpec) -> Pipeline | None:
 
     body, pooling = files.json("sentence_bert_config.json"), _config(files, folders[1])
     whole = files.json("config_sentence_transformers.json")
-    prefix = (whole.get("prompts") or {}).get(whole.get("default_prompt_name")) or ""
+    default = (whole.get("prompts") or {}).get(whole.get("default_prompt_name")) or ""
+    prefix = default if spec.prefix is None else spec.prefix
     # Newer files name the mode, and older ones have a switch for each.
     switched = [key for key, on in pooling.items() if on and key.startswith("pooling_mode_")]
     old_name = re.sub("^pooling_mode_|_tokens?$", "", " ".join(switched))

@@ -26,6 +26,8 @@ class EncodingSpec:
     trust_remote_code: bool = False
     #: Whether the template's own tokens count towards `max_length`.
     count_template: bool = True
+    #: What goes before every text; None for the model's default prompt.
+    prefix: str | None = None
 
     @classmethod
     def of(cls, settings: EncoderSettings, *, prompted: bool, english: bool) -> "EncodingSpec":
@@ -41,6 +43,7 @@ class EncodingSpec:
             int8=settings.int8,
             trust_remote_code=settings.trust_remote_code,
             count_template=settings.count_template,
+            prefix=settings.prefix,
         )
 
     def key(self, *more: object) -> str:

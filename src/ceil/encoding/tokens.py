@@ -76,7 +76,7 @@ class Vocabulary:
         self.tokenizer = tokenizer
         #: The id of each of `ROLES`.
         self.special = special
-        #: The model's default prompt, which goes before every text.
+        #: What goes before every text, inside any template.
         self.prefix = prefix
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
@@ -87,7 +87,7 @@ class Vocabulary:
         return [[unknown if i in reserved else i for i in text.ids] for text in encoded]
 
     def prompt(self, texts: Sequence[str], template: str, max_length: int) -> Tokens:
-        """Put each text into the template. A long text is cut; the template never is."""
+        """Put each text into the template. A long text is cut, but no prefix or template."""
         before, after, space = self._frame(template)
         room = max_length - len(before) - len(after)
         if room < 1:
@@ -95,6 +95,8 @@ class Vocabulary:
                 f"The template {template!r} leaves no room for a text in {max_length} tokens. "
                 "Shorten encoder.template or raise encoder.max_length."
             )
+        if self.prefix and len(self.ids([space + self.prefix.rstrip()])[0]) >= room:
+            raise long_prefix(self.prefix, max_length)
         ids, sizes = [np.zeros(0, np.int64)], np.zeros(len(texts), np.int64)
         for start in range(0, len(texts), _CHUNK):
             bodies = self.ids([space + self.prefix + t for t in texts[start : start + _CHUNK]])
@@ -126,6 +128,13 @@ class Vocabulary:
                     [self.special["mask"]] if part == MASK else self.ids([part.rstrip()])[0]
                 )
         return sides[0], [*sides[1], self.special["sep"]], " " * (f" {TEXT}" in template)
+
+
+def long_prefix(prefix: str, max_length: int) -> CeilError:
+    return CeilError(
+        f"The prefix {prefix!r} leaves no room for a text in {max_length} tokens. "
+        "Shorten encoder.prefix or raise encoder.max_length."
+    )
 
 
 def read_tokenizer(files: ModelFiles, family: str) -> tuple[Tokenizer, dict[str, Any]] | None:

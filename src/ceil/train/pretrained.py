@@ -17,7 +17,7 @@ from ceil.encoding.checkpoint import fingerprint_of
 from ceil.encoding.embed import Embeddings, Layers, load_checkpoint, resolve, untunable
 from ceil.encoding.pipeline import ModelFiles, loading, no_tokenizer, offline_copy
 from ceil.encoding.spec import EncodingSpec
-from ceil.encoding.tokens import ROLES, english_only
+from ceil.encoding.tokens import ROLES, english_only, long_prefix
 from ceil.errors import CeilError
 from ceil.runtime import Arrays, fixed_threads, track
 from ceil.settings import ComputeSettings
@@ -117,15 +117,20 @@ def embed_with_sentence_transformers(
     model = _sentence_transformer(spec, device)
     tokenizer = getattr(model, "tokenizer", None)
     backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
-    prefix = model.prompts.get(model.default_prompt_name) or ""
+    default = model.prompts.get(model.default_prompt_name) or ""
+    prefix = default if spec.prefix is None else spec.prefix
     max_length = int(min(spec.max_length, model.max_seq_length or spec.max_length))
+    if prefix and callable(tokenizer) and len(tokenizer(prefix.rstrip()).input_ids) >= max_length:
+        raise long_prefix(prefix, max_length)
 
     parts, n_cut, seen = [], 0, set()
     with fixed_threads(compute.threads), _quiet():
         for start in track(range(0, len(texts), _CHUNK), "Encoding"):
             chunk = list(texts[start : start + _CHUNK])
             size = 32 if device == "cpu" else 256
-            parts.append(model.encode(chunk, batch_size=size, show_progress_bar=False))
+            parts.append(
+                model.encode(chunk, prompt=spec.prefix, batch_size=size, show_progress_bar=False)
+            )
             if callable(tokenizer):
                 rows = tokenizer([prefix + text for text in chunk])["input_ids"]
                 n_cut += sum(len(ids) > max_length for ids in rows)
@@ -161,6 +166,9 @@ def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
         model = SentenceTransformer(source, device=device, **where).float()
     if callable(tokenizer := getattr(model, "tokenizer", None)):
         _check_vocabulary(tokenizer, spec)
+        # Only then, as a chat template spells special tokens that must stay special.
+        if tokenizer.mask_token and tokenizer.mask_token in (spec.prefix or ""):
+            tokenizer.split_special_tokens = True
         model.max_seq_length = min(spec.max_length, model.max_seq_length or spec.max_length)
     return model
 
