@@ -165,7 +165,7 @@ def test_an_interrupted_run_leaves_earlier_results_whole(cluster, tmp_path, monk
 def test_predict_keeps_the_ids_and_flags_strays(cluster):
     cluster()
     write_rows("new.csv", [*ROWS[::-1], ("my invoice refund charge is lost", ""), ("9 8 7 6", "")])
-    assert "1 outlier," in ceil("predict", "out/model", "new.csv", "--out", "new").stdout
+    assert "1 row with no answer" in ceil("predict", "out/model", "new.csv", "--out", "new").stdout
     old, new = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("out", "new"))
     assert new["cluster"][:61].tolist() == [*old["cluster"][::-1], old["cluster"][0]]
     assert new["outlier"].tolist() == [False] * 61 + [True]

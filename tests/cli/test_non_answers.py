@@ -138,6 +138,6 @@ def test_a_model_of_0_2_0_finds_its_non_answers_once_it_has_the_texts(folder, mo
     check_unplaced(model.assign(rows["text"], vectors=rows["vector"])[N:])
     ceil("update", "old", "new.parquet", "--vectors=vector", "--out=next")
     check_counts("next", N + 2)
-    assert "30 rows have another cluster" in ceil("apply", "old").stdout
+    assert "no answer: 30 rows" in ceil("apply", "old").stderr
     check_counts("old", N + 1)
-    assert "No `name` or `theme_name` is changed" in ceil("apply", "old").stdout
+    assert "no answer" not in ceil("apply", "old").output
