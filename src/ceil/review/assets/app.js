@@ -24,6 +24,7 @@ function onSynced({ data, changed, overruled }) {
     draw();
   }
   drawLink();
+  refreshNaming(Boolean(data || changed));
   if (overruled) tell(`A decision was saved late. Of its texts, ${whole(overruled)} kept what was decided after it.`);
   else if (!isFitting() && byId("last").textContent.startsWith("Learning")) tell("");
 }
@@ -34,7 +35,6 @@ function showRun(data) {
   const [texts, learnt] = [run?.texts, run && data.n_learnt !== null];
   adopt(data);
   replay(allDecisions());
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   document.title = `Review of ${run.title}`;
   byId("title").textContent = run.title;
   document.querySelector("main").hidden = false;
@@ -51,6 +51,8 @@ function showRun(data) {
     visit((nextOpen(from) ?? run.groups[from]).id);
   }
   if (document.activeElement !== byId("search")) byId("texts").focus({ preventScroll: true });
+  if (!texts && byId("search").value) search();
+  if (!texts && draft) resumeNaming();
   if (learnt) tell("Learnt. The open groups, their order and their suggested labels are new.");
 }
 
@@ -175,8 +177,31 @@ function keyOf({ key, code }) {
   return key.length === 1 ? key.toLowerCase() : key;
 }
 
+/** Until the groups have come, a name is taken down for its dialog, and the search box can be had. */
+function typeAhead(event) {
+  if (event.target === byId("search") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const [pressed, typed] = [keyOf(event), draft?.typed ?? ""];
+  const kind = { n: "group", t: "text", r: "label" }[pressed];
+  if (!draft && pressed === "/") byId("search").focus();
+  else if (!draft && kind) keepDraft({ kind });
+  else if (draft && pressed === "Escape") keepDraft(null);
+  else if (draft && pressed === "Backspace") keepDraft({ ...draft, typed: typed.replace(/.$/u, "") });
+  else if (draft && /^.$/u.test(event.key)) keepDraft({ ...draft, typed: typed + event.key });
+  else return;
+  event.preventDefault();
+}
+
+// A key that is held down belongs where it was pressed: N must not type itself into its dialog.
+let pressedIn;
+document.addEventListener("keydown", (event) => {
+  const place = event.target.closest("dialog, #search");
+  if (!event.repeat) pressedIn = place;
+  else if (place !== pressedIn) event.preventDefault(), event.stopPropagation();
+}, { capture: true });
+
 document.onkeydown = (event) => {
-  if (!run || event.defaultPrevented || composing(event) || document.querySelector("dialog[open]")) return;
+  if (event.defaultPrevented || composing(event) || document.querySelector("dialog[open]")) return;
+  if (!run) return typeAhead(event);
   let pressed = keyOf(event);
   if (event.target === byId("search")) {
     if (pressed === "Enter" && listed.length) byId("texts").focus();
@@ -213,7 +238,10 @@ document.onmousedown = (event) => {
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.onmousedown = (event) => {
     const { left, right, top, bottom } = dialog.getBoundingClientRect();
-    if (event.x < left || event.x > right || event.y < top || event.y > bottom) dialog.close();
+    if (event.x >= left && event.x <= right && event.y >= top && event.y <= bottom) return;
+    // A stray click does not give up what was typed.
+    if (draft?.typed) event.preventDefault();
+    else closeDialog(dialog);
   };
 }
 for (const button of byId("export").querySelectorAll("button")) button.onclick = () => download(button.value);
@@ -230,6 +258,12 @@ for (const [shown, words, , action, repeats] of KEYS) {
 window.onfocus = () => sync();
 new ResizeObserver(markCutTexts).observe(byId("texts"));
 window.onhashchange = () => location.reload();
-window.onbeforeunload = (event) => void (link.waiting.length && event.preventDefault());
+window.onbeforeunload = (event) => void ((link.waiting.length || draft?.typed) && event.preventDefault());
+// A reload leaves the person in the search box, if they were typing there.
+const QUERY_KEY = `${storagePrefix}query`;
+window.onpagehide = () =>
+  withStorage(() => sessionStorage.setItem(QUERY_KEY, JSON.stringify(document.activeElement === byId("search") ? byId("search").value : null)));
+const query = withStorage(() => JSON.parse(sessionStorage.getItem(QUERY_KEY)));
+if (query !== null) Object.assign(byId("search"), { value: query }).focus();
 
 sync();

@@ -37,40 +37,77 @@ function decide(texts, verdict, { alone = false, absent = [] } = {}) {
   return record(content, describe(content));
 }
 
-function labelGroup(name) {
-  if (decide(textsToName(currentGroup()), name)) advance();
-}
-
 function accept(position) {
   const name = suggestions(currentGroup())[position];
-  if (name !== undefined) labelGroup(name);
+  if (name !== undefined && decide(textsToName(currentGroup().texts), name)) advance();
 }
 
-function nameGroup() {
-  const group = currentGroup();
-  askName({ title: "Name this group", initial: summaries[group.id].label ?? group.name, group }, labelGroup);
+// Naming. A round of learning or a new run may come while a name is typed. So it is for the texts
+// that were on the screen when the dialog opened, whichever groups have them by then.
+
+const spelt = (texts) => texts.map((text) => run.texts[text]);
+const indices = (texts) => texts.map((text) => indexOfText.get(text)).filter((text) => text !== undefined);
+const textsUnder = (label) => [...verdicts.keys()].filter((text) => verdicts[text] === label);
+const GONE = "Not named: the folder has been clustered again, without these texts.";
+
+const NAMINGS = {
+  group: ({ texts }) => ({
+    title: "Name this group",
+    initial: summaries[view.at].label ?? currentGroup().name,
+    accept(name) {
+      if (!indices(texts).length) return GONE;
+      decide(textsToName(indices(texts)), name);
+      advance();
+    },
+  }),
+  text: ({ texts }) => ({
+    title: "Name this text alone",
+    initial: "",
+    accept(name) {
+      if (!indices(texts).length) return GONE;
+      decide(indices(texts), name, { alone: true });
+      draw();
+    },
+  }),
+  label: ({ texts: meant, label: old }) => ({
+    title: `Rename “${old}”, or merge it into another label`,
+    initial: old,
+    except: old,
+    accept(name) {
+      // Another tab may have been quicker while the dialog was open.
+      const label = nameToday(old);
+      const texts = textsUnder(label);
+      if (!texts.length) return `Not renamed: another tab has just taken “${old}” off its texts.`;
+      const before = new Set(indices(meant));
+      if (label !== old && !texts.every((text) => before.has(text))) {
+        return `Not renamed: another tab has just merged “${old}” into “${label}”.`;
+      }
+      decide(texts, name, { absent: absentUnder(label) });
+      draw();
+    },
+  }),
+};
+
+/** What a name of this kind would be for, where the person now is. */
+function aboutHere(kind) {
+  if (kind === "text") return { kind, texts: spelt([currentText()]) };
+  const label = [verdicts[currentText()], summaries[view.at].label].find(isLabel);
+  // With no label to rename, the name that follows the key is the group's.
+  if (kind === "group" || label === undefined) return { kind: "group", texts: spelt(currentGroup().texts) };
+  return { kind, label, texts: spelt(textsUnder(label)) };
 }
 
-function nameText() {
-  const text = currentText();
-  askName({ title: "Name this text alone", initial: "", group: currentGroup() }, (name) => decide([text], name, { alone: true }) && draw());
-}
+const startNaming = (about) => askName(about, NAMINGS[about.kind](about));
+const [nameGroup, nameText, renameLabel] = ["group", "text", "label"].map((kind) => () => startNaming(aboutHere(kind)));
 
-function renameLabel() {
-  const old = [verdicts[currentText()], summaries[view.at].label].find(isLabel) ?? null;
-  if (old === null) return tell("Go to a group that has the label first.");
-  const under = (label) => [...verdicts.keys()].filter((text) => verdicts[text] === label);
-  const meant = new Set(under(old));
-  askName({ title: `Rename “${old}”, or merge it into another label`, initial: old, group: currentGroup(), except: old }, (name) => {
-    // Another tab may have been quicker while the dialog was open.
-    const label = nameToday(old);
-    const texts = under(label);
-    if (!texts.length) return tell(`Not renamed: another tab has just taken “${old}” off its texts.`);
-    if (label !== old && !texts.every((text) => meant.has(text))) {
-      return tell(`Not renamed: another tab has just merged “${old}” into “${label}”.`);
-    }
-    if (decide(texts, name, { absent: absentUnder(label) })) draw();
-  });
+/** Open the dialog that a reload has closed, or that was asked for before the groups came. */
+function resumeNaming() {
+  const [text] = draft.kind === "label" ? [] : indices(draft.texts ?? []).slice(-1);
+  if (text !== undefined) {
+    const at = groupOfText[text];
+    visit(at, draft.kind === "text" ? run.groups[at].texts.indexOf(text) : 0);
+  }
+  startNaming(draft.texts ? draft : { ...aboutHere(draft.kind), typed: draft.typed });
 }
 
 function toggleStray() {
@@ -81,7 +118,7 @@ function toggleStray() {
 
 function throwOutGroup() {
   const group = currentGroup();
-  const texts = summaries[group.id].open ? textsToName(group) : group.texts.filter((text) => !alone[text]);
+  const texts = summaries[group.id].open ? textsToName(group.texts) : group.texts.filter((text) => !alone[text]);
   if (decide(texts, STRAY)) advance();
 }
 

@@ -109,9 +109,13 @@ function summarise(group) {
     labels.get(name).groups++;
   }
   for (const text of labelled) if (!alone[text]) labels.get(verdicts[text]).lone = false;
-  const open = group.texts.filter((text) => verdicts[text] === null).length;
-  const allAlone = group.texts.every((text) => alone[text] && isLabel(verdicts[text]));
-  const telling = labelled.filter((text) => allAlone || !alone[text]);
+  return summaryOf(group.texts);
+}
+
+function summaryOf(texts) {
+  const open = texts.filter((text) => verdicts[text] === null).length;
+  const allAlone = texts.every((text) => alone[text] && isLabel(verdicts[text]));
+  const telling = texts.filter((text) => isLabel(verdicts[text]) && (allAlone || !alone[text]));
   const [commonest] = [...rowsByLabel(telling)].sort((a, b) => b[1] - a[1]);
   return { open, label: commonest?.[0] ?? null };
 }
@@ -123,9 +127,9 @@ function rowsByLabel(texts) {
 }
 
 /** What naming a group labels: its undecided texts or, once it has none, those under its label. */
-function textsToName(group) {
-  const { open, label } = summaries[group.id];
-  return group.texts.filter((text) => verdicts[text] === (open ? null : (label ?? STRAY)));
+function textsToName(texts) {
+  const { open, label } = summaryOf(texts);
+  return texts.filter((text) => verdicts[text] === (open ? null : (label ?? STRAY)));
 }
 
 /** The texts that earlier decisions put under `label`, and that this run lacks. */

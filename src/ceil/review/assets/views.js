@@ -18,6 +18,7 @@ function drawLink() {
   const warning = fault ?? learning.fault ?? (outdated ? stale : "");
   if (byId("alert").textContent !== warning) Object.assign(byId("alert"), { hidden: !warning, textContent: warning });
   if (run) drawLearning();
+  refreshNaming();
 }
 
 function drawLearning() {
