@@ -160,3 +160,17 @@ def test_a_review_of_the_first_release_keeps_its_groups_and_learns(tmp_path, mon
     assert learnt_names("graph/learnt")["my invoice refund charge is late"] == "Money"
     assert before.items() < files("graph").items()
     ceil("predict", "graph/learnt/model", "new.csv", "--out", "new")
+
+
+def test_non_answers_are_reviewed_apart_before_and_after_a_round(out, cluster, start):
+    empty = {"n/a", "no comment", "see above", "???"}
+    pd.DataFrame({"text": [*tiny.TEXTS, *sorted(empty)]}).to_csv("some.csv", index=False)
+    cluster("some.csv", "some")
+    session = start("some", "--micro-clusters", 3)
+    decide("some", DECIDED)
+    for _ in range(2):
+        texts, plan = session.data["texts"], session.plan
+        [group] = [each for each in plan.groups if empty & {texts[text] for text in each.texts}]
+        assert {texts[text] for text in group.texts} == empty
+        assert (group.name, plan.clusters[group.cluster], group.near) == ("No answer",) * 2 + ([],)
+        assert learn(session)["fault"] is None

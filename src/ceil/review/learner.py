@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ceil.io.categories import given_categories
 from ceil.methods import DEFAULT_METHOD, METHODS
 from ceil.review import micro_clusters
 from ceil.review.journal import UNDECIDED, Verdict
+from ceil.review.micro_clusters import MicroCluster
 from ceil.review.plan import Plan
 from ceil.review.rows import Rows
 from ceil.runtime import fixed_threads, remembering
@@ -24,6 +25,7 @@ from ceil.text.corpus import Corpus
 
 #: As many as `ceil suggest` writes. The other micro-clusters follow, similar ones together.
 _QUESTIONS = 100
+_NO_ANSWER = "No answer"
 
 
 @dataclass
@@ -43,13 +45,15 @@ class Learner:
 
     def first_plan(self, kept: Plan | None, n_groups: int | None) -> Plan:
         """The `kept` one, unless another number of micro-clusters is asked for."""
-        clusters = self.model.labels_[self.corpus.first_rows]
-        count = _count(n_groups, clusters)
+        clusters = self._of_texts(self.model)
+        count = _count(n_groups, clusters[clusters < len(self.model.names_)])
         if kept and n_groups in (None, kept.n_cut):
             return kept
         labels = self.rows.labels(self.rows.known)
         with self._working():
-            groups = micro_clusters.cut(self.corpus.texts, self._run_vectors(), clusters, count)
+            n_groups = max(count, len(np.unique(clusters)))
+            groups = micro_clusters.cut(self.corpus.texts, self._run_vectors(), clusters, n_groups)
+            groups = _with_non_answers_apart(groups, self.model)
             groups = micro_clusters.in_asking_order(groups, self._questions(self.model, labels))
         plan = Plan(groups=groups, n_cut=count, **self._clusters(self.model, labels))
         self.keep(plan)
@@ -76,9 +80,10 @@ class Learner:
                 must_link=[pair for pair in self.pairs if pair.must],
                 cannot_link=[pair for pair in self.pairs if not pair.must],
             )
-            clusters, first = model.labels_[self.corpus.first_rows], done + current
-            described = list(zip(model.names_, model.keywords_, strict=True))
+            clusters, first = self._of_texts(model), done + current
+            described = [*zip(model.names_, model.keywords_, strict=True), (_NO_ANSWER, [])]
             groups = micro_clusters.regroup(plan.groups, first, vectors, clusters, described)
+            groups = _with_non_answers_apart(groups, model)
             questions = self._questions(model, labels)
             groups = micro_clusters.in_asking_order(groups, questions, len(first))
         return Plan(groups=groups, n_cut=plan.n_cut, **self._clusters(model, labels)), model
@@ -93,6 +98,11 @@ class Learner:
             ),  # The run has said them.
         ):
             yield
+
+    def _of_texts(self, model: CEIL) -> np.ndarray:
+        """Each text's cluster. The non-answers, which have none, come after the last."""
+        clusters = model.labels_[self.corpus.first_rows]
+        return np.where(clusters < 0, len(model.names_), clusters)
 
     def _run_vectors(self) -> np.ndarray:
         if self._vectors is None:
@@ -119,11 +129,22 @@ class Learner:
     def _clusters(self, model: CEIL, labels: Sequence[str | None]) -> dict[str, Any]:
         own, names = self._classes(labels), model.names_
         classes = [number for number, name in enumerate(names) if name.casefold() in own]
-        return {"clusters": names, "classes": classes}
+        return {"clusters": [*names, _NO_ANSWER], "classes": classes}
 
     def _questions(self, model: CEIL, labels: Sequence[str | None]) -> list[int]:
         rows = model.suggest(self.corpus, _QUESTIONS, known_labels=labels).index
         return list(self.corpus.rows[rows].tolist())
+
+
+def _with_non_answers_apart(groups: list[MicroCluster], model: CEIL) -> list[MicroCluster]:
+    """Their groups say what they are, and are neither offered a neighbour's label nor lend one."""
+    apart = {place for place, group in enumerate(groups) if group.cluster == len(model.names_)}
+    return [
+        replace(group, name=_NO_ANSWER, keywords=[], near=[])
+        if place in apart
+        else replace(group, near=[other for other in group.near if other not in apart])
+        for place, group in enumerate(groups)
+    ]
 
 
 def _count(asked: int | None, clusters: np.ndarray) -> int:
