@@ -86,7 +86,8 @@ _WRITER = """
 """
 _GRIEVANCE = """
     want*|(?<!you )need*|lost|refund*|cancel*|close|closing|replace*|compensat*|money|fix*|call me
-    never(?! ask)|still|again|nothing|nobody|wrong*|broken|damaged|faulty|missing|late|slow|rude|poor|bad|worst
+    never(?! ask)|still|again|nothing|nobody|wrong*|broken|damaged|faulty|missing|late|slow
+    rude|poor|bad|worst|ignored|unhelpful|disgrace*|escalat*|crash*|stop|delete my
     terrible|awful|useless|disgust*|disappoint*|unaccept*|unhappy|angry|ridiculous|scam|fraud
     expensive|overpriced|waited|charged|stolen|leak*|fail*|not work*|(can|could|will|would) you
     mochte|kundig*|storn*|*erstatt*|kaputt|defekt|schlecht*|falsch*|teuer|nie|nichts|enttausch*

@@ -13,6 +13,7 @@ from itertools import groupby
 import numpy as np
 
 from ceil.runtime import remembered
+from ceil.text.failed_cells import is_error
 from ceil.text.tokens import folded
 
 _MAX_CHARACTERS = 70
@@ -198,6 +199,8 @@ def non_answers(texts: Sequence[str]) -> np.ndarray:
 
 
 def _says_nothing(text: str) -> bool:
+    if is_error(text):
+        return True
     if not any(map(str.isalpha, text)):
         return _is_filler(text)
     if re.fullmatch(r"[CR]|\w[+#]+", text) or (
