@@ -1,18 +1,14 @@
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from scipy import stats
 
 from ceil.errors import CeilError
 from ceil.experiments import figures
-from ceil.experiments.figures import paired_interval, sweep_table
 from ceil.experiments.paper_tables import (
     as_latex,
     as_markdown,
     dataset_statistics,
     method_table,
-    sweep_as_latex,
     table3,
     versus_paper,
 )
@@ -71,43 +67,6 @@ def test_table_4_takes_cdcc_on_the_prompt_from_iteration_0():
     )
     found = method_table(scores, TABLE4, ["d"], []).set_index("method")["d_acc"].to_dict()
     assert found == {"CDCC_f": 10, "CDCC_p": 20, "CDCC_CEIL_f": 30, "CDCC_CEIL_p": 40}
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_paired_interval_is_scipys(seed):
-    first, second = np.random.default_rng(seed).random((2, 2 + seed))
-    expected = stats.ttest_rel(first, second).confidence_interval()
-    np.testing.assert_allclose(paired_interval(first - second)[1:], expected)
-
-
-def test_a_sweep_pairs_runs_by_seed_so_that_a_steady_gain_has_no_spread():
-    scores = scores_of(
-        *(("a", "GMM", "base", seed, 0, acc) for seed, acc in enumerate([0.2, 0.8])),
-        *(("a", "GMM", "v", seed, 0, acc) for seed, acc in [(1, 0.9), (0, 0.3)]),
-        *(("b", "GMM", variant, seed, 0, 0.5) for variant in ("base", "v") for seed in (0, 1)),
-    )
-    table = sweep_table(scores, {"v": {"gmm.restarts": 2}}, ["a", "b"])
-    rows = table[table["variant"] == "v"].set_index("dataset")
-    assert rows.loc["a", "acc":"acc_high"].tolist() == [60, 10, 10, 10]
-    assert rows.loc["average", "acc":"acc_high"].tolist() == [55, 5, 5, 5]
-    assert set(rows["gmm.restarts"]) == {"2"}
-
-
-def test_a_sweeps_latex_has_bases_values_the_interval_and_no_bare_special_sign():
-    scores = scores_of(
-        *(("my_set", "GMM", "base", seed, 0, 0.5) for seed in (0, 1)),
-        *(("my_set", "GMM", "v", seed, 0, acc) for seed, acc in enumerate([0.51, 0.53])),
-    )
-    points = {"base": {"encoder.template": "[X]"}, "v": {"encoder.template": "50% & [X]"}}
-    lines = sweep_as_latex(sweep_table(scores, points, []), "a").splitlines()
-    assert lines[2].endswith("{llrrr}")
-    # The differences are 1 and 3, and Student's t at one degree of freedom is 12.7.
-    assert lines[4:8] == [
-        r"Method & encoder.template & my\_set & Average & Difference \\",
-        r"\midrule",
-        r"GMM & [X] & 50.0 & 50.0 & base \\",
-        r"GMM & 50\% \& [X] & 52.0 & 52.0 & $+2.0$ $\pm$ 12.7 \\",
-    ]
 
 
 def test_trials_are_scored_on_their_sample_alone():

@@ -5,7 +5,7 @@ from workshop import ROOT, shipped_config
 
 from ceil.errors import CeilError
 from ceil.experiments.plan import Plan
-from ceil.experiments.studies import resolved_config, study_runs, sweep_points
+from ceil.experiments.studies import resolved_config, study_runs
 
 CONFIG = ROOT / "config"
 
@@ -66,6 +66,11 @@ def test_a_point_keeps_its_folder_when_others_are_added(plan_with):
         ("methods: [GMM]\ngrid: {gmm.floor: 1}", r"grid.gmm.floor: .*list"),
         ("methods: [GMM]\ngrid: {gmm.flor: [1]}", r"gmm.flor: unknown key"),
         ("methods: [GMM]\ngrid: {gmm.floor: [1, -1]}", r"gmm.floor: .*greater than 0"),
+        ("methods: [GMM]\ngrid: {gmm.floor: [1]}\npoints: [{gmm.floor: 2}]", "Give it once"),
+        ("methods: [GMM@rf]\ngrid: {gmm.floor: [1]}", "Name the method alone"),
+        ("methods: [GMM]\nagainst: GMM_CEIL/rf", "METHOD@variant"),
+        ("methods: [GMM]\nagainst: GMM_CEIL@fr", "unknown variant 'fr'"),
+        ("methods: [GMM]\npoints: [{a.b: 1}, {a.b.c: 2}]", "a.b.c is a part of a.b"),
         ("methods: [GMM]\ngrids: {}", "Did you mean 'grid'"),
         ("methods: [GMM]\ndatasets: [twet]\ngrid: {gmm.floor: [1]}", "Did you mean 'tweet'"),
     ],
@@ -90,20 +95,3 @@ def test_the_resolved_config_has_the_defaults_and_the_studys_own_variants(plan_w
     assert config["filter"]["neighbours"] == 10
     assert config["variants"]["rf"] == {"filter": {"method": "none"}}
     assert (list(config["catalog"]), config["iterations"]["GMM_CEIL"]) == (["tweet"], 2)
-
-
-def test_base_shows_its_own_values_of_the_swept_keys(plan_with):
-    plan = plan_with(
-        "methods: [GMM]\ngrid: {gmm.floor: [1], gmm.restarts: [1], gmm.tolerance: [1]}",
-        datasets=["tweet", "agnews"],
-        gmm={"restarts": 7},
-        per_dataset={"tweet": {"gmm": {"tolerance": 2}}},
-    )
-    expected = {"gmm.floor": 0.1, "gmm.restarts": 7, "gmm.tolerance": "per dataset"}
-    assert sweep_points(plan, "mine")["base"] == expected
-
-
-def test_a_sweep_that_changes_nothing_is_refused(plan_with):
-    plan = plan_with("methods: [CDCC]\ngrid: {sccl.temperature: [0.1, 0.9]}")
-    with pytest.raises(CeilError, match="no point changes a setting that CDCC reads"):
-        study_runs(plan, "sweeps/mine")

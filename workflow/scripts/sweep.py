@@ -1,12 +1,19 @@
-from ceil.experiments.figures import draw_sweep, save_figure, scored, sweep_table
+from ceil.experiments.comparison_figures import draw_pair, draw_sweep
+from ceil.experiments.comparison_latex import pair_as_latex, sweep_as_latex
+from ceil.experiments.comparison_table import comparison_table
+from ceil.experiments.figures import save_figure, scored
 from ceil.experiments.job import job
-from ceil.experiments.paper_tables import sweep_as_latex
 from ceil.experiments.tables import read_table
 from ceil.io.files import whole_file
 
 with job(snakemake):
-    name, output = snakemake.wildcards.sweep, snakemake.output
-    table = sweep_table(scored(read_table(snakemake.input.scores)), **snakemake.params.settings)
-    save_figure(table, draw_sweep(table, name), output.figure)
+    settings, output = snakemake.params.settings, snakemake.output
+    scores = scored(read_table(snakemake.input.scores))
+    table = comparison_table(scores, settings["points"], settings["averaged"])
+    if name := snakemake.wildcards.get("sweep"):
+        figure, latex = draw_sweep(table, settings["points"], name), sweep_as_latex(table, name)
+    else:
+        figure, latex = draw_pair(table), pair_as_latex(table)
+    save_figure(table, figure, output.figure)
     with whole_file(output.latex) as draft:
-        draft.write_text(sweep_as_latex(table, name), "utf-8")
+        draft.write_text(latex, "utf-8")

@@ -98,7 +98,7 @@ def _chooses_k(method: Method, dataset: Dataset | None) -> bool:
 
 def _of_clusterers(settings: Settings, method: Method, dataset: Dataset | None) -> Iterator[Unread]:
     others = {"kmeans", "gmm", "sccl", "cdcc", "baselines"} - {method.section}
-    own = f"its own are under `{method.section}`"
+    own = f"its clusterer's settings are under `{method.section}`"
     yield Unread(" ".join(others), own if method.estimator is None else "it has its `parameters`")
     yield Unread("graph.stability", "that key has no effect")
     if method.section != "graph":

@@ -1,9 +1,9 @@
-"""Figures 4 to 6, sweeps and the comparison of templates: their tables, then their drawings.
+"""Figures 4 to 6 and the comparison of templates: their tables, then their drawings.
 
-Error bars are deviations over seeds, unless they say so.
+Error bars are deviations over seeds.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,9 @@ import pandas as pd
 import pyarrow as pa
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from scipy.stats import t as student
 
 from ceil.errors import CeilError
-from ceil.experiments.paper_tables import average_over, last_iterations
+from ceil.experiments.paper_tables import last_iterations
 from ceil.experiments.scores import score_row
 from ceil.io.files import whole_file
 
@@ -71,42 +70,6 @@ def template_table(trials: pd.DataFrame) -> pd.DataFrame:
         ranks = table.groupby(["dataset", "vector"])[column].rank(method="first", ascending=False)
         table[mark] = ranks == 1
     return table.sort_values(["dataset", "vector"], kind="stable")
-
-
-def paired_interval(differences: np.ndarray) -> tuple[float, float, float]:
-    """The mean, and the ends of its 95% Student's t interval. One value gives no interval."""
-    mean, count = float(differences.mean()), len(differences)
-    if count < 2:
-        return mean, np.nan, np.nan
-    reach = float(student.ppf(0.975, count - 1) * differences.std(ddof=1) / np.sqrt(count))
-    return mean, mean - reach, mean + reach
-
-
-def sweep_table(
-    scores: pd.DataFrame, points: Mapping[str, Mapping[str, Any]], averaged: Sequence[str]
-) -> pd.DataFrame:
-    """In percent: a row for each method, variant and dataset, and for the datasets' `average`."""
-    last = last_iterations(scores)
-    keys = ["method", "variant", "seed"]
-    counted = last[last["dataset"].isin(average_over(last["dataset"].unique(), averaged))]
-    means = counted.groupby(keys, sort=False)[["acc", "nmi"]].mean().reset_index()
-    groups = pd.concat([means.assign(dataset="average"), last]).set_index("seed")
-    runs = dict(list(groups.groupby(["method", "variant", "dataset"], sort=False)))
-    swept = list(dict.fromkeys(key for point in points.values() for key in point))
-    rows = []
-    for (method, variant, dataset), own in runs.items():
-        point = points.get(variant, {})
-        row = {"method": method, "variant": variant}
-        # As text, so that a whole number stays one beside empty cells.
-        row |= {key: str(point[key]) if key in point else None for key in swept}
-        row |= {"dataset": dataset, "n_seeds": len(own)}
-        for metric in ("acc", "nmi"):
-            row[metric] = 100 * own[metric].mean()
-            change = 100 * (own[metric] - runs[method, "base", dataset][metric])
-            names = (f"{metric}_{part}" for part in ("difference", "low", "high"))
-            row |= zip(names, paired_interval(change.to_numpy()), strict=True)
-        rows.append(row)
-    return pd.DataFrame(rows).round(2)
 
 
 def save_figure(table: pd.DataFrame, figure: Figure, paths: Iterable[str]) -> None:
@@ -165,33 +128,6 @@ def draw_figure6(table: pd.DataFrame) -> Figure:
     panels[-1].sharey(panels[0])
     panels[-1].autoscale()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
-    return figure
-
-
-def draw_sweep(table: pd.DataFrame, name: str) -> Figure:
-    """Each point's change in ACC: the average with its interval, and each dataset as a tick."""
-    swept = table.columns[2 : table.columns.get_loc("dataset")]
-    table = table[table["variant"] != "base"]
-    points = table.drop_duplicates("variant").set_index("variant")[swept]
-    places = pd.Series(range(len(points)), points.index)
-    figure = Figure((9, 1.8 + 0.45 * len(points)), layout="constrained")
-    panel = figure.subplots()
-    methods = table.groupby("method", sort=False)
-    for index, (method, rows) in enumerate(methods):
-        heights = rows["variant"].map(places) + 0.5 * (index + 0.5) / len(methods) - 0.25
-        mean, change, colour = rows["dataset"] == "average", rows["acc_difference"], f"C{index}"
-        panel.plot(change[~mean], heights[~mean], "|", color=colour, alpha=0.5)
-        reach = (rows["acc_high"] - change)[mean].fillna(0)
-        panel.errorbar(change[mean], heights[mean], xerr=reach, fmt="o", color=colour, label=method)
-    labels = [
-        "\n".join(f"{key} = {value}" for key, value in point.dropna().items())
-        for _, point in points.iterrows()
-    ]
-    panel.set_yticks(places, labels, parse_math=False)
-    panel.axvline(0, color="grey", linewidth=1)
-    panel.set(ylim=(len(points) - 0.5, -0.5), title=f"Sweep: {name}")
-    panel.set_xlabel("ACC less base's, in points\nDots: average, 95% interval. Ticks: datasets.")
-    figure.legend(loc="outside right upper")
     return figure
 
 

@@ -7,13 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from ceil.experiments.latex import escaped, table_float
 from ceil.text.words import split_words
-
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 def dataset_statistics(texts: Sequence[str], labels: Sequence[str | None]) -> dict[str, Any]:
@@ -89,55 +84,14 @@ def as_markdown(table: pd.DataFrame) -> str:
 
 
 def as_latex(table: pd.DataFrame) -> str:
-    """Two floats. They need the packages booktabs and graphicx."""
+    """Two floats."""
     floats = []
     for caption, groups, rows in _parts(table, r"\textbf{{{}}}"):
-        spans = [rf"\multicolumn{{2}}{{c}}{{{_escaped(group)}}}" for group in groups]
+        spans = [rf"\multicolumn{{2}}{{c}}{{{escaped(group)}}}" for group in groups]
         head = [["Method", *spans], ["", *["ACC", "NMI"] * len(groups)]]
-        body = [[_escaped(method), *cells] for method, *cells in rows]
-        floats.append(_float(caption, "l" + "rr" * len(groups), head, body))
+        body = [[escaped(method), *cells] for method, *cells in rows]
+        floats.append(table_float(caption, "l" + "rr" * len(groups), head, body))
     return "".join(floats)
-
-
-def sweep_as_latex(table: pd.DataFrame, name: str) -> str:
-    """A float with a row for each method and point: its ACC on each dataset, and against `base`."""
-    swept = list(table.columns[2 : list(table).index("dataset")])
-    datasets = [each for each in table["dataset"].unique() if each != "average"]
-    body = []
-    for (method, variant), rows in table.groupby(["method", "variant"], sort=False):
-        own = rows.set_index("dataset")
-        mean = own.loc["average"]
-        change = "base" if variant == "base" else f"${mean['acc_difference']:+.1f}$"
-        if variant != "base" and pd.notna(mean["acc_low"]):
-            change += rf" $\pm$ {mean['acc_high'] - mean['acc_difference']:.1f}"
-        values = ["" if pd.isna(value) else _escaped(value) for value in mean[swept]]
-        scores = [f"{score:.1f}" for score in own.loc[[*datasets, "average"], "acc"]]
-        body.append([_escaped(method), *values, *scores, change])
-    seeds = int(table["n_seeds"].max())
-    caption = (
-        f"The sweep {_escaped(name)}: ACC in percent, as means of {seeds} seed{'s' * (seeds > 1)}. "
-        "The last column is the average's difference from base"
-        + (r", with its paired 95\% interval." if seeds > 1 else ".")
-    )
-    head = ["Method", *map(_escaped, [*swept, *datasets]), "Average", "Difference"]
-    return _float(caption, "l" * (1 + len(swept)) + "r" * (len(datasets) + 2), [head], body)
-
-
-def _float(caption: str, columns: str, head: list[list[str]], body: list[list[str]]) -> str:
-    top, bottom = ([" & ".join(row) + r" \\" for row in rows] for rows in (head, body))
-    lines = [
-        r"\begin{table*}",
-        rf"\caption{{{caption}}}",
-        rf"\resizebox{{\textwidth}}{{!}}{{\begin{{tabular}}{{{columns}}}",
-        *(r"\toprule", *top, r"\midrule", *bottom, r"\bottomrule"),
-        r"\end{tabular}}",
-        r"\end{table*}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _escaped(text: object) -> str:
-    return str(text).translate(_LATEX)
 
 
 def _parts(table: pd.DataFrame, bold: str) -> Iterator[tuple[str, list[str], list[list[str]]]]:

@@ -1,13 +1,13 @@
 """The runs behind each table and figure."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import product
 from typing import Any
 
 from ceil.errors import CeilError
+from ceil.experiments.comparisons import COMPARISONS, SWEEPS, Comparison, check_variants
 from ceil.experiments.config import BASE
 from ceil.experiments.plan import Plan, Run
-from ceil.experiments.sweeps import Point
 from ceil.methods import DEFAULT_METHOD
 from ceil.validation import check_choice
 
@@ -25,15 +25,14 @@ _PAIRS = {
     "figure5": list(product(_ABLATED, [BASE, "rf", "ra"])),
     "figure6": list(product(_ABLATED, [BASE])),
 }
-SWEEPS = "sweeps/"
 _ANY_DATASET = {"table1", "table3"}
 
 
 def study_runs(plan: Plan, study: str) -> list[Run]:
-    """Every iteration that a table, a figure or `sweeps/{name}` rests on."""
+    """Every iteration that a table, a figure, a sweep or a comparison rests on."""
     runs = _runs(plan, study)
     divided = [run.dataset for run in runs if plan.config.catalog[run.dataset].divided]
-    if divided and study not in _ANY_DATASET and not study.startswith(SWEEPS):
+    if divided and study not in _ANY_DATASET and not study.startswith((SWEEPS, COMPARISONS)):
         raise CeilError(
             f"{study} needs each stage's files, and {divided[0]} is grouped or streamed. "
             "Leave it out of the datasets."
@@ -43,6 +42,7 @@ def study_runs(plan: Plan, study: str) -> list[Run]:
 
 def _runs(plan: Plan, study: str) -> list[Run]:
     if study == "table3":
+        check_variants(plan)
         return plan.runs()
     if study == "figure4":
         check_choice("figure4", plan.config.figure4, plan.config.catalog, "dataset")
@@ -59,36 +59,15 @@ def _runs(plan: Plan, study: str) -> list[Run]:
             )
         tests = [plan.config.catalog[name].test or name for name in names]
         return plan.runs([(DEFAULT_METHOD, BASE)], [*names, *tests])
-    if not study.startswith(SWEEPS):
+    if study in _PAIRS:
         return plan.runs(_PAIRS[study])
-    name = study.removeprefix(SWEEPS)
-    sweep = plan.variants.sweep(name)
-    pairs = list(product(sweep.methods, [BASE, *sweep.variants(name)]))
-    runs = plan.runs(pairs, sweep.datasets, sweep.seeds, sweep.iterations)
-    for run in runs:
-        plan.settings(run.dataset, run.variant)  # A bad point fails here, before any job.
+    runs = Comparison(plan, study).runs()
     plan.check_clusterers(runs)
-    points = [run for run in runs if run.variant != BASE]
-    if all(
-        plan.path("cluster", run) == plan.path("cluster", replace(run, variant=BASE))
-        for run in points
-    ):
-        raise CeilError(
-            f"{plan.variants.sweep_files[name]}: no point changes a setting that "
-            f"{', '.join(sweep.methods)} reads. Check the keys' stages and the values."
-        )
     return runs
 
 
-def sweep_points(plan: Plan, name: str) -> dict[str, Point]:
-    """Each point's values by its variant, and those that `base` has for the same keys."""
-    sweep = plan.variants.sweep(name)
-    points = sweep.variants(name)
-    base: Point = {}
-    for key in dict.fromkeys(key for point in points.values() for key in point):
-        values = [plan.base_value(each, key) for each in sweep.datasets or plan.config.datasets]
-        base[key] = values[0] if values.count(values[0]) == len(values) else "per dataset"
-    return {BASE: base} | points
+def sweep_points(plan: Plan, name: str) -> list[dict[str, Any]]:
+    return Comparison(plan, SWEEPS + name).describe_rows()
 
 
 def estimator_settings(plan: Plan, dataset: str) -> dict[str, Any]:

@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import yaml
 from annotated_types import MinLen
@@ -20,11 +20,26 @@ from ceil.validation import check_choice, parse
 
 #: Values by `stage.key`.
 Point = dict[str, Any]
+#: Between a method and its variant, and between a sweep's name and its point's. No name holds it.
+SEPARATOR = "@"
+
+
+class Row(NamedTuple):
+    method: str
+    variant: str = BASE
+
+    @classmethod
+    def named(cls, name: str) -> "Row":
+        return cls(*name.split(SEPARATOR, 1))
+
+    @property
+    def name(self) -> str:
+        return self.method if self.variant == BASE else SEPARATOR.join(self)
 
 
 @dataclass(frozen=True)
 class Sweep:
-    #: The methods to run.
+    #: The methods to run. With no points, any rows.
     methods: Annotated[list[str], MinLen(1)]
     #: Values for each `stage.key`. Every combination runs.
     grid: dict[str, Annotated[list[Any], MinLen(1)]] = field(default_factory=dict)
@@ -38,23 +53,25 @@ class Sweep:
     seeds: Annotated[list[Whole], MinLen(1)] | None = None
     #: The most classification updates; empty for the config's.
     iterations: Whole | None = None
+    #: The row that all are compared with; empty for each method's own `base`.
+    against: str | None = None
 
     def variants(self, name: str) -> dict[str, Point]:
         """Each point by its variant's name, which stays when other points come or go."""
         crossed = [dict(zip(self.grid, row, strict=True)) for row in product(*self.grid.values())]
         points = [listed | row for listed in self.points or [{}] for row in crossed]
-        return {f"{name}{SEPARATOR}{_digest(self.fixed | point)}": point for point in points}
+        return {
+            f"{name}{SEPARATOR}{_digest(self.fixed | point)}": point
+            for point in points
+            if point or self.fixed
+        }
 
     def overrides(self, point: Point) -> Overrides:
         nested: Overrides = {}
         for path, value in (self.fixed | point).items():
-            stage, _, key = path.partition(".")
-            nested.setdefault(stage, {})[key] = value
+            *outer, key = path.split(".")
+            reduce(lambda inner, part: inner.setdefault(part, {}), outer, nested)[key] = value
         return nested
-
-
-#: Between a sweep's name and its point's. No variant of a config can hold it.
-SEPARATOR = "@"
 
 
 def read_sweep(path: Path) -> Sweep:
@@ -63,13 +80,23 @@ def read_sweep(path: Path) -> Sweep:
     except yaml.YAMLError as error:
         raise CeilError(f"{path} is not valid YAML. {error}") from None
     if not isinstance(values, dict):
-        raise CeilError(f"{path} must hold `methods`, and a `grid` or `points`.")
+        raise CeilError(f"{path} must hold `methods`, and a `grid`, `points` or `against`.")
     sweep = parse(Sweep, values, f"{path}: ")
-    if not sweep.grid and not sweep.points:
-        raise CeilError(f"{path} varies nothing. Give a `grid` or `points`.")
-    for key in (key for keys in (sweep.grid, sweep.fixed, *sweep.points) for key in keys):
+    if not (sweep.grid or any(sweep.points) or sweep.against):
+        raise CeilError(f"{path} varies nothing. Give a `grid`, `points` or `against`.")
+    keys = [key for keys in (sweep.grid, sweep.fixed, *sweep.points) for key in keys]
+    for key in keys:
         if "." not in key:
             raise CeilError(f"{path}: write {key!r} as stage.key, as in filter.agreement.")
+        if inner := next((other for other in keys if other.startswith(f"{key}.")), None):
+            raise CeilError(f"{path}: {inner} is a part of {key}. Give its parts one by one.")
+        if key in sweep.grid and keys.count(key) > 1:
+            raise CeilError(f"{path}: the `grid` would override the other {key}. Give it once.")
+    if keys and (row := next((name for name in sweep.methods if SEPARATOR in name), None)):
+        raise CeilError(
+            f"{path}: points are laid over `base`, not over {row}. Name the method alone, and put "
+            "the variant's settings in `fixed`."
+        )
     return sweep
 
 
@@ -116,8 +143,6 @@ class Variants:
     def _sweep(self, name: str) -> Sweep:
         check_choice("sweeps", name, self.sweep_files, "sweep")
         sweep = read_sweep(path := self.sweep_files[name])
-        for method in sweep.methods:
-            check_choice(f"{path}: methods", method, self._config.known_methods(), "method")
         for dataset in sweep.datasets or []:
             check_choice(f"{path}: datasets", dataset, self._config.catalog, "dataset")
         return sweep
