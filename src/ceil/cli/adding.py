@@ -40,7 +40,7 @@ class Gathered:
 def gather(results: Results, request: Request, asked: CountBy) -> Gathered:
     run, old = results.run, results.source
     request, file, partners = read_later(request, run)
-    own, new = take_input(replace(request, show=(), id=None), file)
+    own, new = take_input(replace(request, show=(), id=None), file, list(partners.values()))
     added = _under_earlier_names(file, own, partners, results)
     both = UserTable(stacked(old.table, added.table), added.name)
     names = dict(zip(file.table.column_names, added.table.column_names, strict=True))
@@ -157,7 +157,10 @@ def _exports(
     days = {}
     if date and date in shared:
         days[date] = np.unique_inverse(_days(both, date, count_by.date_format).astype(int))[1]
-    texts = read_corpus(both, run.text).rows + 1
+    corpus = read_corpus(both, run.text)
+    # Another way of exporting may respell every text's spaces, quotes and line ends.
+    plain = corpus.rewritten([re.sub(r"\W+", "", text.casefold()) or text for text in corpus.texts])
+    texts = plain.rows + 1
     return Exports(both.table, len(results.corpus.rows), added.name, texts, run.text, shared, days)
 
 

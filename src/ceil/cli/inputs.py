@@ -24,7 +24,7 @@ from ceil.io import (
 )
 from ceil.io.arguments import as_matrix, class_names
 from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
-from ceil.io.cells import LIMITS, fold, past_limit
+from ceil.io.cells import LIMITS, past_limit
 from ceil.io.files import user_path
 from ceil.io.moves import make_whole
 from ceil.io.pairs import read_pairs
@@ -70,17 +70,12 @@ class Request:
         ]
 
 
-def read_input(
-    request: Request, usual: Sequence[str] = (), besides: Sequence[str] = ()
-) -> tuple[Request, UserTable, Corpus]:
+def read_input(request: Request, besides: Sequence[str] = ()) -> tuple[Request, UserTable, Corpus]:
     """The request with its columns as the file spells them, the user's table, and its texts.
 
-    The `usual` columns of texts serve where none is named and the file has them. Else the
-    obvious one does, `besides` those that have other uses.
+    Where no column of texts is named, the obvious one serves, `besides` those with other uses.
     """
-    source = read_aloud(request.file, replace(request.layout, wanted=request.text or usual))
-    if not request.text and set(map(fold, usual)) <= set(map(fold, source.table.column_names)):
-        request = replace(request, text=usual)
+    source = read_aloud(request.file, replace(request.layout, wanted=request.text))
     request, corpus = take_input(request, source, besides)
     return request, source, corpus
 

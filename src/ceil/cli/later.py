@@ -36,7 +36,7 @@ def read_to_predict(
     request, source, partners = read_later(request, run)
     if request.group_by and request.group_by == run.group_by:
         request = replace(request, group_by=partners.get(request.group_by, request.group_by))
-    request, corpus = take_input(request, source, asked.columns)
+    request, corpus = take_input(request, source, [*asked.columns, *partners.values()])
     for name in [*(() if asked.by else run.by), *([run.date] if asked.date is None else ())]:
         if name and name not in partners:
             say(f"Warning: {source.name} has no column {run.called(name)} to count by.")

@@ -59,6 +59,8 @@ class Run(BaseModel):
     #: The wording of those that a survey's header gives one.
     questions: dict[str, str] = {}
     text: list[str]
+    #: Whether cells such as #NAME? were fitted as texts, as they were up to format 2.
+    errors_are_texts: bool = False
     #: As `Request.id`.
     id: str | None = None
     labels: str | None
@@ -119,7 +121,8 @@ class Run(BaseModel):
     ) -> "Run":
         """After an update."""
         facts = {"added": [*self.added, Path(name).name], "digests": [*self.digests, digest]}
-        return self.model_copy(update=facts | {"columns": columns, "questions": questions})
+        table = {"columns": columns, "questions": questions, "errors_are_texts": False}
+        return self.model_copy(update=facts | table)
 
     def called(self, column: str) -> str:
         """For a message: its name may be another question's by now."""
@@ -194,8 +197,10 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
     """The contents of an earlier release's `run.json`, as today's format has them."""
     if stored["format"] == 1:
         stored["text"] = [stored["text"]]
-    if stored["format"] <= 2 and stored.get("report_columns"):
-        stored["report_columns"] = None  # It was the default, so nobody need have asked for it.
+    if stored["format"] <= 2:
+        stored["errors_are_texts"] = True
+        if stored.get("report_columns"):  # It was the default, so nobody need have asked for it.
+            stored["report_columns"] = None
     return stored | {"format": _FORMAT}
 
 
@@ -246,19 +251,6 @@ class Results:
         return quiet_class_names(with_answers(cells, answers, len(self.corpus.rows)))
 
 
-def check_replaceable(out: Path, *, updating: bool = False) -> None:
-    """Refuse to replace results that hold more than a new run would bring back."""
-    try:
-        run = Run.read(out)
-    except CeilError:
-        return
-    if run.edited or (run.added and not updating):
-        held = "edits that you have applied" if run.edited else f"the rows of {run.heading}"
-        raise CeilError(
-            f"{out} holds {held}, and new results would replace them. Choose another --out."
-        )
-
-
 def read_ungrouped_run(folder: Path) -> Run:
     run = Run.read(folder)
     if run.group_by is not None:
@@ -287,7 +279,8 @@ def read_rows(
     named = [*(max(a, b) for a, b, _ in run.pairs), *(row for row, _ in run.answers)]
     if max(named, default=0) > len(table):
         raise _damaged(folder / RUN)
-    source = UserTable(table.select(range(n_own)).rename_columns(run.columns), str(folder))
+    table = table.select(range(n_own)).rename_columns(run.columns)
+    source = UserTable(table, str(folder), errors_are_texts=run.errors_are_texts)
     corpus = read_corpus(source, run.text)
     if not codebook.encoder.spec:
         corpus = corpus.with_vectors(read_vectors(folder / VECTORS))
