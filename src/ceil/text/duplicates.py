@@ -4,7 +4,7 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ _RARE_NAME, _RARE_WORD = 0.3, 0.15
 # The words in a slot are names, and not what the texts are about, if they are this varied, this
 # short, and mostly unknown to the other texts.
 _MIN_NAMES, _MOST_NAME_WORDS = 20, 3
+# A few will do after these.
+_BEFORE_A_PLACE = frozenset(["from", "near", "aus", "depuis", "desde"])
 # A number that says what happened, or how good it was, is a word.
 _TELLING_NUMBER = re.compile(
     r"(?i:\b(error|status|fault|http|fehler|erreur|errore|erro|rated|rating|score)(?: code)?)"
@@ -55,7 +57,7 @@ def near_duplicates(texts: Sequence[str]) -> np.ndarray:
     for (template, _), filled in templates.items():
         n_texts = sum(len(each.indices) for each in filled)
         if n_texts >= _MIN_TEXTS and _is_machine_made(template.split(), n_texts, counts):
-            for indices in _floods(filled, counts):
+            for indices in _floods(template.split(), filled, counts):
                 first[indices] = min(indices)
     return first
 
@@ -94,17 +96,19 @@ def _template(
     return " ".join(template), values
 
 
-def _floods(filled: list[_Filled], counts: Counter[str]) -> list[list[int]]:
+def _floods(template: list[str], filled: list[_Filled], counts: Counter[str]) -> list[list[int]]:
     """One template's texts, parted by the slots that may say what they are about."""
-    slots = range(len(filled[0].values))
-    telling = [slot for slot in slots if not _holds_names(filled, slot, counts)]
+    leads = [before for before, word in pairwise(["", *template]) if word == NUMBER]
+    telling = [
+        slot for slot, lead in enumerate(leads) if not _holds_names(filled, slot, lead, counts)
+    ]
     floods = defaultdict(list)
     for values, indices in filled:
         floods[tuple(values[slot] for slot in telling)] += indices
     return [indices for indices in floods.values() if len(indices) >= _MIN_TEXTS]
 
 
-def _holds_names(filled: list[_Filled], slot: int, counts: Counter[str]) -> bool:
+def _holds_names(filled: list[_Filled], slot: int, lead: str, counts: Counter[str]) -> bool:
     here: Counter[str] = Counter()
     for values, indices in filled:
         here.update(list({word for value in values for word in value}) * len(indices))
@@ -118,7 +122,10 @@ def _holds_names(filled: list[_Filled], slot: int, counts: Counter[str]) -> bool
     known = sum(
         counts[word] > here[word] or (word.istitle() and word.lower() in counts) for word in words
     )
-    return len(names) >= _MIN_NAMES and 10 * long <= len(names) and 4 * known <= len(words)
+    places = lead in _BEFORE_A_PLACE and all(is_capital(name[0]) for name in names)
+    return (
+        (places or len(names) >= _MIN_NAMES) and 10 * long <= len(names) and 4 * known <= len(words)
+    )
 
 
 def _is_name(word: str) -> bool:
