@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import zlib
 from importlib.resources import files
 
 import pytest
@@ -143,9 +144,24 @@ def test_a_stored_cleaner_cleans_new_texts_alike_and_holds_no_wording():
     assert loaded.clean(["@shop it never came Best wishes from Ada Example"]) == ["it never came"]
 
 
+def test_a_code_that_recurs_stays_where_ids_go():
+    codes = ["ORA-01031", "ORA-00942"] * 10
+    texts = [f"{code} {text}" for code, text in zip(codes, TEXTS, strict=False)]
+    given = [f"{text} INC{row + 40000}" for row, text in enumerate(texts)] + TEXTS[20:99]
+    loaded = Cleaner.from_dict(Cleaner.learn(given).to_dict())
+    assert loaded.clean(given) == texts + TEXTS[20:99]
+
+
+def test_a_cleaner_of_version_1_removes_what_it_did():
+    keys = [zlib.crc32(b"i want to close my account")]
+    stored = {"version": 1, "keys": keys, "trigrams": [], "covers": [], "codes": ["ids"]}
+    cleaner = Cleaner.from_dict(stored | {"summary": ""})
+    assert cleaner.clean(["ORA-01031 again. I want to close my account."]) == ["again."]
+
+
 def test_rules_of_a_later_version_are_refused():
-    with pytest.raises(CeilError, match="version 2 of the rules"):
-        Cleaner.from_dict(Cleaner().to_dict() | {"version": 2})
+    with pytest.raises(CeilError, match="version 3 of the rules"):
+        Cleaner.from_dict(Cleaner().to_dict() | {"version": 3})
 
 
 def test_order_and_repeats_play_no_part():

@@ -18,13 +18,15 @@ from ceil.text.segments import digest
 from ceil.text.tokens import TOKEN, is_capital, is_word, masked
 
 # A stored model must clean as it did, so a change to how rules apply needs a new version.
-_VERSION = 1
+_VERSION = 2
 _SAMPLE = 1000
 # Boilerplate is learned from texts cut to this length, at their middle.
 _CHARACTERS = 2000
 # A cover note is on this many texts, and on this share of those that quote.
 _MIN_COVERS, _MIN_COVER_SHARE = 4, 0.03
 _MIN_CODE_SHARE = 0.01
+# An id with letters that this many texts have names a fault or a product, not one case.
+_MIN_CODE_TEXTS = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Cleaner:
     covers: frozenset[int] = frozenset()
     #: The kinds of `markup.CODES` that are removed.
     codes: tuple[str, ...] = ()
+    #: Hashes of those that recur, and so stay as words: "ORA-01031".
+    code_words: frozenset[int] = frozenset()
     #: Which kinds were removed from how many of the texts that it learned from, or "".
     summary: str = ""
     #: The results for those texts, which a fit asks for next. Never stored.
@@ -51,7 +55,8 @@ class Cleaner:
         plain = [markup.without_markup(text) or text for text in sample]
         cleaner = cls(covers=_covers(plain), codes=_codes(plain))
         own = [markup.without_signature(cleaner._without_quotes(text)) for text in plain]
-        cleaner = replace(cleaner, boilerplate=Boilerplate.learn([_ends(text) for text in own]))
+        boilerplate = Boilerplate.learn([_ends(text) for text in own])
+        cleaner = replace(cleaner, boilerplate=boilerplate, code_words=_code_words(own))
         results = {text: cleaner._clean(text) for text in distinct}
         counts = Counter(kind for _, passages in results.values() for kind in dict(passages))
         return replace(cleaner, summary=_summary(counts, len(distinct)), _results=results)
@@ -70,25 +75,34 @@ class Cleaner:
             "trigrams": sorted(self.boilerplate.trigrams),
             "covers": sorted(self.covers),
             "codes": list(self.codes),
+            "code_words": sorted(self.code_words),
             "summary": self.summary,
         }
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Cleaner":
-        if stored["version"] != _VERSION:
+        if stored["version"] > _VERSION:
             raise CeilError(
                 f"The model cleans texts by version {stored['version']} of the rules, "
                 f"but this ceil has version {_VERSION}. Upgrade ceil."
             )
         boilerplate = Boilerplate(frozenset(stored["keys"]), frozenset(stored["trigrams"]))
         return cls(
-            boilerplate, frozenset(stored["covers"]), tuple(stored["codes"]), stored["summary"]
+            boilerplate,
+            frozenset(stored["covers"]),
+            tuple(stored["codes"]),
+            frozenset(stored.get("code_words", ())),  # Version 1 has none.
+            stored["summary"],
         )
 
     def _clean(self, text: str) -> tuple[str, tuple[Passage, ...]]:
         if known := self._results.get(text):
             return known
-        without_references = partial(markup.without_references, codes=self.codes)
+        without_references = partial(
+            markup.without_references,
+            codes=self.codes,
+            is_word=lambda code: digest(code) in self.code_words,
+        )
         steps: list[tuple[str, Callable[[str], str], Callable[[str, str], list[str]]]] = [
             ("markup", markup.without_markup, lambda *_: []),
             ("quoted messages", self._without_quotes, lines_lost),
@@ -118,6 +132,12 @@ def _codes(texts: list[str]) -> tuple[str, ...]:
         for kind, code in markup.CODES.items()
         if sum(bool(code.search(text)) for text in texts) > least
     )
+
+
+def _code_words(texts: list[str]) -> frozenset[int]:
+    counts = Counter(code for text in texts for code in set(markup.CODES["ids"].findall(text)))
+    recurring = (code for code, count in counts.items() if count >= _MIN_CODE_TEXTS)
+    return frozenset(digest(code) for code in recurring if any(map(str.isalpha, code)))
 
 
 def _covers(texts: list[str]) -> frozenset[int]:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from ceil.text.tokens import LINK
@@ -124,11 +124,11 @@ def without_signature(text: str) -> str:
     return _SIGNATURE.split(text, maxsplit=1)[0].strip()
 
 
-def without_references(text: str, codes: Iterable[str]) -> str:
-    """Without links, e-mail addresses and these kinds of `CODES`."""
+def without_references(text: str, codes: Iterable[str], is_word: Callable[[str], bool]) -> str:
+    """Without links, e-mail addresses and these kinds of `CODES`, but for any that `is_word`."""
     if not _ANY_REFERENCE.search(text):
         return text
     rest = _ADDRESS.sub("", text)
     for kind in codes:
-        rest = CODES[kind].sub("", rest)
+        rest = CODES[kind].sub(lambda code: code[0] if is_word(code[0]) else "", rest)
     return text if rest == text else _LEFT_EMPTY.sub("", rest).strip(":,-| \n")
