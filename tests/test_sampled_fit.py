@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tiny
+from words import Words
 
 from ceil import CEIL, CeilWarning
 from ceil.encoding import embed
@@ -47,6 +48,14 @@ def test_clusters_are_numbered_by_all_rows_in_every_part_of_the_model(make, subj
     assert {texts[row] for row in model.typical_[0]} <= set(own)
     assert set(nouns.split()) & set(" ".join(model.keywords_[0]).split())
     assert model.predict([f"my {nouns}"]).tolist() == [0]
+
+
+def test_a_flood_outside_the_sample_gets_its_own_cluster():
+    floods = (f"website down {word}" for word in ("again", "today", "now", "still", "here"))
+    flood = next(text for text in floods if text not in Corpus.of([*SAMPLE, text]).texts[:36])
+    model = CEIL(4, model=Words(), settings={"scale": {"sample": len(SAMPLE)}})
+    labels = model.fit_predict([*tiny.TEXTS, *[flood] * 100])
+    assert np.bincount(labels).tolist() == [100, 20, 20, 20]
 
 
 def test_labels_and_pairs_outside_the_sample_hold(make):

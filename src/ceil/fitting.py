@@ -38,6 +38,8 @@ from ceil.text.non_answers import non_answers
 #: Texts are codes where the first share of them seems to say nothing, or the second has no word.
 _MOST_NON_ANSWERS, _MOST_WORDLESS = 0.9, 0.5
 _WORD = re.compile(r"[^\W\d_]{2}")
+#: A text with so many rows, and this share of all, is in every sample: it may be a whole subject.
+_FLOOD_ROWS, _FLOOD_SHARE = 20, 0.001
 _LISTED = 10
 
 
@@ -189,7 +191,7 @@ def _choose_texts(
     """The text that stands in for each, as one does for its near-duplicates; those to fit on; and
     whether non-answers are left out of them.
 
-    The first will do for a sample, as their order is random. Every constrained text is in it.
+    The first will do for a sample, as their order is random. Floods and constrained texts join it.
     """
 
     def n_free(texts: np.ndarray) -> int:
@@ -212,7 +214,9 @@ def _choose_texts(
         if n_free(distinct := usable[firsts[usable] == usable]) >= least:
             stand_ins, usable = firsts, distinct
     sample = usable[: sample_size(len(usable), recipe.n_clusters, scale)]
-    sample = np.union1d(sample, np.flatnonzero(bound))
+    n_rows = np.bincount(stand_ins, corpus.counts, len(own))[usable]
+    floods = usable[n_rows >= max(_FLOOD_ROWS, _FLOOD_SHARE * len(corpus.rows))]
+    sample = np.unique(np.concatenate([sample, floods, np.flatnonzero(bound)]))
     if guidance and len(sample) > 2 * scale.sample:
         warnings.warn(
             "Every text with a label or a pair is fitted on, so the sample is "

@@ -162,9 +162,9 @@ def test_an_interrupted_run_leaves_earlier_results_whole(cluster, tmp_path, monk
     assert contents(tmp_path / "out") == before
 
 
-def test_predict_keeps_the_ids_and_flags_strays(cluster):
+def test_predict_keeps_the_ids_and_flags_non_answers(cluster):
     cluster()
-    write_rows("new.csv", [*ROWS[::-1], ("my invoice refund charge is lost", ""), ("9 8 7 6", "")])
+    write_rows("new.csv", [*ROWS[::-1], ("my invoice refund charge is lost", ""), ("n/a", "")])
     assert "1 row with no answer" in ceil("predict", "out/model", "new.csv", "--out", "new").stdout
     old, new = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("out", "new"))
     assert new["cluster"][:61].tolist() == [*old["cluster"][::-1], old["cluster"][0]]
@@ -240,6 +240,12 @@ def test_evaluate_scores_the_rows_that_have_both(tmp_path):
     assert (
         "both name" in ceil("evaluate", tmp_path / "in.csv", "--labels", "Cluster", status=1).stderr
     )
+
+
+def test_evaluate_holds_a_text_that_was_taken_for_no_answer_against_the_run(tmp_path):
+    rows = zip("aabbb", [0, 0, 1, -1, -1], [False, False, False, True, False], strict=True)
+    write_rows(tmp_path / "in.csv", rows, ["truth", "cluster", "outlier"])
+    assert "ACC     75.0" in ceil("evaluate", tmp_path / "in.csv", "--labels", "truth").stdout
 
 
 def test_a_cache_that_cannot_be_written_is_only_a_warning(cluster, monkeypatch):

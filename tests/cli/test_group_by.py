@@ -152,6 +152,8 @@ def test_spellings_of_a_value_are_one_group(ceil):
     grouped(ceil)
     sizes = pd.read_csv("out/clusters.csv").groupby("group")["size"].sum()
     assert sizes.to_dict() == {"Email": 48, "Web": 12}
+    shares = pd.read_csv("out/clusters.csv").groupby("group")["share"].sum()
+    assert shares.tolist() == pytest.approx([1, 1], abs=1e-5)
     write_rows("new.csv", [(tiny.TEXTS[0], "eMail\u200e")], ["text", "shop"])
     ceil("predict", "out/model", "new.csv", "--out", "new")
     first, new = (

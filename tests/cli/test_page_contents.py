@@ -10,13 +10,13 @@ import pytest
 import tiny
 from command import ceil
 
-FOOTER = "Sent from my iPhone"
+FOOTER = "Ada of Accounts"
 
 
 @pytest.fixture
 def cluster(tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    texts = [f"{text}\n\n{FOOTER}" if row < 24 else text for row, text in enumerate(tiny.TEXTS)]
+    texts = [f"{text}\n-- \n{FOOTER}" if row < 24 else text for row, text in enumerate(tiny.TEXTS)]
     rows = pd.DataFrame({"text": texts, "channel": "chat", "ticket": "T-77", "salary": "EUR 900"})
     rows = rows.assign(email="ada@example.com", created="2024-03-04 17:45")
     rows.to_excel("in.xlsx", index=False, engine="openpyxl")

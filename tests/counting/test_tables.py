@@ -100,6 +100,7 @@ def test_a_flood_of_copies_is_counted_and_its_verdict_says_so():
     assert trends["trend"][0] == "rose through copies"
     assert set(trends["trend"][1:]) == {"fell through copies"}
     assert breakdown["verdict"][[0, 30]].tolist() == ["low through copies", "high through copies"]
+    assert breakdown["verdict"][[1, 31]].tolist() == ["usual", "low through copies"]
     assert trends["copies"][0]
     assert breakdown.loc[30, ["count", "copies"]].tolist() == [2033, True]
     assert distinct.trends(periods(days))["trend"][0] == "rising"

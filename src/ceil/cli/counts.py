@@ -110,7 +110,8 @@ def print_findings(counts: Counts) -> None:
             _print_list(f"By {printable(column)}", lines, BREAKDOWN)
             if not lines:
                 print(f"No cluster's share clearly differs by {printable(column)}.\n")
-        _print_floods(breakdown[breakdown["verdict"] == "usual"], BREAKDOWN)
+        told = breakdown["cluster"][breakdown["verdict"] != "usual"]
+        _print_floods(breakdown[~breakdown["cluster"].isin(told)], BREAKDOWN)
 
 
 def _largest_first(table: pd.DataFrame, column: str) -> pd.DataFrame:

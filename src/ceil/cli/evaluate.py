@@ -24,8 +24,14 @@ def evaluate_file(file: Path, labels: str, clusters: str, layout: Layout) -> Non
         if run.labels and own.get(find_column(source, labels)) == run.labels:
             say("Warning: these labels steered the run, so the scores say nothing of its accuracy.")
     classes = class_names(label_cells(source, labels))
-    rows = zip(classes, column_texts(source, clusters), strict=True)
-    pairs = [(label, cluster) for label, cluster in rows if label and cluster not in {None, "-1"}]
+    # To leave out the texts that ceil itself gave no cluster would hide its mistakes.
+    has_flags = "outlier" in source.table.column_names
+    flags = column_texts(source, "outlier") if has_flags else [None] * len(classes)
+    pairs = [
+        (label, cluster or "-1")
+        for label, cluster, flag in zip(classes, column_texts(source, clusters), flags, strict=True)
+        if label and (cluster not in {None, "-1"} or (flag or "").lower() == "true")
+    ]
     if not pairs:
         raise CeilError(
             f"No row of {source.name} has both a label in {labels!r} and a cluster in "

@@ -164,10 +164,7 @@ def _cluster_table(
         name: [own[rank] if rank < len(own) else None for own in texts]
         for rank, name in enumerate(_TYPICAL)
     }
-    count = summary["count"]
-    # The share is of all rows here, under --group-by too.
-    table = summary.assign(size=count, share=count / max(count.sum(), 1), **typical)
-    return _rounded(table.filter(CLUSTER_COLUMNS))
+    return _rounded(summary.assign(size=summary["count"], **typical).filter(CLUSTER_COLUMNS))
 
 
 def say_what_was_removed(codebook: Codebook | GroupedCodebook, corpus: Corpus, out: Path) -> None:

@@ -136,16 +136,19 @@ class Tally:
         if not segments.combinations:
             weight[:, (every.total > 0).sum(0) <= 2] = 1
         weight = weight.clip(min=np.finfo(float).eps) / (n_columns * every.count.shape[1])
-        tested = self._test(compare, every, rows, _first_of_floods(copies, flood), weight)
+        once = compare(self, rows[_first_of_floods(copies, flood)])
+        tested = self._test(compare, rows, every, once, weight)
+        # A flood of another cluster in another value dilutes the rest, but lifts nothing here.
+        by_copies = tested.made_by_copies & ((every.sign < 0) | (every.count > once.count))
         shares = share(every.count, every.total)
         overall = share(every.count + every.other, every.total + every.rest)
-        side = every.sign * (tested.found | tested.made_by_copies)
+        side = every.sign * (tested.found | by_copies)
         cells = {
             "count": every.count,
             "share": shares,
             "overall_share": overall,
             "difference": shares - overall,
-            "verdict": _VERDICTS[tested.made_by_copies.astype(int), side],
+            "verdict": _VERDICTS[by_copies.astype(int), side],
             "p_value": tested.p_values,
             "copies": tested.needs_copies,
             "outliers": compare(self, self._outliers).count,
@@ -180,7 +183,8 @@ class Tally:
         every = compare(self, rows)
         n_clusters = every.count.shape[1]
         weight = np.bincount(by_cut, list(_CUTS.values()))[:, None] / n_clusters
-        tested = self._test(compare, every, rows, _first_of_floods(copies, flood), weight)
+        once = compare(self, rows[_first_of_floods(copies, flood)])
+        tested = self._test(compare, rows, every, once, weight)
         recent = np.maximum(np.arange(len(starts)), by_cut[list(_CUTS).index(_RECENT)])
         lasts = every.sign == every.sign[recent]
         found, flooded = tested.found & lasts, tested.made_by_copies
@@ -214,12 +218,12 @@ class Tally:
     def _test(
         self,
         compare: Callable[["Tally", np.ndarray], Comparison],
-        every: Comparison,
         rows: np.ndarray,
-        counted_once: np.ndarray,
+        every: Comparison,
+        once: Comparison,
         weight: np.ndarray,
     ) -> Findings:
-        """`every` compares these `rows`, of which some stay where a flood is `counted_once`."""
+        """`every` is what `compare` gives for these `rows`, and `once` with floods counted once."""
         plain = every.p_values(weight)
         if self.blind_labels is not None:
             blind = compare(replace(self, labels=self.blind_labels), rows)
@@ -227,7 +231,7 @@ class Tally:
         if self.search_p is not None:
             least = pd.Series(self.search_p[rows]).groupby(self.labels[rows]).max()
             plain = np.maximum(plain, least.reindex(self.codebook.live, fill_value=0).to_numpy())
-        return Findings.of(plain, every, compare(self, rows[counted_once]), weight)
+        return Findings.of(plain, every, once, weight)
 
     @property
     def _placed(self) -> np.ndarray:
