@@ -66,9 +66,10 @@ class Workshop:
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    def pending(self, **overrides):
+    def pending(self, *arguments, **overrides):
         """How many jobs of each rule a run would start."""
-        counts = dict(re.findall(r"^(\w+) +(\d+)$", self.run("-n", **overrides), re.MULTILINE))
+        planned = self.run("-n", *arguments, **overrides)
+        counts = dict(re.findall(r"^(\w+) +(\d+)$", planned, re.MULTILINE))
         return {rule: int(n) for rule, n in counts.items() if rule not in {"total", "all"}}
 
     def table(self, path):

@@ -49,7 +49,9 @@ def test_it_has_a_row_with_the_loop_and_one_without(built, tiny_model):
 def test_a_sweep_varies_its_parameters(built):
     variant = pd.read_csv(built.folder / "results/sweeps/link.csv")["variant"].max()
     assert "WARD & single & " in (built.folder / "results/sweeps/link.tex").read_text()
-    vectors = built.table("runs/tiny/WARD/base/seed0/iter0/embeddings.parquet")["vector"].tolist()
+    log = (built.folder / "results/logs/runs/tiny/WARD/base/seed0/iter0/cluster.log").read_text()
+    (frozen,) = (p for p in built.folder.glob("results/frozen/*/*/v*") if p.parent.name in log)
+    vectors = pd.read_parquet(frozen)["vector"].tolist()
     for name, linkage in {"base": "ward", variant: "single"}.items():
         expected = AgglomerativeClustering(5, linkage=linkage).fit_predict(vectors)
         found = labels_in(built, f"WARD/{name}/seed0/iter0")["cluster"]

@@ -27,14 +27,15 @@ def test_files_have_the_documented_columns(built):
     columns = {
         "data/tiny/texts": "id text",
         "data/tiny/truth": "id label",
-        f"{first}/embeddings": "id vector",
-        f"{first}/clusters": "id cluster confidence vector",
+        f"{LAST}/embeddings": "id vector",
+        f"{first}/clusters": "id cluster confidence",
+        f"{first}/vectors": "id vector",
         "runs/tiny/KMEANS/base/seed0/iter0/clusters": "id cluster confidence",
         f"{first}/filtered": "id cluster kept",
         f"{first}/aggregated": "id cluster",
         f"{first}/verbalizer": "cluster rank word token_ids weight",
         "scores": "dataset method variant seed iteration acc nmi ari purity n_clusters "
-        "accepted seconds",
+        "accepted seconds ami",
     }
     assert {name: " ".join(built.table(f"{name}.parquet")) for name in columns} == columns
     scores = built.table("scores.parquet")
@@ -73,11 +74,11 @@ def test_clusters_are_made_without_the_truth(built):
 
 
 @pytest.mark.parametrize(("method", "frozen"), [("GMM_CEIL", True), ("CDCC_CEIL", False)])
-def test_a_filter_is_sent_the_encodings_only_for_frozen_voters(built, method, frozen):
+def test_a_filter_is_sent_the_neighbours_only_for_frozen_voters(built, method, frozen):
     target = f"results/runs/tiny/{method}/base/seed0/iter0/filtered.parquet"
     planned = built.run("-n", "--forceall", "--", target, methods=[method])
     (inputs,) = re.findall(r"rule filter:\n +input: (.*)", planned)
-    assert ("results/encoded/" in inputs) == frozen
+    assert ("/neighbours-10-" in inputs) == frozen
 
 
 def test_the_estimator_gives_the_workflows_labels(built, tiny_model):
@@ -147,6 +148,40 @@ def test_the_grid_script_has_the_workflows_scores_and_skips_what_is_done(
     np.testing.assert_allclose(found[["acc", "nmi"]], 100 * expected[["acc", "nmi"]], atol=0.01)
 
 
+@pytest.mark.slow
+def test_shared_work_gives_the_scores_of_rows_that_run_alone(tiny_model, tmp_path):
+    methods = ["STCC", "HAC_SD", "HAC_SD_IC", "CDCC", "CDCC_CEIL", "GMM_CEIL"]
+    workshop = Workshop(tmp_path, tiny_model, methods=methods)
+    jobs = workshop.pending()
+    assert [jobs[rule] for rule in ("word_vectors", "frozen_vectors", "cluster")] == [1, 2, 4]
+    workshop.run()
+    command = [sys.executable, ROOT / "benchmarks/grid.py", "grid.csv"]
+    subprocess.run([*command, "--configfile", "config.yaml"], cwd=tmp_path, check=True)
+    found, expected = pd.read_csv(tmp_path / "grid.csv"), workshop.table("scores.parquet")
+    assert found["method"].tolist() == expected["method"].tolist()
+    np.testing.assert_allclose(found[["acc", "nmi"]], 100 * expected[["acc", "nmi"]], atol=0.01)
+
+
+@pytest.mark.slow
+def test_a_run_over_many_datasets_keeps_only_the_weights_to_go_on_from(tiny_model, tmp_path):
+    entry = {"path": "tiny.csv", "text": "text", "label": "label", "k": 5}
+    config = {"catalog": dict.fromkeys("abc", entry), "datasets": list("abc"), "iterations": 3}
+    workshop = Workshop(tmp_path, tiny_model, methods=["CDCC_CEIL"], **config)
+    workshop.run()
+    assert not list(tmp_path.glob("results/encoded/*/*"))
+    run = tmp_path / "results/runs/a/CDCC_CEIL/base/seed0"
+    large = [*run.glob("*/*.safetensors"), *run.glob("*/vectors.*"), *run.glob("*/embeddings.*")]
+    assert sorted(str(path.relative_to(run)) for path in large) == [
+        "iter0/cluster.safetensors",
+        "iter2/classify.safetensors",
+        "iter3/cluster.safetensors",
+    ]
+    assert workshop.pending() == {}
+    # The last iteration's vectors are made again, and no earlier iteration's.
+    jobs = workshop.pending(iterations=4)
+    assert [jobs[rule] for rule in ("encode", "cluster", "classify", "evaluate")] == [3, 6, 3, 3]
+
+
 def test_a_second_run_does_nothing(built):
     assert "Nothing to be done" in built.run()
 
@@ -161,11 +196,13 @@ FROM_VERBALIZE = dict.fromkeys(list(ONE_ITERATION)[2:], 1)
     ("overrides", "jobs"),
     [
         ({"iterations": 2}, ONE_ITERATION | TABLES),
-        ({"seeds": [0, 1]}, ONE_ITERATION | {"embed": 3, "cluster": 3, "evaluate": 3} | TABLES),
+        ({"seeds": [0, 1]}, ONE_ITERATION | {"cluster": 3, "evaluate": 3} | TABLES),
         ({"verbalize": {"n_words": 2}}, FROM_VERBALIZE | TABLES),
         ({"variants": {"few": {"verbalize": {"n_words": 2}}}}, FROM_VERBALIZE | TABLES),
         ({"kmeans": {"restarts": 2}}, {"cluster": 1, "evaluate": 1} | TABLES),
         ({"gmm": {"restarts": 2}}, RECORD),
+        ({"filter": {"beta": 0.1}}, RECORD),
+        ({"methods": ["KMEANS", "CDCC_CEIL", "BOW"]}, {"baseline": 1, "evaluate": 1} | TABLES),
         (
             {"catalog": {"tiny": {"path": "tiny.csv", "text": "text", "label": "LABEL", "k": 5}}},
             {"read_truth": 1, "evaluate": 3} | TABLES,
@@ -179,11 +216,13 @@ def test_a_changed_config_reruns_only_what_depends_on_it(built, overrides, jobs)
 @pytest.mark.parametrize(
     ("file", "addition", "jobs"),
     [
-        ("train/verbalize.py", "EDITED = True", FROM_VERBALIZE | TABLES),
-        ("train/verbalize.py", "# A comment.", {}),
-        ("cluster/gmm.py", "EDITED = True", {}),
+        ("src/ceil/train/verbalize.py", "EDITED = True", FROM_VERBALIZE | TABLES),
+        ("src/ceil/train/verbalize.py", "# A comment.", {}),
+        ("workflow/scripts/cluster.py", "# A comment.", {}),
+        ("src/ceil/cluster/gmm.py", "EDITED = True", {}),
+        ("src/ceil/cluster/graph/partition.py", "EDITED = True", {}),
         (
-            "train/cdcc.py",
+            "src/ceil/train/cdcc.py",
             "EDITED = True",
             ONE_ITERATION | {"cluster": 2, "evaluate": 2} | TABLES,
         ),
@@ -193,7 +232,7 @@ def test_changed_code_reruns_only_what_depends_on_it(
     built, tmp_path, monkeypatch, file, addition, jobs
 ):
     copy_checkout(tmp_path, "src")
-    with (tmp_path / "src/ceil" / file).open("a") as source:
+    with (tmp_path / file).open("a") as source:
         print(addition, file=source)
     monkeypatch.setattr(built, "root", tmp_path)
     assert built.pending() == jobs
@@ -207,7 +246,7 @@ def test_only_jobs_that_run_the_encoder_ask_for_a_gpu(built, gpus, expected):
     jobs = re.findall(
         r"rule (\w+):\n(?: .*\n)*? +resources: (.*)", built.run("-n", "-F", gpus=gpus)
     )
-    assert len(jobs) > 15
+    assert len(jobs) > 14
     assert sorted(rule for rule, resources in jobs if ", gpu=" in resources) == expected
 
 
