@@ -102,7 +102,9 @@ def test_another_project_imports_the_workflow_between_rules_of_its_own(tiny_mode
 
     for rows in (41, 31):
         run(rows)
-        clusters = pd.read_parquet(tmp_path / "grid/runs/tiny/KMEANS/base/seed0/iter0/clusters.parquet")
+        clusters = pd.read_parquet(
+            tmp_path / "grid/runs/tiny/KMEANS/base/seed0/iter0/clusters.parquet"
+        )
         assert len(clusters) == rows - 1
         assert (tmp_path / "best.csv").read_text() == (tmp_path / "grid/table3.csv").read_text()
     assert "Nothing to be done" in run(31)
