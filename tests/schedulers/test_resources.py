@@ -1,8 +1,8 @@
 """What jobs ask a cluster for, by a dry run."""
 
 import logging
-import os
 import re
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
@@ -15,23 +15,28 @@ RULES = dict(re.findall(r"(?m)^(?:rule|checkpoint) (\w+):\n((?: .*\n)+)", SOURCE
 
 
 @pytest.fixture(scope="module")
-def jobs(tiny_model, tmp_path_factory):
-    """Each job's dataset, rule and resources. The texts take 1 MB in `one` and 3 MB in `three`."""
-    entry = {"path": "tiny.csv", "text": "text", "k": 5}
+def planned(tiny_model, tmp_path_factory):
+    """A dry run of the SLURM profile, for 1,000 texts in `one` and 3,000 in `three`."""
+    folder, sizes = tmp_path_factory.mktemp("asking"), {"one": 1000, "three": 3000}
+    for name, count in sizes.items():
+        (folder / f"{name}.csv").write_text(("x" * 49 + "\n") * count)
     workshop = Workshop(
-        tmp_path_factory.mktemp("asking"),
+        folder,
         tiny_model,
-        catalog={"one": entry, "three": entry},
-        datasets=["one", "three"],
-        gpus=1,
+        catalog={name: {"path": f"{name}.csv", "k": 5} for name in sizes},
+        datasets=list(sizes),
+        methods=["BOW", "KMEANS", "CDCC_CEIL"],
+        seeds=[0, 1],
     )
-    for name, megabytes in (("one", 1), ("three", 3)):
-        (texts := workshop.folder / f"results/data/{name}/texts.parquet").parent.mkdir(parents=True)
-        texts.touch()
-        os.truncate(texts, megabytes << 20)
+    return workshop.run("-n", "--profile", ROOT / "profiles/slurm")
+
+
+@pytest.fixture(scope="module")
+def jobs(planned):
+    """Each step's dataset, rule and resources."""
     found = re.findall(
         r"rule (\w+):\n(?: .*\n)*? +wildcards: dataset=(\w+).*\n(?: .*\n)*? +resources: (.*)",
-        workshop.run("-n"),
+        planned,
     )
     return [
         (dataset, rule, {key: int(n) for key, n in re.findall(r"(\w+)=(\d+)(?:,|$)", asked)})
@@ -39,9 +44,21 @@ def jobs(tiny_model, tmp_path_factory):
     ]
 
 
+def test_a_dry_run_shows_what_every_job_asks_for(planned, jobs):
+    assert "TBD" not in planned
+    assert all(asked["mem_mb"] and asked["runtime"] for _, _, asked in jobs)
+    with_gpu = {rule for _, rule, asked in jobs if "gpu" in asked}
+    assert with_gpu == {"encode", "embed", "cluster", "classify"}
+
+
+def test_a_run_is_one_job_and_the_short_rows_go_in_a_pack(planned):
+    groups = Counter(re.findall(r"Group job (\w+)", planned))
+    assert groups == {"read": 1, "encode": 2, "run": 4, "light": 1}
+
+
 def test_disk_follows_the_texts(jobs):
     disks = {dataset: asked["disk_mb"] for dataset, rule, asked in jobs if rule == "encode"}
-    assert disks == {"one": 4000 + 2 + 2000, "three": 4000 + 6 + 6000}
+    assert disks == {"one": 4110, "three": 4330}
 
 
 def test_every_rule_with_encodings_asks_for_room():

@@ -17,8 +17,7 @@ pytestmark = [
         reason="Needs root and SLURM: see tests/schedulers/with_slurm.sh.",
     ),
 ]
-#: Embedding alone is iteration 0's, which only reads the frozen vectors.
-ENCODER = re.compile(r"rule_(encode|tune_classify_embed|cluster_wildcards_example_CDCC)")
+ENCODER = re.compile(r"rule_(encode|run)_")
 DEMO = [
     *(sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"),
     *("--configfile", ROOT / "config/presets/demo.yaml"),
@@ -50,6 +49,6 @@ def test_the_table_equals_the_local_one_and_only_encoder_jobs_ask_for_a_gpu(tmp_
     lines = (tmp_path / "jobs.txt").read_text().splitlines()
     assert all("JobState=COMPLETED" in line for line in lines)
     jobs = [(re.search(r"Comment=(\S+)", line)[1], "gres:gpu" in line) for line in lines]
-    assert any(name.startswith("rule_supervise_aggregate_filter_verbalize") for name, _ in jobs)
+    assert len(jobs) < 15
     assert [name for name, gpu in jobs if gpu] == [name for name, _ in jobs if ENCODER.match(name)]
     assert 0 < sum(gpu for _, gpu in jobs) < len(jobs)

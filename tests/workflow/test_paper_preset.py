@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 import yaml
@@ -15,6 +17,14 @@ def test_the_whole_grid_dry_runs(tmp_path):
     # 9 datasets and 5 seeds; 4 base rows with an encoder, and 9 + 6 + 6 iterations of the CEIL rows.
     assert (jobs["cluster"], jobs["classify"], jobs["embed"]) == (45 * 25, 45 * 18, 45 * 18)
     assert (jobs["baseline"], jobs["encode"], jobs["frozen_vectors"]) == (45 * 6, 18, 18)
+
+
+def test_a_cluster_gets_the_whole_grid_as_few_jobs(tmp_path):
+    workshop = Workshop(tmp_path, None)
+    workshop.config = PAPER
+    planned = workshop.run("-n", "--profile", ROOT / "profiles/slurm")
+    alone = [name for name in re.findall(r"(?m)^rule (\w+):", planned) if name != "download"]
+    assert 45 * 5 < planned.count("Group job") + len(alone) <= 300
 
 
 def test_every_layer_of_distilbert_is_tuned_on_a_small_sample(tmp_path):

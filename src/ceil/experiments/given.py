@@ -8,7 +8,7 @@ import pyarrow as pa
 from ceil.errors import CeilError, quote
 from ceil.experiments.config import Dataset
 from ceil.experiments.datasets import read_rows
-from ceil.io import UserTable, column_texts, read_table
+from ceil.io import Layout, UserTable, column_texts, read_table
 from ceil.io.arguments import as_matrix
 from ceil.io.cells import fold
 from ceil.io.vectors import column_vectors, read_vectors
@@ -33,7 +33,7 @@ def read_assignments(
     path: Path, column: str, source: Path, dataset: Dataset, ours: pa.Table
 ) -> pa.Array:
     """Another tool's cluster for each row of `ours`, the dataset's `id` and `text`, from 0."""
-    table, ids = read_table(path), ours["id"].to_numpy()
+    table, ids = read_table(path, Layout(header=1)), ours["id"].to_numpy()
     numbers = _row_numbers(table, [row[0] for row in read_rows(source, dataset)], ours)
     clusters = dict(zip(numbers, column_texts(table, column), strict=True))
     if missing := [number for number in ids.tolist() if clusters.get(number) is None]:
