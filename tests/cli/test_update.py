@@ -234,6 +234,13 @@ def test_a_week_with_day_and_month_turned_is_that_week(command):
         assert "--date-format" in ceil(*command, *later, "--out", "x", status=1).stderr
 
 
+def test_a_cumulative_export_whose_dates_are_spelled_anew_changes_no_row():
+    first = tickets(range(90), id=None, day=lambda n: f"2025-03-{1 + n // 5:02}")
+    cluster(save("w1.csv", first), "--date", "day")
+    later = tickets(range(125), id=None, day=lambda n: f"{1 + n // 5}.3.2025")
+    assert "90 were there already and count once; 0 of" in update("g", save("w2.csv", later), "g2")
+
+
 def test_columns_of_one_name_stack_however_many_each_export_has():
     header = ["id", "text", "status", "Labels", "Labels", "Labels"]
     cluster(save("w1.csv", tickets(range(90), a="vip", b="late"), header=header[:5]), "--by=Labels")

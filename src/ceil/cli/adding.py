@@ -182,7 +182,7 @@ def _say_overlap(exports: Exports, overlap: Overlap) -> None:
     if overlap.id:
         say(f"Telling old rows from new ones by the column {overlap.id!r}. --id chooses another.")
     if n_known:
-        n_changed = exports.n_changed(overlap.pairing, exports.shared)
+        n_changed = exports.n_changed(overlap.pairing)
         say(
             f"Of the {plural(n_new, 'row')} of {exports.name}, {n_known:,} were there already and "
             f"count once; {n_changed:,} of those have changed, and take the later values."

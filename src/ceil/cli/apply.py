@@ -56,4 +56,6 @@ def apply_edits(
         print(
             f"No `name` or `theme_name` is changed in {folder / CLUSTERS}. Edits count only in "
             "these two columns, and only in that file: save them there as CSV."
+            + " Your earlier edits are applied already."
+            * run.edited
         )

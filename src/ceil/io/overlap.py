@@ -101,12 +101,12 @@ class Exports:
     def none(self) -> np.ndarray:
         return np.full(len(self.texts) - self.n_old, -1)
 
-    def n_changed(self, pairing: np.ndarray, columns: Sequence[str]) -> int:
-        """How many old rows differ from their new ones, in the text or in these columns."""
+    def n_changed(self, pairing: np.ndarray) -> int:
+        """How many old rows differ from their new ones."""
         new = self.n_old + np.flatnonzero(pairing >= 0)
         if not len(new):
             return 0
-        rows = _together(self.texts, *map(self._key, columns))
+        rows = _together(self.texts, *map(self._key, self.shared))
         return int((rows[new] != rows[pairing[pairing >= 0]]).sum())
 
     def n_repeating(self, pairing: np.ndarray) -> int:
@@ -115,6 +115,8 @@ class Exports:
         return int(np.isin(added[added > 0], self.texts[: self.n_old]).sum())
 
     def _key(self, column: str) -> np.ndarray:
+        if column in self.days:
+            return self.days[column]
         if column not in self._keys:
             cells = [as_text(cell) for cell in self.table[column].to_pylist()]
             numbers: dict[object, int] = {"": 0}
@@ -191,7 +193,7 @@ class Exports:
 
     def _paired_by_cells(self, columns: Sequence[str]) -> np.ndarray:
         """Equal rows are one row exported twice, or two people's same words. Tell which, or ask."""
-        keys = {name: self._key(name) for name in columns} | self.days
+        keys = {name: self._key(name) for name in columns}
         dates = [name for name in keys if self._is_date(name)]
         unique = [name for name in keys if name not in dates and self._is_unique(name)]
         rows = _together(self.texts, *keys.values())
