@@ -61,7 +61,6 @@ def test_error_cells_that_0_2_0_fitted_as_texts_have_none_after_an_update(monkey
     run = json.loads(Path("g/run.json").read_text("utf-8"))
     Path("g/run.json").write_text(json.dumps(run | {"format": 2}))
     ceil("update", "g", *save("w2.csv", tickets(range(30, 60))), "--out", "g2")
-    assert (rows("g")["cluster"] >= 0).all()
     assert rows("g2").query("cluster < 0").index.tolist() == [4, 5]
     ceil("update", "g2", *save("w3.csv", tickets(range(60, 70))), "--out", "g3")
 

@@ -37,7 +37,7 @@ def apply_edits(
         run, notes = edits.renaming(run), edits.notes_for(edited.live.tolist())
         run.edited |= bool(edits.n_changed or edits.notes)
         model = Stored(edited, parameters)
-        counts = write_results(draft, model, source, corpus, run, counts, notes)
+        counts = write_results(draft, model, source, corpus, run, counts, notes, earlier=folder)
 
     before, after = assignment_table(codebook), assignment_table(edited)
     if n_freed := int((before["cluster"] >= 0).sum() - (after["cluster"] >= 0).sum()):
