@@ -65,7 +65,6 @@ def test_an_unread_key_is_refused_and_the_way_out_works(compare, method, key, va
         ({"methods": ["GMM"], "grid": {"graph.smoothing": [1]}}, "does not cluster with GRAPH"),
         ({"methods": ["GMM"], "grid": {"encoder.layers": [2]}}, "does not tune"),
         ({"methods": ["GMM"], "grid": {"scale.sample": [9]}}, "neither `streamed` nor grouped"),
-        ({"methods": ["GMM"], "grid": {"compute.device": ["cpu"]}}, "share their files"),
         ({"methods": ["GMM"], "grid": {"encoder.multilingual_model": ["m"]}}, "language is en"),
         ({"methods": ["BOW"], "grid": {"baselines.epochs": [1]}}, "for other baselines"),
         ({"methods": ["BOW"], "grid": {"encoder.max_length": [9]}}, "uses no encoder"),
@@ -97,6 +96,17 @@ def test_datasets_without_labels_are_refused_before_any_job(compare):
     catalog = shipped_config()["catalog"] | {"bare": {"path": "example"}}
     with pytest.raises(CeilError, match="true labels"):
         compare("comparisons/GMM/KMEANS", catalog=catalog, datasets=["bare"])
+
+
+def test_a_datasets_own_vectors_and_anothers_clusters_leave_the_encoder_unread(compare):
+    catalog = {"own": {"path": "example", "label": "label", "vectors": "vector"}}
+    config = {"catalog": shipped_config()["catalog"] | catalog, "datasets": ["own"]}
+    config["methods"] = ["GMM"]
+    with pytest.raises(CeilError, match="has its own vectors"):
+        compare({"methods": ["GMM"], "grid": {"encoder.max_length": [9]}}, **config)
+    sweep = {"methods": ["GMM"], "grid": {"encoder.normalize": [False]}, "against": "THEIRS"}
+    comparison = compare(sweep, assignments={"THEIRS": {"path": "theirs.csv"}}, **config)
+    assert ran(comparison, "own") == [["unused"], ["True"], ["False"]]
 
 
 def test_a_key_may_matter_in_some_points_alone(compare):

@@ -1,11 +1,16 @@
-# Sweeps and comparisons.
+# Sweeps, and comparisons of two rows. See docs/comparing.md.
 
-from ceil.experiments.studies import sweep_points
+from ceil.experiments.comparisons import Comparison
 
 
-def sweep_settings(wildcards):
-    runs_of(f"sweeps/{wildcards.sweep}")  # A bad key fails there, with its message.
-    return {"points": sweep_points(plan, wildcards.sweep), "averaged": AVERAGED}
+def rows_of(study):
+    """The settings of a study's table. `study` is a pattern of the wildcards."""
+
+    def settings(wildcards):
+        runs_of(name := study.format(**wildcards))  # Fails with a message, if it must.
+        return {"rows": Comparison(plan, name).describe_rows(), "averaged": AVERAGED}
+
+    return settings
 
 
 rule sweep:
@@ -22,7 +27,28 @@ rule sweep:
     resources:
         **SMALL,
     params:
-        settings=sweep_settings,
+        settings=rows_of("sweeps/{sweep}"),
         code=code_of("sweep"),
     script:
         "../scripts/sweep.py"
+
+
+use rule sweep as comparison with:
+    input:
+        scores="<results>/studies/comparisons/{row}/{against}.parquet",
+        provenance="<results>/comparisons/{row}/{against}.provenance.json",
+    output:
+        figure=figure_files(
+            "<results>/comparisons/{row}/{against}", "comparison", "Comparisons"
+        ),
+        latex=reported(
+            "<results>/comparisons/{row}/{against}.tex", "comparison", "Comparisons"
+        ),
+    log:
+        "<results>/logs/comparisons/{row}/{against}.log",
+    wildcard_constraints:
+        row="[^/]+",
+        against="[^/]+",
+    params:
+        settings=rows_of("comparisons/{row}/{against}"),
+        code=code_of("sweep"),

@@ -8,6 +8,7 @@ import pandas as pd
 from ceil.experiments.comparison_table import row_label, row_names, scored_metrics, setting_columns
 from ceil.experiments.config import AVERAGE
 from ceil.experiments.latex import escaped, table_float
+from ceil.experiments.paper_tables import software_note
 
 #: One line of the CSV file.
 Cell = Mapping[Hashable, Any]
@@ -112,7 +113,7 @@ def _about(table: pd.DataFrame, metric: str) -> str:
     loops = table[table["iterations"] > 0].drop_duplicates("method")
     for method, count in zip(loops["method"], loops["iterations"], strict=True):
         about += f" {escaped(method)} runs {count} iteration{'s' * (count > 1)}."
-    return about
+    return about + software_note(table)
 
 
 def _reference(table: pd.DataFrame) -> str:

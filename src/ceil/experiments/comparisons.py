@@ -8,10 +8,11 @@ from typing import Any
 
 from ceil.errors import CeilError
 from ceil.experiments.clusterers import build
-from ceil.experiments.config import BASE, LOOP
+from ceil.experiments.config import BASE
 from ceil.experiments.effective import Unread, unread
 from ceil.experiments.plan import Plan, Run
 from ceil.experiments.sweeps import SEPARATOR, Point, Row, Sweep
+from ceil.methods import LOOP
 from ceil.own import OWN_KEYS, spelled
 from ceil.validation import check_choice
 
@@ -20,7 +21,6 @@ SWEEPS, COMPARISONS = "sweeps/", "comparisons/"
 UNUSED = "unused"
 #: And for a parameter of one's own class or function that the config leaves out.
 _OWN_DEFAULT = "its default"
-_DEVICE = "compute.device"
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,6 @@ def reading_of(plan: Plan, dataset: str, row: Row, iterations: int) -> Reading:
     method, entry = plan.methods[row.method], plan.config.catalog[dataset]
     given = plan.settings(dataset, row.variant)
     causes = unread(given, method, entry, iterations)
-    causes[_DEVICE] = Unread(_DEVICE, "runs on all devices share their files")
     sections = asdict(method.settled(given))
     sections["encoder"]["prompted"] = method.reads_template(given.encoder)
     for stage in OWN_KEYS:
@@ -59,7 +58,7 @@ def reading_of(plan: Plan, dataset: str, row: Row, iterations: int) -> Reading:
     name = row.method.removesuffix(LOOP)
     for other in plan.config.clusterers.keys() - {name}:
         causes[other] = Unread(other, "it does not use that clusterer")
-    if clusterer := plan.stage_settings("cluster", dataset, *row).get("clusterer"):
+    if clusterer := plan.clusterer(dataset, *row):
         from ceil.cluster.external import count_parameter  # It imports scikit-learn.
 
         sections[name] = spelled(clusterer["parameters"])

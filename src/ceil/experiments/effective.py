@@ -1,7 +1,7 @@
 """Which settings a run never reads, and why. They rerun nothing, and no sweep may vary them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ceil.experiments.config import Dataset
@@ -22,7 +22,7 @@ class Unread:
 
 _DEFAULTS = Settings()
 _LOOP = "filter aggregate verbalize classify"
-#: What decides the graph, and so the K that is chosen on it, is every key but these.
+#: Choosing K on the graph takes none of these.
 _PARTITION = "graph.readouts graph.skew graph.refinements graph.balance"
 #: The baselines that read each key.
 _BASELINE_READERS = {
@@ -73,13 +73,13 @@ def unread(
         *_of_parameters(settings),
     ):
         for name in cause.keys.split():
-            for path in [name] if "." in name else _keys_of(name):
+            for path in [name] if "." in name else _keys_of(name).split():
                 found.setdefault(path, cause)
     return found
 
 
-def _keys_of(stage: str, but: str = "") -> list[str]:
-    return [f"{stage}.{key.name}" for key in fields(getattr(_DEFAULTS, stage)) if key.name != but]
+def _keys_of(stage: str, but: str = "") -> str:
+    return " ".join(f"{stage}.{key}" for key in vars(getattr(_DEFAULTS, stage)) if key != but)
 
 
 def _because(
@@ -97,6 +97,8 @@ def _chooses_k(method: Method, dataset: Dataset | None) -> bool:
 
 
 def _of_clusterers(settings: Settings, method: Method, dataset: Dataset | None) -> Iterator[Unread]:
+    if method.imported:
+        yield Unread(" ".join(vars(settings)), "it is another tool's clusters")
     others = {"kmeans", "gmm", "sccl", "cdcc", "baselines"} - {method.section}
     own = f"its clusterer's settings are under `{method.section}`"
     yield Unread(" ".join(others), own if method.estimator is None else "it has its `parameters`")
@@ -146,10 +148,13 @@ def _of_encoder(
     settings: Settings, method: Method, dataset: Dataset | None, loops: bool
 ) -> Iterator[Unread]:
     encoder, compute, tunes = settings.encoder, settings.compute, method.trains or loops
+    devices = _keys_of("compute", but="threads")
     # A divided dataset's clusters get names, which takes the encoder.
     if method.baseline and dataset and not (dataset.divided or _chooses_k(method, dataset)):
-        keys = " ".join(["encoder", "pretrain", *_keys_of("compute", but="threads")])
-        yield Unread(keys, "it uses no encoder")
+        yield Unread(f"encoder pretrain {devices}", "it uses no encoder")
+    if dataset and dataset.vectors:
+        keys = _keys_of("encoder", but="normalize")
+        yield Unread(f"{keys} pretrain {devices}", "the dataset has its own vectors")
     if dataset:
         keys = "encoder.multilingual_model encoder.multilingual_revision"
         if dataset.language != "en":
@@ -179,7 +184,7 @@ def _of_encoder(
         yield _because(settings, "compute.device", "compute.deterministic", "cuda")
 
     if not settings.pretrain.steps:
-        yield _because(settings, "pretrain.steps", " ".join(_keys_of("pretrain", "steps")), 200)
+        yield _because(settings, "pretrain.steps", _keys_of("pretrain", but="steps"), 200)
     elif not settings.pretrain.head_steps:
         steps = _DEFAULTS.pretrain.head_steps
         yield _because(settings, "pretrain.head_steps", "pretrain.head_learning_rate", steps)

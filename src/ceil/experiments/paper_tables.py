@@ -74,13 +74,19 @@ def datasets_of(table: pd.DataFrame) -> list[str]:
     return [name.removesuffix("_acc_std") for name in table if name.endswith("_acc_std")]
 
 
+def software_note(table: pd.DataFrame) -> str:
+    """A sentence to end a caption with, where the table has a column `software`."""
+    note = " The runs were made with different software; the CSV file's last column says which."
+    return note if "software" in table else ""
+
+
 def as_markdown(table: pd.DataFrame) -> str:
     parts = []
     for caption, groups, rows in _parts(table, "**{}**"):
         header = ["Method", *(cell for group in groups for cell in (f"{group} ACC", "NMI"))]
         lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
         parts += [caption, "\n".join(f"| {' | '.join(line)} |" for line in lines)]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([*parts, software_note(table).strip()]).strip() + "\n"
 
 
 def as_latex(table: pd.DataFrame) -> str:
@@ -90,6 +96,7 @@ def as_latex(table: pd.DataFrame) -> str:
         spans = [rf"\multicolumn{{2}}{{c}}{{{escaped(group)}}}" for group in groups]
         head = [["Method", *spans], ["", *["ACC", "NMI"] * len(groups)]]
         body = [[escaped(method), *cells] for method, *cells in rows]
+        caption += software_note(table)
         floats.append(table_float(caption, "l" + "rr" * len(groups), head, body))
     return "".join(floats)
 

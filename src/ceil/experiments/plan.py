@@ -146,13 +146,6 @@ class Plan:
             return own
         return asked.get(method, own) if isinstance(asked, dict) else asked
 
-    def base_value(self, dataset: str, key: str) -> Any:
-        """What `base` has for a `stage.key`; the stage may be one of the `clusterers`."""
-        stage, _, name = key.partition(".")
-        if stage not in self.config.clusterers:
-            return getattr(getattr(self.settings(dataset, BASE), stage), name)
-        return (self.clusterer(dataset, stage, BASE) or {})["parameters"].get(name, "its default")
-
     def path(self, stage: str, run: Run) -> str:
         """A stage's file. Variants that are alike in and before the stage share the first's.
 

@@ -60,19 +60,16 @@ def provenance(config: Mapping[str, Any], made: Sequence[str]) -> dict[str, Any]
     }
 
 
-def software_by_method(scores: str, variant: str) -> dict[str, str]:
-    """What sets each method's software apart. Empty where all of the variant's runs agree."""
-    by_method: dict[str, list[Record]] = {}
-    for entry in _entries(scores):
-        for _, method, own, _ in (run.split("/") for run in entry["runs"]):
-            if own == variant:
-                by_method.setdefault(method, []).append(entry)
-    kinds = joined(entry for own in by_method.values() for entry in own)["software"]
-    described = {
-        method: " | ".join(sorted({describe(each, kinds) for each in joined(own)["software"]}))
-        for method, own in by_method.items()
-    }
-    return described if any(described.values()) else {}
+def software_column(scores: str, rows: Iterable[Sequence[str]]) -> dict[str, list[str]]:
+    """The column `software` for these methods and variants; none where all their runs agree."""
+    by_row: dict[tuple[str, ...], dict[int, Record]] = {}
+    for index, entry in enumerate(_entries(scores)):
+        for run in entry["runs"]:
+            by_row.setdefault(tuple(run.split("/")[1:3]), {})[index] = entry
+    used = [joined(by_row[tuple(row)].values()) for row in rows]
+    kinds = joined(used)["software"]
+    cells = [" | ".join(sorted({describe(one, kinds) for one in own["software"]})) for own in used]
+    return {"software": cells} if any(cells) else {}
 
 
 def describe(one: Mapping[str, Any], kinds: Sequence[Mapping[str, Any]]) -> str:

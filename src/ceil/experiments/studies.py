@@ -66,10 +66,6 @@ def _runs(plan: Plan, study: str) -> list[Run]:
     return runs
 
 
-def sweep_points(plan: Plan, name: str) -> list[dict[str, Any]]:
-    return Comparison(plan, SWEEPS + name).describe_rows()
-
-
 def estimator_settings(plan: Plan, dataset: str) -> dict[str, Any]:
     """The estimator's `settings`, under which it takes the encoder that the workflow would."""
     sections = asdict(plan.settings(dataset, BASE))
