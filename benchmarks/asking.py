@@ -1,47 +1,36 @@
-"""Do suggested pairs gain more than random ones? True labels stand in for the person who answers.
-
-Takes bench.py's arguments.
-"""
+"""Do suggested pairs gain GRAPH more ACC than random ones? True labels give the answers."""
 
 from dataclasses import replace
 
 import numpy as np
-from bench import Trial, measure, parse_arguments
+from holdout import graph_clusters, print_means
 
+from ceil.cluster import Task
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.guidance import Guidance
-from ceil.loop import run_loop
-from ceil.methods import METHODS
 from ceil.metrics import score_clusters
 from ceil.neighbours import unit
 from ceil.runtime import fixed_threads
+from ceil.text.corpus import Corpus
 
 PAIRS = 500
 
 
-def asking_rows(trial: Trial) -> list[dict]:
-    corpus, truth = trial.load()
-    run, task, classes = trial.run, trial.task(corpus), truth[corpus.first_rows]
+def accuracies(task: Task, corpus: Corpus, truth: np.ndarray) -> dict[str, float]:
+    classes = truth[corpus.first_rows]
 
-    def cluster(pairs: np.ndarray | None) -> np.ndarray:
-        guidance = None
-        if pairs is not None:
-            same = classes[pairs[:, 0]] == classes[pairs[:, 1]]
-            guidance = Guidance.from_arrays(np.full(len(classes), -1), pairs[same], pairs[~same])
-        guided = replace(task, guidance=guidance)
-        *_, last = run_loop(guided, METHODS[run.method], trial.settings, run.iteration)
-        return last.step.clustering.labels
+    def guided_by(pairs: np.ndarray) -> np.ndarray:
+        same = classes[pairs[:, 0]] == classes[pairs[:, 1]]
+        guidance = Guidance.from_arrays(np.full(len(classes), -1), pairs[same], pairs[~same])
+        return graph_clusters(replace(task, guidance=guidance)).labels
 
-    found = {"none": cluster(None)}
-    drawn = np.random.default_rng(run.seed).choice(len(classes), (PAIRS, 2), replace=False)
-    with fixed_threads(trial.settings.compute.threads):
-        suggested = suggest_pairs(unit(task.vectors), found["none"], None, PAIRS, run.seed)
-    found |= {"random": cluster(drawn), "suggested": cluster(suggested)}
-    scores = {name: score_clusters(truth, x[corpus.rows])["acc"] for name, x in found.items()}
-    return [vars(run) | scores]
+    unguided = graph_clusters(task).labels
+    drawn = np.random.default_rng(task.seed).choice(len(classes), (PAIRS, 2), replace=False)
+    with fixed_threads(1):
+        suggested = suggest_pairs(unit(task.vectors), unguided, None, PAIRS, task.seed)
+    found = {"none": unguided, "random": guided_by(drawn), "suggested": guided_by(suggested)}
+    return {name: score_clusters(truth, own[corpus.rows])["acc"] for name, own in found.items()}
 
 
 if __name__ == "__main__":
-    rows = measure(asking_rows, parse_arguments(__doc__))
-    table = rows.groupby(["method", "dataset"])[["none", "random", "suggested"]].mean()
-    print((100 * table).round(1).to_string())
+    print_means(accuracies, __doc__)
