@@ -179,3 +179,9 @@ def test_a_variant_must_change_something_for_one_method_at_least():
     assert {run.variant for run in runs} == {"base", "v"}
     with pytest.raises(CeilError, match=r"variants\.v .* as filter\.method is neighbours"):
         study_runs(Plan(config | {"variants": {"v": {"filter": {"beta": 1}}}}), "table3")
+
+
+def test_figure_5_is_refused_where_the_whole_method_already_lacks_a_stage():
+    plan = Plan(shipped_config() | {"filter": {"method": "none"}})
+    with pytest.raises(CeilError, match="GMM_CEIL and GMM_CEIL@rf"):
+        study_runs(plan, "figure5")

@@ -10,6 +10,8 @@ from workshop import Workshop
 
 from ceil.experiments.tables import read_about, read_table
 
+pytestmark = pytest.mark.slow
+
 PAIR = "results/comparisons/GMM@round/KMEANS"
 
 

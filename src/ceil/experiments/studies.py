@@ -8,6 +8,7 @@ from ceil.errors import CeilError
 from ceil.experiments.comparisons import COMPARISONS, SWEEPS, Comparison, check_variants
 from ceil.experiments.config import BASE
 from ceil.experiments.plan import Plan, Run
+from ceil.experiments.sweeps import Row
 from ceil.methods import DEFAULT_METHOD
 from ceil.validation import check_choice
 
@@ -59,6 +60,10 @@ def _runs(plan: Plan, study: str) -> list[Run]:
             )
         tests = [plan.config.catalog[name].test or name for name in names]
         return plan.runs([(DEFAULT_METHOD, BASE)], [*names, *tests])
+    if study == "figure5":
+        for method, ablation in product(_ABLATED, ["rf", "ra"]):
+            # Refused where the config already lacks the stage, as both bars would then.
+            Comparison(plan, f"{COMPARISONS}{Row(method, ablation).name}/{method}")
     if study in _PAIRS:
         return plan.runs(_PAIRS[study])
     runs = Comparison(plan, study).runs()
