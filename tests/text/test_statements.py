@@ -24,6 +24,7 @@ def cleaned(form, passage, every=5):
         "This keeps happening.",
         "Is there a fee for this?",
         "Thanks for nothing.",
+        "Thank you for ruining Christmas.",
         "I would appreciate a full refund.",
         "Please unsubscribe me.",
         "Urgent!",

@@ -38,8 +38,8 @@ def near_duplicates(texts: Sequence[str]) -> np.ndarray:
     shapes = defaultdict(list)
     for index, text in enumerate(texts):
         tokens = masked(TOKEN.findall(text))
-        words = " ".join(token for token in tokens if token[0].isalnum())
-        shapes[words, _telling(text, NUMBER in tokens)].append(index)
+        shape = " ".join(token for token in tokens if token[0].isalnum())
+        shapes[shape, _telling(text, NUMBER in tokens)].append(index)
     counts: Counter[str] = Counter()
     for (shape, _), indices in shapes.items():
         counts.update(list(set(shape.split())) * len(indices))
@@ -102,7 +102,7 @@ def _floods(template: list[str], filled: list[_Filled], counts: Counter[str]) ->
     telling = [
         slot for slot, lead in enumerate(leads) if not _holds_names(filled, slot, lead, counts)
     ]
-    floods = defaultdict(list)
+    floods: dict[object, list[int]] = defaultdict(list)
     for values, indices in filled:
         floods[tuple(values[slot] for slot in telling)] += indices
     return [indices for indices in floods.values() if len(indices) >= _MIN_TEXTS]

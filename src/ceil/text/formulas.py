@@ -1,7 +1,7 @@
 """The set phrases of letters and machines, and the words by which a writer is heard.
 
-They only guide learning, so a change here leaves stored models as they are. All are matched against
-`folded` text. A pattern matches whole words, and `*` stands for any ending.
+They only guide learning, so a change here leaves stored models as they are. A pattern matches whole
+words of `folded` text, and `*` stands for any letters.
 """
 
 import re
@@ -46,6 +46,7 @@ _FILLER = """
     contact*|bother*|please|need|anything|else|further|veuillez|mes|distingu*
     sehr|und|mit|freundlich*|vielen?|im|fur|voraus|ihre|de|par|votre|vous|pour
     davance|un|muchas|por|su|antemano|met|vriendelijke|med|je|prie|مع|أطيب|خالص
+    com|os|melhores|waiting|reading|patience|understanding|consideration|cooperation|lot
 """
 _DEVICE = """
     ^sent (from|via|with|using)|^get outlook for|^translated by
@@ -60,6 +61,11 @@ _NOTICE = """
     (if )?you (have )?(received|are receiving) this|before (you )?print*|we will never ask
     (dont|do not) often get e-?mail|(office|opening) hours are|authori[sz]ed and regulated
     (^|was )submitted (via|through|from)|save (paper|trees)|^(please )?(tell us|describe your)
+    this (e-?mail|message|communication|transmission) (may|and|contains|is (only|solely))
+    automat* (message|e-?mail|notification)|(may be|are) recorded|click* here
+    excuse (any )?typos|stop receiving these
+    diese (e-?mail|nachricht) (enthalt|kann|wurde)|dit (e-?mail)?bericht (is|kan)
+    ce (message|courriel) (et|peut)|este (mensaje|correo) (y|puede)|questo messaggio (e i|puo)
 """
 #: Words of legal and advertising footers. One of these, and another or one of `_MAIL`, make one.
 _LEGAL = """
@@ -87,7 +93,8 @@ _WRITER = """
 _GRIEVANCE = """
     want*|(?<!you )need*|lost|refund*|cancel*|close|closing|replace*|compensat*|money|fix*|call me
     never(?! ask)|still|again|nothing|nobody|wrong*|broken|damaged|faulty|missing|late|slow
-    rude|poor|bad|worst|ignored|unhelpful|disgrace*|escalat*|crash*|stop|delete my
+    rude|poor|bad|worst|ignored|unhelpful|disgrace*|escalat*|crash*|delete my
+    stop(?! receiving these)
     terrible|awful|useless|disgust*|disappoint*|unaccept*|unhappy|angry|ridiculous|scam|fraud
     expensive|overpriced|waited|charged|stolen|leak*|fail*|not work*|(can|could|will|would) you
     mochte|kundig*|storn*|*erstatt*|kaputt|defekt|schlecht*|falsch*|teuer|nie|nichts|enttausch*
@@ -121,13 +128,17 @@ def is_courtesy(text: str) -> bool:
         return False
     names = {folded(word) for word in TOKEN.findall(text) if is_capital(word)}
     own = TOKEN.findall(_pattern(_FILLER).sub(" ", rest))
-    return n_words(word for word in own if text.isupper() or word not in names) <= _MOST_OWN_WORDS
+    n_own = n_words(word for word in own if text.isupper() or word not in names)
+    # One word may be whom it greets, but after "thanks for" it is what the writer has to say.
+    return n_own <= (0 if "for" in rest.split() else _MOST_OWN_WORDS)
 
 
 def is_notice(text: str) -> bool:
     """Whether this speaks of the message itself, as a legal footer or a warning banner does."""
     legal = _find(_LEGAL, text)
-    return bool(_find(_NOTICE, text) or (legal and len(legal | _find(_MAIL, text)) > 1))
+    return bool(
+        "©" in text or _find(_NOTICE, text) or (legal and len(legal | _find(_MAIL, text)) > 1)
+    )
 
 
 def has_grievance(text: str) -> bool:

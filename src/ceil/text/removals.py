@@ -1,7 +1,6 @@
 """What cleaning took off the texts, for their owner to check.
 
-A passage may be a signature. So it goes to the terminal and the user's own tables, and never into a
-model or a page.
+A passage may be a signature. So it goes only where the texts themselves do, and never into a model.
 """
 
 import re
