@@ -65,3 +65,16 @@ def test_every_vector_gets_k_others_where_cells_are_too_small_or_vectors_equal(
     monkeypatch.setattr(neighbours, "_PROBES", 1)
     indices, _ = neighbours.approximate_neighbours(vectors, 20)
     assert all(len(set(row) - {own, -1}) == 20 for own, row in enumerate(indices.tolist()))
+
+
+@pytest.mark.parametrize("copies", [1, 3, 200])
+def test_comparing_each_pair_once_finds_the_nearest_even_among_equal_vectors(copies, monkeypatch):
+    monkeypatch.setattr(neighbours, "_TILE", 40)
+    monkeypatch.setattr(neighbours, "_WIDE", 2)
+    random = np.random.default_rng(copies)
+    vectors = random.permutation(blobs(600 // copies).repeat(copies, axis=0))
+    similar = vectors @ vectors.T - 9 * np.eye(600)
+    indices, cosines = nearest_neighbours(vectors, 6)
+    assert all(len(set(row)) == 6 for row in indices.tolist())
+    np.testing.assert_allclose(cosines, -np.sort(-similar)[:, :6], atol=1e-6)
+    np.testing.assert_allclose(cosines, np.take_along_axis(similar, indices, 1), atol=1e-6)

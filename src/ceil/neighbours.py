@@ -2,6 +2,7 @@
 
 import sys
 from importlib.util import find_spec
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ from ceil.runtime import fixed_threads, side_by_side, track
 
 #: Similarities held at once, so that memory stays linear in the number of texts.
 _BLOCK_CELLS = 1 << 22
+#: Vectors a block where each pair is compared only once, and those by which they are sorted.
+_TILE, _LANDMARKS = 1024, 20
+#: That pays with this many dimensions a neighbour. With fewer, sorting costs what products save.
+_WIDE = 32
 #: Above this many vectors, neighbours are approximate. docs/results.md has the times.
 _EXACT_UP_TO = 25_000
 #: The inverted index has this many times √n cells, and a query looks into `_PROBES` of them.
@@ -44,6 +49,8 @@ def nearest_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndar
     # Outside Linux, its OpenMP runtime and torch's end a process that loads both.
     if len(vectors) > _EXACT_UP_TO and sys.platform == "linux" and find_spec("faiss"):
         return approximate_neighbours(vectors, k)
+    if len(vectors) >= 2 * _TILE and 0 < _WIDE * k <= min(vectors.shape[1], _TILE):
+        return _by_tiles(vectors, k)
     return exact_neighbours(vectors, k)
 
 
@@ -93,6 +100,34 @@ def exact_neighbours(
     return indices, cosines
 
 
+def _by_tiles(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Exact neighbours from half the products: a tile of cosines serves its rows and its columns.
+
+    Like vectors share a block, so few from other blocks beat the neighbours in a vector's own.
+    """
+    order = np.argsort((vectors @ vectors[:_LANDMARKS].T).argmax(axis=1), kind="stable")
+    blocks = np.array_split(order, len(order) // _TILE)
+    parts = [vectors[block] for block in blocks]
+    # For each block: its rows, their candidates and their cosines; and the cosines to beat.
+    offers, floors = [], []
+    for block, part in zip(blocks, parts, strict=True):
+        near, similar = exact_neighbours(part, k)
+        offers.append([(np.arange(len(block)).repeat(k), block[near].ravel(), similar.ravel())])
+        floors.append(similar[:, -1].copy())
+    for one, other in track(list(combinations(range(len(blocks)), 2)), "Finding neighbours"):
+        tile = parts[one] @ parts[other].T
+        rows, columns = np.divmod(np.flatnonzero(tile > floors[one][:, None]), tile.shape[1])
+        offers[one].append((rows, blocks[other][columns], tile[rows, columns]))
+        rows, columns = np.divmod(np.flatnonzero(tile > floors[other]), tile.shape[1])
+        offers[other].append((columns, blocks[one][rows], tile[rows, columns]))
+    indices = np.empty((len(vectors), k), dtype=np.int64)
+    cosines = np.empty((len(vectors), k), dtype=np.float32)
+    for block, own in zip(blocks, offers, strict=True):
+        rows, columns, values = map(np.concatenate, zip(*own, strict=True))
+        indices[block], cosines[block] = _best(rows, columns, values, len(block), k)
+    return indices, cosines
+
+
 def relative_gaps(cosines: np.ndarray) -> np.ndarray:
     """How far each neighbour lies behind the nearest; 1 for a typical text's last neighbour."""
     gaps = cosines[:, :1] - cosines
@@ -108,7 +143,13 @@ def _largest(values: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     maxima = values[:, : n_columns - n_columns % groups].reshape(n_rows, -1, groups).max(axis=1)
     floor = np.partition(maxima, -k, axis=1)[:, -k]
     rows, columns = np.divmod(np.flatnonzero(values >= floor[:, None]), n_columns)
-    found = values[rows, columns]
-    order = np.lexsort((-found, rows))
-    best = order[np.searchsorted(rows, np.arange(n_rows))[:, None] + np.arange(k)]
-    return columns[best], found[best]
+    return _best(rows, columns, values[rows, columns], n_rows, k)
+
+
+def _best(
+    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, n_rows: int, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same among some entries, k or more of each row. The earlier entry wins a tie."""
+    order = np.lexsort((-values, rows))
+    best = order[np.searchsorted(rows[order], np.arange(n_rows))[:, None] + np.arange(k)]
+    return columns[best], values[best]
