@@ -29,3 +29,9 @@ def test_the_streams_groups_give_each_text_the_vector_that_it_has_alone(encoder_
     encoder, rows = encoder_for().open(), np.random.default_rng(0).integers(60, size=30)
     alone = torch.cat([encoder(rows[[i]])[0] for i in range(len(rows))])
     torch.testing.assert_close(encoder(rows)[0], alone)
+
+
+@pytest.mark.parametrize("count", [1, 25, 99])
+def test_the_first_texts_vectors_are_those_of_a_whole_pass(encoder_for, count):
+    encoder = encoder_for().open()
+    np.testing.assert_allclose(encoder.embed(count), encoder.embed()[:count], atol=1e-6)

@@ -79,14 +79,16 @@ def tune_and_cluster(
     task: Task, settings: SCCLSettings, loss: Objective, name: str, watch: Watch = lambda *_: None
 ) -> Clustering:
     """Start the centres from k-means, train, and read the clusters out with k-means."""
-    sample = task.vectors[: max(2000, _START_TEXTS * task.n_clusters)]  # Hash order is random.
-    start = kmeans(sample, task.n_clusters, 1, task.seed, ward=settings.ward_start)
     assert task.encoder
     encoder = task.encoder.open()
+    # Hash order is random. Reading these few here spares a pass of the tuned encoder over all.
+    count = max(2000, _START_TEXTS * task.n_clusters)
+    sample = encoder.embed(count) if task.encoder.weights else task.vectors[:count]
+    start = kmeans(sample, task.n_clusters, 1, task.seed, ward=settings.ward_start)
     own = settings.loss and own_loss(name, settings)
     with seeded(task.seed, encoder.device, encoder.compute.deterministic) as random:
         centres = nn.Parameter(encoder.tensor(start.state["centres"].copy()))
-        head = _projection(task.vectors.shape[1], settings.projection).to(encoder.device)
+        head = _projection(sample.shape[1], settings.projection).to(encoder.device)
         noise = Noise(settings.noise, random, _rewriter(encoder, settings, random))
 
         def loss_of(pairs: np.ndarray) -> Tensor:

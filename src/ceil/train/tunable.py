@@ -86,9 +86,9 @@ class TunableEncoder(nn.Module):
         vectors, token = self._pooled(rows, noise)
         return vectors if reads == "vector" else token
 
-    def embed(self) -> np.ndarray:
-        """Every text's vector, with no noise."""
-        return self._each(lambda rows: self(rows)[0], self.encodings.mean)
+    def embed(self, count: int | None = None) -> np.ndarray:
+        """The vector of every text, or of the first `count`, with no noise."""
+        return self._each(lambda rows: self(rows)[0], self.encodings.mean[:count])
 
     def token_states(self) -> np.ndarray:
         """The final state of every text's read token."""
@@ -96,7 +96,7 @@ class TunableEncoder(nn.Module):
 
     def _each(self, read: Callable[[np.ndarray], Tensor], like: np.ndarray) -> np.ndarray:
         vectors = np.empty_like(like)
-        by_length = np.argsort(self.encodings.tokens.lengths, kind="stable")
+        by_length = np.argsort(self.encodings.tokens.lengths[: len(like)], kind="stable")
         size = self.batch_size if self.device.type == "cpu" else _GPU_BATCH
         with torch.no_grad():
             for start in range(0, len(by_length), size):
