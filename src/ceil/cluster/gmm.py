@@ -14,6 +14,8 @@ from ceil.settings import GMMSettings
 _MOST_ROUNDS = 100
 #: A posterior below exp(this) times the text's largest would be lost in a float32 sum.
 _NEGLIGIBLE = -20
+#: Texts that are converted to float64 at a time.
+_ASSIGNED = 512
 
 
 def cluster(task: Task, settings: GMMSettings) -> Clustering:
@@ -22,7 +24,7 @@ def cluster(task: Task, settings: GMMSettings) -> Clustering:
     # A floor under the variances, in the data's own scale: without it a component
     # shrinks onto a few near-duplicates.
     floor = max(settings.floor * float(points.squares.mean()) / len(points.mean), 1e-12)
-    powers = np.hstack([points.centred, points.centred**2])
+    powers = _powers(points.centred, points.centred.dtype)
     fits = [
         _em(powers, membership(start.labels, task.n_clusters), floor, settings)
         for start in points.k_means(task.n_clusters, settings.restarts, task.seed)
@@ -33,10 +35,18 @@ def cluster(task: Task, settings: GMMSettings) -> Clustering:
     return Clustering(labels, confidence, state)
 
 
+def _powers(vectors: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """The vectors beside their squares."""
+    powers = np.empty((len(vectors), 2, vectors.shape[1]), dtype)
+    powers[:, 0] = vectors
+    np.square(vectors, out=powers[:, 1], dtype=dtype)
+    return powers.reshape(-1, 2 * vectors.shape[1])
+
+
 def _em(
     powers: np.ndarray, posteriors: sparse.csr_array, floor: float, settings: GMMSettings
 ) -> tuple[float, Arrays]:
-    """The mean log-likelihood and the mixture, from the vectors beside their squares.
+    """The mean log-likelihood and the mixture that EM ends at.
 
     These are the steps of scikit-learn's `GaussianMixture`, on sparse posteriors (texts ×
     components): in hundreds of dimensions, nearly every text belongs to one component alone.
@@ -93,7 +103,8 @@ def assign(
 
     The plain posterior treats hundreds of dimensions as independent, and is nearly always 1.
     """
-    (slopes, constants), points = _log_densities(state), vectors.astype(np.float64)
-    joint = np.hstack([points, points**2]) @ slopes.T + constants
-    odds = np.exp((joint - joint.max(axis=1, keepdims=True)) / np.sqrt(points.shape[1]))
+    slopes, constants = _log_densities(state)
+    parts = np.array_split(vectors, 1 + len(vectors) // _ASSIGNED)
+    joint = np.concatenate([_powers(part, slopes.dtype) @ slopes.T + constants for part in parts])
+    odds = np.exp((joint - joint.max(axis=1, keepdims=True)) / np.sqrt(vectors.shape[1]))
     return joint.argmax(axis=1), (1 / odds.sum(axis=1)).astype(np.float32)

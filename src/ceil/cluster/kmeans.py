@@ -77,7 +77,9 @@ def assign(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nearest centre, and 1 − (distance to it ÷ distance to the next)."""
     centres = state["centres"]
-    squared = (vectors**2).sum(axis=1)[:, None] - 2 * vectors @ centres.T + (centres**2).sum(axis=1)
+    squared = (
+        (vectors**2).sum(axis=1)[:, None] - vectors @ (2 * centres.T) + (centres**2).sum(axis=1)
+    )
     if len(centres) == 1:
         return np.zeros(len(vectors), np.int64), np.ones(len(vectors), np.float32)
     nearest, second = np.sqrt(np.partition(squared, 1, axis=1)[:, :2].clip(1e-12)).T

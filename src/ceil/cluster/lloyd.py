@@ -14,6 +14,8 @@ _MOST_ROUNDS = 300
 _TOLERANCE = 1e-4
 #: As a share of the vectors' spread, more than float32 is wrong by in a distance or its square.
 _SLACK = 1e-4
+#: Vectors that are copied or converted at a time, which then stay in the cache.
+_BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,7 @@ class Points:
                 row = chosen[start, number] = trials[start, trial]
                 # Later draws depend on these distances' last digits.
                 near = np.flatnonzero(squared[start, trial] <= closest[start] + slack)
-                exact = self.centred[near] @ (-2 * self.centred[row].astype(np.float64))
-                exact += self.squares[row] + self.squares[near]
-                closest[start, near] = exact.clip(0, closest[start, near])
+                closest[start, near] = self._exact(row, near).clip(0, closest[start, near])
             marks = draws[:, 1 + number * n_trials :][:, :n_trials]
             marks = marks * (closest @ np.ones_like(closest[0]))[:, None]
             trials = np.stack(list(map(np.searchsorted, closest.cumsum(axis=1), marks)))
@@ -78,7 +78,7 @@ class Points:
         """
         points, centres = self.centred, centres - self.mean
         variance, n_clusters = self.squares.mean(), len(centres)
-        labels, own, others = self._measure(slice(None), centres)
+        labels, own, others = self._measure(np.arange(len(points)), centres)
         sums = _sums(points, labels, n_clusters)
         for _ in range(_MOST_ROUNDS):
             before, centres = centres, self._means(sums, labels, centres)
@@ -98,11 +98,20 @@ class Points:
         inertia = self.squares.sum() - ((2 * sums - sizes * centres) * centres).sum()
         return Partition(labels, centres + self.mean, float(inertia))
 
+    def _exact(self, row: int, others: np.ndarray) -> np.ndarray:
+        """Squared distances from one text to others, in float64."""
+        products = self._times(others, -2 * self.centred[row].astype(np.float64))
+        return products + (self.squares[row] + self.squares[others])
+
+    def _times(self, rows: np.ndarray, factor: np.ndarray) -> np.ndarray:
+        parts = np.array_split(rows, 1 + len(rows) // _BLOCK)
+        return np.concatenate([self.centred[part] @ factor for part in parts])
+
     def _measure(
-        self, rows: np.ndarray | slice, centres: np.ndarray
+        self, rows: np.ndarray, centres: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's nearest centre, and its distance to that and the others (clusters × rows)."""
-        squared = self.centred[rows] @ (-2 * centres).T
+        squared = self._times(rows, -2 * centres.T)
         squared += np.square(centres).sum(axis=1)
         labels = squared.argmin(axis=1)
         squared += self.squares[rows, None].astype(squared.dtype)
@@ -127,5 +136,9 @@ class Points:
 
 def _sums(points: np.ndarray, labels: np.ndarray, n_clusters: int) -> np.ndarray:
     """In float64, where adding and taking away texts leaves no trace."""
-    ones, starts = np.ones(len(labels)), np.arange(len(labels) + 1)
-    return sparse.csc_array((ones, labels, starts), (n_clusters, len(labels))) @ points
+    sums = np.zeros((n_clusters, points.shape[1]))
+    for start in range(0, len(labels), _BLOCK):
+        own = labels[start : start + _BLOCK]
+        members = np.ones(len(own)), own, np.arange(len(own) + 1)
+        sums += sparse.csc_array(members, (n_clusters, len(own))) @ points[start : start + _BLOCK]
+    return sums

@@ -42,14 +42,13 @@ def sparsified_distances(vectors: np.ndarray, n_clusters: int) -> np.ndarray:
     n_texts = len(vectors)
     n_pairs = n_texts * (n_texts - 1) // 2
     n_dropped = n_pairs - min(n_texts * max(n_texts // n_clusters - 1, 1), n_pairs)
-    scores = np.empty(n_pairs, np.float32)
+    distances = np.empty(n_pairs)
+    scores = distances.view(np.float32)[:n_pairs]
     for pairs, _, score in _scored_pairs(vectors):
         scores[pairs] = score
     scores.partition(n_dropped)
     least = scores[n_dropped]
     # Scoring the pairs again is cheap, and spares holding scores beside distances.
-    del scores
-    distances = np.empty(n_pairs)
     for pairs, cosine, score in _scored_pairs(vectors):
         distances[pairs] = 1 - cosine.clip(0, 1) * (score >= least)
     return distances
@@ -187,22 +186,26 @@ def isolation_depths(
         row_keys = np.full((n_rows, n_trees), nothing)
         for slot in slots:
             np.minimum(row_keys[: len(slot)], keys.take(slot, axis=0), out=row_keys[: len(slot)])
-        growing = nodes[sampled]
+        growing = nodes.take(sampled)
         node_keys = np.full(len(depths), nothing)
-        np.minimum.at(node_keys, growing, row_keys.ravel()[sampled])
+        np.minimum.at(node_keys, growing, row_keys.take(sampled))
 
-        found = values[offsets + (node_keys & id_bits)[nodes]]
+        places = (node_keys & id_bits).astype(np.intp).take(nodes)
+        places += offsets
+        found = values.take(places)
         low, high = np.full(len(depths), np.inf, found.dtype), np.zeros(len(depths), found.dtype)
-        np.minimum.at(low, growing, found[sampled])
-        np.maximum.at(high, growing, found[sampled])
+        np.minimum.at(low, growing, own := found.take(sampled))
+        np.maximum.at(high, growing, own)
         splits = low < high
         cuts = np.where(splits, low + random.random(len(low)) * (high - low).astype(float), np.inf)
         n_children = 1 + splits
-        nodes = (np.cumsum(n_children) - n_children)[nodes] + (found > cuts[nodes])
+        above = found > cuts.take(nodes)
+        nodes = (np.cumsum(n_children) - n_children).take(nodes)
+        nodes += above
         depths = np.repeat(depths + splits, n_children)
 
     depths += _unbuilt_depth(np.bincount(nodes[sampled], minlength=len(depths)))
-    return depths[nodes].reshape(n_rows, n_trees).mean(axis=1)[np.argsort(longest_first)]
+    return depths.take(nodes).reshape(n_rows, n_trees).mean(axis=1)[np.argsort(longest_first)]
 
 
 def _unbuilt_depth(sizes: np.ndarray) -> np.ndarray:

@@ -191,8 +191,8 @@ def k_max(values: Tensor, lengths: np.ndarray, kept: np.ndarray) -> Tensor:
     """
     n_places, most = values.shape[-1], int(kept.max())
     places = np.arange(n_places, dtype=np.int32)
-    # NumPy sorts short rows many times faster than torch ranks them, but gives no indices.
-    # So each value becomes an integer of the same order, with its place in the lowest bits.
+    # NumPy sorts short rows many times faster than torch ranks them. So that no two values tie,
+    # each becomes an integer of the same order, with its place in the lowest bits.
     bits = values.detach().contiguous().numpy().view(np.int32)
     place_bits = (1 << (n_places - 1).bit_length()) - 1
     keys = (bits >> 31) & 0x7FFFFFFF
@@ -203,10 +203,9 @@ def k_max(values: Tensor, lengths: np.ndarray, kept: np.ndarray) -> Tensor:
     beyond = np.where(filling, limits.max & ~place_bits, limits.min)
     keys &= np.where(real, ~place_bits, 0).astype(np.int32)
     keys |= (np.where(real, 0, beyond) | places).astype(np.int32)
-    keys.sort()
-    chosen = keys[..., -most:] & place_bits
-    chosen.sort()
-    return values.gather(-1, torch.from_numpy(chosen).long())
+    least = np.sort(keys)[..., -most].repeat(n_places)
+    chosen = torch.from_numpy(np.flatnonzero(keys.ravel() >= least))
+    return values.flatten().gather(0, chosen).view(*values.shape[:-1], most)
 
 
 def _convolve(maps: Tensor, weights: Tensor) -> Tensor:
