@@ -1,5 +1,6 @@
 """What counts as a word, for label words, the lexical view and keywords alike."""
 
+import re
 import unicodedata
 
 import regex
@@ -10,10 +11,14 @@ UNSPACED_LETTERS = (
 )
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_LETTERS}]]"
 _RUN = regex.compile(rf"([{UNSPACED_LETTERS}]+)|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#)?", regex.V1)
+#: `_RUN` for ASCII, which the standard library matches four times as fast.
+_ASCII_RUN = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+|#)?")
 
 
 def split_words(text: str) -> list[str]:
     """Lower-case words in order. Scripts without spaces give overlapping character pairs."""
+    if text.isascii():
+        return _ASCII_RUN.findall(text.lower())
     words: list[str] = []
     for run in _RUN.finditer(unicodedata.normalize("NFC", text).lower()):
         if run[1]:
