@@ -201,9 +201,9 @@ def test_a_named_english_encoder_is_kept_for_other_languages_with_a_warning(make
     assert any("seems to know only English" in str(each.message) for each in caught)
 
 
-def test_a_text_like_no_cluster_is_flagged(fitted):
+def test_a_new_non_answer_is_flagged_under_its_own_label(fitted):
     found = fitted.assign(
-        pd.Series(["my invoice refund charge is lost", "9 8 7 6"], index=["a", "b"])
+        pd.Series(["my invoice refund charge is lost", "? ! ?"], index=["a", "b"])
     )
     assert found["outlier"].to_dict() == {"a": False, "b": True}
     assert found["cluster_name"]["a"] == fitted.names_[fitted.labels_[0]]

@@ -1,6 +1,5 @@
 """From a corpus to its codebook. `fit_codebook` is the stages in order."""
 
-import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -35,9 +34,8 @@ from ceil.text.duplicates import near_duplicates
 from ceil.text.language import in_main_language
 from ceil.text.non_answers import non_answers
 
-#: Texts are codes where the first share of them seems to say nothing, or the second has no word.
-_MOST_NON_ANSWERS, _MOST_WORDLESS = 0.9, 0.5
-_WORD = re.compile(r"[^\W\d_]{2}")
+#: Where no more than this share of the distinct texts seems to say something, they are codes.
+_FEWEST_ANSWERS = 0.1
 #: A text with so many rows, and this share of all, is in every sample: it may be a whole subject.
 _FLOOD_ROWS, _FLOOD_SHARE = 20, 0.001
 _LISTED = 10
@@ -69,10 +67,13 @@ class Recipe:
 
 
 def are_codes(texts: Sequence[str]) -> bool:
-    """Whether so many distinct texts seem to say nothing that they must be what is to cluster."""
-    empty = [text for text, own in zip(texts, non_answers(texts), strict=True) if own]
-    n_wordless = sum(not _WORD.search(text) for text in empty)
-    return len(empty) >= _MOST_NON_ANSWERS * len(texts) or n_wordless >= _MOST_WORDLESS * len(texts)
+    """Whether these distinct texts are codes, among which "1" or "x" is as good as any other.
+
+    Then nearly all seem to say nothing, or most of the others have no letter.
+    """
+    others = [text for text, empty in zip(texts, non_answers(texts), strict=True) if not empty]
+    n_worded = sum(any(map(str.isalpha, text)) for text in others)
+    return len(others) <= _FEWEST_ANSWERS * len(texts) or 2 * n_worded < len(others)
 
 
 def fit_codebook(

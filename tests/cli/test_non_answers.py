@@ -59,8 +59,7 @@ def test_a_label_or_a_pair_keeps_a_non_answer_in_its_cluster():
 
 def test_non_answers_may_outnumber_the_answers_but_codes_are_clustered():
     assert estimator(2).fit([*tiny.TEXTS[:4], *EMPTY]).labels_[4:].tolist() == [-1] * 6
-    codes = [f"{number} {number + 1}" for number in range(30)]
-    assert estimator().fit([*codes, *tiny.TEXTS[:9]]).labels_.min() == 0
+    assert estimator().fit([*"abcdefghijklmnopqrstuvwxyz", tiny.TEXTS[0]]).labels_.min() == 0
     assert estimator(raw=True).fit(TEXTS).labels_.min() == 0
     with pytest.warns(CeilWarning, match="4 clusters need more than the 3 distinct texts"):
         assert set(estimator(4).fit([*tiny.TEXTS[:3], *EMPTY]).labels_) == {0, 1, 2, 3}

@@ -91,7 +91,7 @@ def test_charts_save_on_white_with_their_figures_and_filters(page, rows):
 
 
 def test_a_chart_of_a_search_tells_the_matches_from_what_their_shares_are_of(page, rows):
-    base, paid = page.url, rows.query("plan == 'paid' and cluster >= 0 and not outlier")
+    base, paid = page.url, rows.query("plan == 'paid' and cluster >= 0")
     late = paid["text"].str.contains("late")
     for address, chart, drawn in [
         ("q=late", "shares", f"{late.sum()} matching texts"),
@@ -105,7 +105,7 @@ def test_a_chart_of_a_search_tells_the_matches_from_what_their_shares_are_of(pag
     ]:
         page.goto(f"{base}#by.plan=paid&{address}")
         *_, last = ElementTree.parse(pages.downloaded(page, f"#{chart}-svg").path()).getroot()
-        assert last.text == f"{drawn}, out of {len(paid)} texts, both without outliers"
+        assert last.text == f"{drawn}, out of {len(paid)} texts"
     page.goto(f"{base}#by.plan=paid&q=late&view=trends")
     undated = paid["created"][late].isna().sum()
     expect(page.locator("#panel")).to_contain_text(f"Not shown: {undated} matching text")
@@ -166,7 +166,7 @@ def results(tmp_path, monkeypatch):
 
 
 def test_apply_gives_what_the_page_showed_after_its_edits(blank, results, tmp_path):
-    ceil("cluster", *results, "-k", 7, "--out", "out")
+    ceil("cluster", *results, "-k", 7, "--out", "out", "--show", "id")
     page, address = blank, (tmp_path / "out/report.html").as_uri()
     page.goto(f"{address}#level=cluster")
     edit(page, "cluster-0", '=Money; "all"')
@@ -192,6 +192,16 @@ def test_apply_gives_what_the_page_showed_after_its_edits(blank, results, tmp_pa
     page.reload()
     expect(page.locator("#edits")).to_be_hidden()
     assert pages.read_download(page, "#rows-csv")[same].equals(applied[same])
+
+
+def test_leaving_the_page_asks_first_while_a_name_is_half_typed(page):
+    is_held = "() => !dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    page.click("#edit-cluster-0")
+    assert not page.evaluate(is_held)
+    page.keyboard.type("Statement upd")
+    assert page.evaluate(is_held)
+    page.click("#edit-cancel")
+    assert not page.evaluate(is_held)
 
 
 def apply(**columns):

@@ -75,7 +75,7 @@ def test_few_texts_or_none_make_a_working_page(show, subclusters):
     for view in "segments", "trends", "overview", "texts":
         page.click(f"#tab-{view}")
     expect(page.locator(".rows .text")).to_have_count(len(subclusters))
-    expect(page.locator("#facts")).to_contain_text("Rows with no text1")
+    expect(page.locator("#summary")).to_contain_text("1 row with no text")
 
 
 @pytest.mark.slow

@@ -42,7 +42,7 @@ class Contents:
     #: Whether the page lies in a folder that `ceil apply` takes.
     editable: bool = False
     seed: Any = None
-    #: What cleaning took off the texts. The page holds those whole, so this tells it nothing more.
+    #: What cleaning took off the texts. A page lists it only if it holds them all, and whole.
     removed: Sequence[Removal] = ()
 
     def data(self, most_rows: int = MOST_ROWS) -> dict[str, Any]:
@@ -54,6 +54,7 @@ class Contents:
         parents = np.zeros(islands.max(initial=0) + 1, np.int64)
         parents[islands[labels >= 0]] = labels[labels >= 0]
         grouped = isinstance(self.codebook, GroupedCodebook)
+        worded = [each._asdict() for each in self.removed if each.passage]
         return {
             "title": self.title,
             "editable": self.editable and self.fitted and bool(levels) and not grouped,
@@ -69,7 +70,7 @@ class Contents:
             "history": self.codebook.history if self.fitted else [],
             "uncounted": uncounted(self.codebook, self.found, None if self.fitted else self.corpus),
             "facts": self._facts(),
-            "removed": [each._asdict() for each in self.removed if each.passage][:_MOST_REMOVED],
+            "removed": worded[:_MOST_REMOVED] if len(held) == (labels >= 0).sum() else [],
         }
 
     def _fit(self, islands: np.ndarray) -> str:

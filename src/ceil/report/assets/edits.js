@@ -94,6 +94,11 @@ function renaming(node, other, name, theme) {
   return [...named, ...moving(clusters, theme)].map((change) => (joins(change) ? { ...change, island: other.islands[0] } : change));
 }
 
+/** Whether the open editor holds something that leaving the page would lose. */
+let isTyped = false;
+byId("edit-form").oninput = () => (isTyped = true);
+addEventListener("beforeunload", (event) => byId("editor").open && isTyped && event.preventDefault());
+
 /** Asks for a theme's name; or for a cluster's name and theme, or a cluster to merge it with. */
 function openEditor(node) {
   const others = tree.clusters.filter((other) => other !== node).sort((a, b) => a.name.localeCompare(b.name));
@@ -129,6 +134,7 @@ function openEditor(node) {
     addEdit(isCluster ? renaming(node, namesake(), typed(name), typed(theme)) : moving(node.children, typed(name)));
   };
   name.oninput();
+  isTyped = false;
   byId("editor").showModal();
   name.select();
 }
