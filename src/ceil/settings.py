@@ -164,7 +164,7 @@ class SCCLSettings:
     #: [Your own loss](extending.md#stages), as `module.function`; empty for the paper's.
     loss: Own | None = None
     #: Keyword arguments for a function of your own.
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -192,7 +192,7 @@ class FilterSettings:
     #: Find the voting neighbours in GRAPH's frozen views. `auto` does so for GMM_CEIL alone.
     frozen: Switch = "auto"
     #: Keyword arguments for a function of your own.
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 #: What `aggregate.closeness` and `classify.steps` are when left empty.
@@ -212,7 +212,7 @@ class AggregateSettings:
     #: The next iteration asks for the `same` K, or for as many clusters as are left when `merged`.
     next_k: Literal["same", "merged"] = "same"
     #: Keyword arguments for a function of your own.
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -224,7 +224,7 @@ class VerbalizeSettings:
     #: Rank each class's words by `tfidf`, or by [your own](extending.md#stages) function.
     method: Literal["tfidf"] | Own = "tfidf"
     #: Keyword arguments for a function of your own.
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -248,7 +248,7 @@ class ClassifySettings:
     #: The share of tokens dropped from cached states while training.
     noise: Rate = 0.2
     #: Keyword arguments for a function of your own.
-    parameters: dict[str, Any] = field(default_factory=dict)
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def test_a_dry_run_shows_what_every_job_asks_for(planned, jobs):
     assert "TBD" not in planned
     assert all(asked["mem_mb"] and asked["runtime"] for _, _, asked in jobs)
     with_gpu = {rule for _, rule, asked in jobs if "gpu" in asked}
-    assert with_gpu == {"encode", "embed", "cluster", "classify"}
+    assert with_gpu == {"encode", "cluster", "classify"}
 
 
 def test_a_run_is_one_job_and_the_short_rows_go_in_a_pack(planned):

@@ -27,7 +27,6 @@ def test_files_have_the_documented_columns(built):
     columns = {
         "data/tiny/texts": "id text",
         "data/tiny/truth": "id label",
-        f"{LAST}/embeddings": "id vector",
         f"{first}/clusters": "id cluster confidence",
         f"{first}/vectors": "id vector",
         "runs/tiny/KMEANS/base/seed0/iter0/clusters": "id cluster confidence",
@@ -187,7 +186,7 @@ def test_a_second_run_does_nothing(built):
 
 
 ONE_ITERATION = dict.fromkeys(
-    ["filter", "aggregate", "verbalize", "classify", "embed", "cluster", "evaluate"], 1
+    ["filter", "aggregate", "verbalize", "classify", "cluster", "evaluate"], 1
 )
 FROM_VERBALIZE = dict.fromkeys(list(ONE_ITERATION)[2:], 1)
 
@@ -240,13 +239,13 @@ def test_changed_code_reruns_only_what_depends_on_it(
 
 @pytest.mark.parametrize(
     ("gpus", "expected"),
-    [(0, []), (1, ["classify", "cluster", "cluster", "embed", "encode"])],
+    [(0, []), (1, ["classify", "cluster", "cluster", "encode"])],
 )
 def test_only_jobs_that_run_the_encoder_ask_for_a_gpu(built, gpus, expected):
     jobs = re.findall(
         r"rule (\w+):\n(?: .*\n)*? +resources: (.*)", built.run("-n", "-F", gpus=gpus)
     )
-    assert len(jobs) > 14
+    assert len(jobs) > 13
     assert sorted(rule for rule, resources in jobs if ", gpu=" in resources) == expected
 
 

@@ -23,8 +23,9 @@ SCRIPTS = {
 }
 
 
-def built(paths):
-    return [path for path in paths if Path(path).exists()]
+def built_tables():
+    comparisons = sorted(map(str, Path(plan.results).glob("comparisons/*/*.csv")))
+    return [path for path in PAPER + SWEEPS if Path(path).exists()] + comparisons
 
 
 def reported(path, caption, category="The paper"):

@@ -28,6 +28,7 @@ with job(snakemake) as clock:
         Task(tables.texts, vectors, tables.counts, k, seed, encoder=encoder),
         read_step(tables, files.last_clusters, files.last_weights) if files.last_clusters else None,
     )
-    write_clusters(tables, step, output.clusters, clock(files.vectors))
+    seconds = clock(files.weights if method.trains else files.vectors)
+    write_clusters(tables, step, output.clusters, seconds)
     write_weights(output.weights, step.weights, accepted=step.accepted)
     tables.write(output.vectors, {"vector": step.clustering.vectors})

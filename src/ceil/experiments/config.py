@@ -169,7 +169,7 @@ Overrides = dict[str, dict[str, Any]]
 #: The variants of the paper's Table 4 and Figure 5, under its suffixes.
 ABLATIONS: dict[str, Overrides] = {
     "f": {"encoder": {"prompted": False}, "classify": {"head": "mlp"}},
-    "p": {"encoder": {"prompted": True}},
+    "p": {"encoder": {"prompted": True}, "classify": {"head": "prompt"}},
     "rf": {"filter": {"method": "none"}},
     "ra": {"aggregate": {"method": "none"}},
 }

@@ -99,7 +99,7 @@ class Plan:
             for stage in OWN_KEYS:
                 section = getattr(self.effective(dataset, method, variant), stage)
                 if own_path(stage, vars(section)):
-                    takes_texts = {"texts": []} if stage in {"filter", "aggregate"} else {}
+                    takes_texts = {"texts": ()} if stage in {"filter", "aggregate"} else {}
                     own_function(stage, section, **takes_texts)
             if self.config.catalog[dataset].vectors and self.methods[method].tunes:
                 raise CeilError(
@@ -160,7 +160,8 @@ class Plan:
         """The file of vectors that a run's clusterer is given. Iteration 0's serves all runs."""
         if not self.reads_vectors(run.dataset, run.method):
             return None
-        if run.iteration:
+        # SCCL and CDCC run the tuned encoder themselves.
+        if run.iteration and not self.methods[run.method].trains:
             return self.path("embed", run)
         scale = "unit" if self.settings(run.dataset, run.variant).encoder.normalize else "raw"
         if self.config.catalog[run.dataset].vectors:
