@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from ceil.experiments.comparison_table import row_label, row_names, scored_metrics, setting_columns
 from ceil.experiments.config import AVERAGE
+from ceil.experiments.sweeps import UNUSED
 
 #: Values whose largest is this many times the smallest get a logarithmic axis.
 _WIDE_RANGE = 20
@@ -27,8 +28,9 @@ def draw_sweep(table: pd.DataFrame, rows: Sequence[Mapping[str, Any]], name: str
     else:
         figure = _differences_by_row(table)
     points = table[(table["dataset"] == AVERAGE) & row_names(table).isin(asked.index)]
-    fixed = [key for key in setting_columns(table) if key not in varied]
-    shared = [f"{key} = {points[key].iloc[0]}" for key in fixed if points[key].nunique() == 1]
+    alike = [key for key in setting_columns(table) if points[key].nunique() == 1]
+    fixed = {key: points[key].iloc[0] for key in alike if key not in varied}
+    shared = [f"{key} = {value}" for key, value in fixed.items() if value != UNUSED]
     figure.suptitle(", ".join([f"Sweep: {name}", *shared]), parse_math=False)
     return figure
 

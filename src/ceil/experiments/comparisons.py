@@ -11,15 +11,13 @@ from ceil.experiments.clusterers import build
 from ceil.experiments.config import BASE
 from ceil.experiments.effective import Unread, unread
 from ceil.experiments.plan import Plan, Run
-from ceil.experiments.sweeps import SEPARATOR, Point, Row, Sweep
+from ceil.experiments.sweeps import SEPARATOR, UNUSED, Point, Row, Sweep
 from ceil.methods import LOOP
 from ceil.own import OWN_KEYS, spelled
 from ceil.validation import check_choice
 
 SWEEPS, COMPARISONS = "sweeps/", "comparisons/"
-#: Stands in a table for a value that the row never read.
-UNUSED = "unused"
-#: And for a parameter of one's own class or function that the config leaves out.
+#: Stands for a parameter of one's own class or function that the config leaves out.
 _OWN_DEFAULT = "its default"
 
 

@@ -22,6 +22,8 @@ from ceil.validation import check_choice, parse
 Point = dict[str, Any]
 #: Between a method and its variant, and between a sweep's name and its point's. No name holds it.
 SEPARATOR = "@"
+#: Stands in a table for a value that the row never read.
+UNUSED = "unused"
 
 
 class Row(NamedTuple):
