@@ -121,6 +121,16 @@ def test_eighty_copies_are_never_called_steady_whenever_they_came(day, trend):
     assert row["change"] == pytest.approx((labels == 0)[late].mean() - (labels == 0)[~late].mean())
 
 
+def test_a_week_of_nothing_but_a_flood_rose_through_copies():
+    labels, late = np.append(np.arange(120) % 4, [0] * 100), np.arange(220) >= 120
+    rows = tally(labels, np.arange(220).clip(max=120))
+    assert rows.trends(periods(7 * late))["trend"].tolist() == [
+        "rose through copies",
+        *["fell through copies"] * 3,
+    ]
+    assert rows.breakdown([segments(late)])["verdict"][4] == "high through copies"
+
+
 def test_after_an_update_a_finding_needs_the_blind_labels_and_has_the_searchs_p_value():
     days = np.where(OWN, 97, np.arange(3000) % 100)
     searched = replace(tally(), blind_labels=LABELS, search_p=0.004 * OWN)

@@ -9,8 +9,9 @@ from scipy.special import gammaln, ndtri
 LEVEL = 0.05
 #: With enough rows, any difference is significant. A finding has at least this odds ratio.
 _LEAST_ODDS_RATIO = 1.25
-#: Copies have made a difference if it is this many times as wide as without them.
-_LEAST_WIDENING = 1.25
+#: Copies have made a difference if it is this many times as wide as without them, or if they
+#: multiply one side's rows this many times as much as the other's.
+_LEAST_WIDENING, _LEAST_SWELLING = 1.25, 2
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,10 @@ class Findings:
         apparent = (plain <= LEVEL) & every.is_large
         found = apparent & (p_values <= LEVEL) & once.is_large
         widened = np.abs(every.change) >= _LEAST_WIDENING * every.sign * np.nan_to_num(once.change)
-        return cls(p_values, found, apparent & ~found, apparent & ~found & widened)
+        # A side that is little but a flood has the same shares, however often that is counted.
+        swelling = every.total * once.rest, every.rest * once.total
+        lopsided = np.maximum(*swelling) >= _LEAST_SWELLING * np.minimum(*swelling)
+        return cls(p_values, found, apparent & ~found, apparent & ~found & (widened | lopsided))
 
 
 def share(count: np.ndarray, total: np.ndarray) -> np.ndarray:
