@@ -3,6 +3,9 @@
 categories  Class names alone: with K given, with no K, and with a quarter of the names withheld.
 loop        Class names alone and K, for GRAPH and for GRAPH_CEIL.
 update      Two classes are held back, and arrive with 30% of the other texts.
+halves      One random half is fitted, and the other arrives with a later date.
+growth      A class has 15 old texts, and up to 90 arrive: beside five classes, and beside all.
+flood       100 copies of a text arrive, with ids: of a held-back class, and of a known one.
 second      Two texts of different classes and clusters are joined into one.
 """
 
@@ -66,6 +69,59 @@ def update(data, make, rng, arguments):
     }
 
 
+def updated(make, old, new):
+    """The model, whether each new text is in a new cluster, and each cluster's trend."""
+    model = make().fit(old)
+    n_before = model.n_clusters_
+    model.update([*old, *new])
+    trends = model.trends(["2024-01-01"] * len(old) + ["2024-01-08"] * len(new))
+    return model, model.labels_[len(old) :] >= n_before, trends["trend"].to_numpy()
+
+
+def halves(data, make, rng, arguments):
+    texts = rng.permutation(np.array(data.texts, object))
+    _, found, trends = updated(make, *np.array_split(texts, 2))
+    return {
+        "in new clusters": 100 * found.mean(),
+        "any new cluster": 100 * found.any(),
+        "any trend": 100 * (trends != "steady").any(),
+    }
+
+
+def growth(data, make, rng, arguments):
+    texts, sizes, found = np.array(data.texts, object), np.bincount(data.classes), {}
+    if sizes.max() < 45:
+        return found
+    grown = rng.choice(np.flatnonzero(sizes >= 45))
+    own = rng.permutation(texts[data.classes == grown])
+    others = [other for other in rng.permutation(np.flatnonzero(sizes >= 20)) if other != grown]
+    few = [rng.permutation(texts[data.classes == other]) for other in others[:5]]
+    rest = rng.permutation(texts[data.classes != grown])
+    for name, (old, new) in {
+        "five": ([np.concatenate([each[part] for each in few]) for part in np.s_[:15, 15:30]]),
+        "all": np.split(rest, [int(0.7 * len(rest))]),
+    }.items():
+        model, moved, trends = updated(make, [*old, *own[:15]], [*own[15:105], *new])
+        labels = model.labels_[len(old) : len(old) + len(own[:105])]
+        cluster = np.bincount(labels[15:][labels[15:] >= 0]).argmax()
+        found[f"{name}: in new clusters"] = 100 * moved[: len(labels) - 15].mean()
+        found[f"{name}: its own rises"] = 100 * (
+            cluster in labels[:15] and trends[cluster] == "rising"
+        )
+    return found
+
+
+def flood(data, make, rng, arguments):
+    texts, found = np.array(data.texts, object), {}
+    held = data.classes == rng.integers(data.k)
+    old, new = np.array_split(rng.permutation(texts[~held]), 2)
+    for name, text in {"held back": rng.choice(texts[held]), "known": new[-1]}.items():
+        copies = [f"{text} (ticket {number})" for number in rng.choice(10**5, 100, replace=False)]
+        moved = updated(make, old, [*copies, *new[:300]])[1]
+        found[f"{name}: in a new cluster"] = 100 * moved[:100].mean()
+    return found
+
+
 def second(data, make, rng, arguments):
     texts = np.array(data.texts, object)
     pairs = rng.integers(len(texts), size=(2000, 2))
@@ -83,7 +139,7 @@ def second(data, make, rng, arguments):
     return found | {"single texts given one": 100 * singles.mean()}
 
 
-PARTS = {part.__name__: part for part in (categories, loop, update, second)}
+PARTS = {part.__name__: part for part in (categories, loop, update, halves, growth, flood, second)}
 
 
 def main():
@@ -111,8 +167,10 @@ def main():
     table = pd.DataFrame(rows).round(2)
     if arguments.out:
         table.to_csv(arguments.out, index=False)
-    table = table.drop(columns="seed").groupby("dataset").mean()
-    print(pd.concat([table, table.mean().to_frame("mean").T]).round(1).to_string())
+    runs = table.drop(columns="seed").set_index("dataset")
+    table = runs.groupby("dataset").mean()
+    overall = pd.DataFrame({"mean": table.mean(), "highest run": runs.max()}).T
+    print(pd.concat([table, overall]).round(1).to_string())
 
 
 if __name__ == "__main__":

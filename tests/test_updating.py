@@ -50,3 +50,106 @@ def test_only_old_rows_that_are_named_may_differ(model):
         updated(model, texts, [0])
     with pytest.raises(CeilError, match="Row 60 cannot be revised"):
         updated(model, texts, [0, 1, 60])
+
+
+def survey(seed, **sizes):
+    """So many distinct texts of each subject, in random order: its nouns, and words of any."""
+    random, texts = np.random.default_rng(seed), []
+    for subject, size in sizes.items():
+        for _ in range(size):
+            nouns = random.choice(tiny.SUBJECTS[subject][0].split(), 2, replace=False)
+            others = ["".join(random.choice(list("bdgk"), 3)) + "a" for _ in range(3)]
+            texts.append(" ".join(random.permutation([*nouns, *others])))
+    return random.permutation(texts).tolist()
+
+
+def weeks(*files, k=None):
+    """The model after an update with each later file, and its trends with a week for each."""
+    model, texts = CEIL(k, model=Words()).fit(files[0]), files[0]
+    for file in files[1:]:
+        model.update(texts := texts + file)
+    dates = [f"2024-01-{1 + 7 * week:02}" for week, file in enumerate(files) for _ in file]
+    return model, model.trends(dates)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_random_halves_have_no_new_subject_and_no_trend(seed):
+    texts = survey(seed, billing=80, delivery=50, login=30)
+    # Short answers recur in both halves, where long ones are each in one.
+    texts += survey(seed + 100, billing=20) * 6
+    texts = np.random.default_rng(seed).permutation(texts).tolist()
+    model, trends = weeks(texts[:140], texts[140:])
+    assert (model.codebook_.new, set(trends["trend"])) == ([], {"steady"})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_subject_that_grows_joins_its_own_cluster_and_rises(seed):
+    own, grown = survey(seed, login=15), survey(seed + 10, login=75)
+    old = own + survey(seed, billing=40, delivery=40)
+    model, trends = weeks(old, grown + survey(seed + 20, billing=20, delivery=20), k=3)
+    assert model.codebook_.new == []
+    assert set(model.labels_[95:170]) == set(model.labels_[:15]) == {2}
+    assert trends["trend"][2] == "rising"
+
+
+def test_a_new_subject_rises_at_the_p_value_of_its_search_and_then_goes_on():
+    first = survey(0, billing=60, delivery=60)
+    second = survey(1, login=20) + survey(1, billing=30, delivery=30)
+    third = survey(2, login=80) + survey(2, billing=20, delivery=20)
+    model, trends = weeks(first, second, k=2)
+    assert np.flatnonzero(model.labels_ == 2).tolist() == [*range(120, 140)]
+    # Fisher's test of 20 in 80 against 0 in 120 would give 2e-9, from the rows that were picked.
+    assert (trends["trend"][2], trends["p_value"][2]) == ("rising", 0.001)
+    model, trends = weeks(first, second, third, k=2)
+    assert (model.codebook_.new, set(model.labels_[200:280])) == ([], {2})
+    assert (trends["trend"][2], trends["p_value"][2]) == ("rising", 0.001)
+
+
+@pytest.mark.parametrize(
+    "flood",
+    [
+        ["the website is down"] * 100,
+        [f"the website is down ticket {number}" for number in range(100)],
+        [f"website down {number}" for number in range(100)],
+        [f"{start}the website is down now{end}" for start in ("", "oh ") for end in ("", " x")] * 6,
+    ],
+    ids=["copies", "with ids", "too short for a template", "variants"],
+)
+def test_a_flood_of_a_new_message_is_one_new_cluster(flood):
+    old = survey(0, billing=40, delivery=40, login=40)
+    model, _ = weeks(old, flood + survey(1, billing=10, login=10), k=3)
+    assert np.flatnonzero(model.labels_ == 3).tolist() == [*range(120, 120 + len(flood))]
+    assert (model.n_clusters_, model.outliers_[model.labels_ == 3].any()) == (4, False)
+    assert model.update(old + flood + survey(1, billing=10, login=10) + flood).n_clusters_ == 4
+
+
+def test_a_flood_in_the_thick_of_an_old_subject_joins_it():
+    old = survey(0, delivery=40) + survey(0, billing=40)
+    model, _ = weeks(old, ["parcel courier tracking"] * 100, k=2)
+    assert set(model.labels_[80:]) == {model.labels_[0]}
+
+
+def test_a_flood_beyond_the_sample_is_found():
+    texts = survey(0, billing=100, delivery=100)
+    model = CEIL(2, model=Words(), settings={"scale": {"sample": 20}}).fit(texts)
+    assert set(model.update(texts + ["the website is down"] * 30).labels_[200:]) == {2}
+
+
+def test_near_copies_follow_an_old_text_of_their_template():
+    alerts = [f"disk usage on node {number} passed the limit" for number in range(200)]
+    model, _ = weeks(tiny.TEXTS + alerts[:12], alerts[12:], k=4)
+    assert (model.n_clusters_, len(set(model.labels_[60:]))) == (4, 1)
+
+
+def test_a_footer_that_only_the_new_rows_have_is_no_subject():
+    footer = "\nThis message was checked by Acme Mail and is meant for its addressee alone."
+    new = [text + footer for text in survey(1, billing=30, delivery=30)]
+    assert weeks(survey(0, billing=60, delivery=60), new, k=2)[0].codebook_.new == []
+
+
+@pytest.mark.filterwarnings("ignore:20 rows have no text")
+def test_a_cluster_with_no_rows_still_takes_texts_after_a_new_subject():
+    old = survey(0, delivery=20) + survey(0, billing=60)
+    model = CEIL(2, model=Words()).fit(old)
+    model.update([None] * 20 + old[20:] + survey(1, billing=30, login=30), revised=range(20))
+    assert model.predict(["parcel courier", "password account"]).tolist() == [1, 2]

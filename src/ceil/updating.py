@@ -5,10 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from ceil.cluster.graph import learn_state
-from ceil.cluster.graph.network import build_network, learn_words
-from ceil.cluster.graph.novelty import new_subjects
+from ceil.cluster.graph.classifier import refine
+from ceil.cluster.graph.floods import LEAST_COPIES, new_floods
+from ceil.cluster.graph.network import Network, build_network, learn_words
+from ceil.cluster.graph.novelty import LEAST_P, new_subjects
 from ceil.cluster.outliers import out_of_reach
 from ceil.cluster.second import learn_second
 from ceil.cluster.step import NUMBERS, largest_first
@@ -20,8 +23,13 @@ from ceil.naming.names import Encode
 from ceil.neighbours import cluster_sums, unit
 from ceil.runtime import Arrays, fixed_threads
 from ceil.settings import Settings
+from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.duplicates import near_duplicates
+
+_ROUNDS = 3
+#: Above this K, EM's table of memberships would near n × n.
+_MOST_REFINED = 1000
 
 
 def update_codebook(
@@ -37,45 +45,123 @@ def update_codebook(
     """
     codebook.require_levels()
     corpus, old = cleaned(given, codebook.cleaner), codebook.seen
-    n_clusters = len(codebook.clusters)
     changed = _changed_rows(old, corpus, revised)
-    codebook = replace(
-        codebook, clusters=[_without_rows(each, changed) for each in codebook.clusters]
-    )
+    clusters = [_without_rows(each, changed) for each in codebook.clusters]
+    codebook = replace(codebook, clusters=clusters)
 
-    # The old texts stand in for themselves, so that a new near-duplicate moves none of them.
-    own, new = np.arange(len(corpus.texts)), ~np.isin(corpus.hashes, old["hashes"])
-    stand_ins = np.where(new, near_duplicates(corpus.texts), own) if codebook.cleaner else own
-    fitted = np.isin(corpus.hashes, old["hashes"][old["fitted"]])
-    usable = (stand_ins == own) & (fitted | new) & ~codebook.non_answers(corpus.texts)
-    sample = np.flatnonzero(usable)[: settings.scale.sample]
+    known = np.isin(corpus.hashes, old["hashes"])
+    leaders = _leaders(codebook, corpus, known)
+    new_rows = np.append(corpus.rows[changed], corpus.rows[len(old["rows"]) :])
+    rows = np.bincount(leaders, corpus.counts, len(known))
+    new_rows = np.bincount(leaders[new_rows[new_rows >= 0]], minlength=len(known))
+    sample = _choose_texts(codebook, corpus, known, rows, settings)
+    rows, new_rows = rows[sample], new_rows[sample]
     vectors, frozen = codebook.vectors(corpus, sample, settings, cache)
     seen = codebook.assign_texts(corpus, sample, settings, (vectors, frozen))
+    plain_texts, plain = _cleaned_alike(codebook, given, corpus, sample, frozen, settings)
 
-    texts = corpus.texts_at(sample)
     with fixed_threads(settings.compute.threads):
-        counts = learn_words(texts)[1]
-        network = build_network(unit(vectors), counts, 0, settings.graph)
-        subjects = new_subjects(network, counts.sign(), seen["labels"], new[sample])
+        counts = learn_words(plain_texts)[1]
+        network, words = build_network(plain, counts, 0, settings.graph), counts.sign()
+        subjects, search_p = new_subjects(network, words, seen["labels"], new_rows / rows)
+        floods = new_floods(frozen, rows, new_rows, subjects)
+        subjects = _by_size(np.where(floods >= 0, subjects.max() + 1 + floods, subjects), rows)
+        search_p[floods >= 0] = LEAST_P
         if subjects.max() >= 0:
-            rows = np.bincount(stand_ins, corpus.counts)[sample]
-            numbers = largest_first(np.bincount(subjects + 1, rows)[1:])
-            subjects = np.append(numbers, -1)[subjects]
-            first_rows = corpus.first_rows[sample]
+            texts, first_rows = corpus.texts_at(sample), corpus.first_rows[sample]
             encode = codebook.encoder.for_names(corpus, settings, cache)
             codebook, seen = _with_subjects(
                 codebook, seen, subjects, texts, vectors, frozen, first_rows, encode
             )
+        blind = _blind_labels(network, words, seen["labels"], rows > 1, subjects >= 0)
 
-    # Old texts beyond the sample keep their clusters too.
+    # Old texts keep their clusters, beyond the sample too, and whatever near-duplicates came.
+    stand_ins = np.where(known, np.arange(len(known)), leaders)
     rest = ~np.isin(old["hashes"], corpus.hashes[sample])
     hashes = np.concatenate([corpus.hashes[sample], old["hashes"][rest]])
     order = np.argsort(hashes)
     seen = {name: np.concatenate([seen[name], old[name][rest]])[order] for name in BLANK}
     codebook = replace(codebook, seen=seen | {"hashes": hashes[order]})
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
-    shown = for_the_map(codebook, given, corpus, stand_ins, network.smoothed, settings)
-    return replace(codebook, sample=shown, new=list(range(n_clusters, len(codebook.clusters))))
+
+    for_tests = {"blind_labels": codebook.seen["labels"].copy(), "search_p": np.zeros(len(known))}
+    for_tests["blind_labels"][sample], for_tests["search_p"][sample] = blind, search_p
+    if "search_p" in old:
+        earlier = old["search_p"][np.searchsorted(old["hashes"], corpus.hashes[known])]
+        for_tests["search_p"][known] = np.maximum(for_tests["search_p"][known], earlier)
+    return replace(
+        codebook,
+        seen=codebook.seen | for_tests,
+        sample=for_the_map(codebook, given, corpus, stand_ins, network.smoothed, settings),
+        new=list(range(len(clusters), len(codebook.clusters))),
+    )
+
+
+def _leaders(codebook: Codebook, corpus: Corpus, known: np.ndarray) -> np.ndarray:
+    """For each text, the one that speaks for its near-duplicates: an old one, if there is one."""
+    if not codebook.cleaner:
+        return np.arange(len(known))
+    families = np.unique_inverse(near_duplicates(corpus.texts)).inverse_indices
+    order = np.lexsort((~codebook.was_fitted(corpus), ~known))
+    return order[np.unique(families[order], return_index=True)[1]][families]
+
+
+def _choose_texts(
+    codebook: Codebook, corpus: Corpus, known: np.ndarray, rows: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """A sample of the answers that stand for `rows`, old and new alike, with every flood in it."""
+    old = codebook.seen
+    empty = np.isin(corpus.hashes, old["hashes"][old["non_answer"]])
+    empty[~known] = codebook.non_answers(corpus.texts_at(np.flatnonzero(~known)))
+    usable = np.flatnonzero((rows > 0) & ~empty)
+    if len(usable) < 2:
+        usable = np.flatnonzero(rows > 0)
+    # The texts' order is random.
+    order = np.argsort(rows[usable] < LEAST_COPIES, kind="stable")
+    return np.sort(usable[order[: settings.scale.sample]])
+
+
+def _cleaned_alike(
+    codebook: Codebook,
+    given: Corpus,
+    corpus: Corpus,
+    sample: np.ndarray,
+    frozen: np.ndarray,
+    settings: Settings,
+) -> tuple[list[str], np.ndarray]:
+    """The sample's texts and frozen vectors, as cleaned by rules that were learned from all rows.
+
+    The codebook's rules know the old rows' wrappers alone, so a new footer would seem a subject.
+    """
+    texts = corpus.texts_at(sample)
+    if not codebook.cleaner:
+        return texts, frozen
+    plain = Cleaner.learn(given.texts).clean(given.texts_at(given.rows[corpus.first_rows[sample]]))
+    if differing := [index for index, text in enumerate(texts) if text != plain[index]]:
+        own, frozen = Corpus.of([plain[index] for index in differing]), frozen.copy()
+        embedded = codebook.encoder.embed(own, np.arange(len(own.texts)), settings)
+        frozen[differing] = unit(embedded.vectors)[own.rows]
+    return plain, frozen
+
+
+def _by_size(subjects: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The subjects, numbered from 0 by their rows."""
+    dense = np.unique_inverse(np.append(subjects, -1)).inverse_indices[:-1]
+    return np.append(-1, largest_first(np.bincount(dense, rows)[1:]))[dense]
+
+
+def _blind_labels(
+    network: Network,
+    words: sparse.csr_array,
+    labels: np.ndarray,
+    repeated: np.ndarray,
+    found: np.ndarray,
+) -> np.ndarray:
+    """The clusters after EM on all texts. Fitted and predicted labels differ by their rule."""
+    present, dense = np.unique_inverse(labels)
+    if len(present) > _MOST_REFINED:
+        return labels
+    return np.where(repeated | found, labels, present[refine(network, words, dense, _ROUNDS)])
 
 
 def _changed_rows(old: Arrays, corpus: Corpus, revised: Sequence[int]) -> np.ndarray:
@@ -130,9 +216,17 @@ def _with_subjects(
         "floors": np.append(reach["floors"], np.full(len(added), reach["floors"].min())),
     }
     # GRAPH's classifier learns the new clusters beside the old, whatever method found those.
-    state, confidence = learn_state(texts, vectors, dense, np.where(moved, 1, seen["confidence"]))
+    # A cluster with no text here, as an empty category is, stands for itself by name and centroid.
+    absent = np.setdiff1d(codebook.live, present)
+    numbers, classes = np.unique_inverse(np.append(labels, absent))
+    state, confidence = learn_state(
+        texts + [codebook.clusters[number].name for number in absent],
+        np.vstack([vectors, reach["centroids"][absent]]),
+        classes,
+        np.append(np.where(moved, 1, seen["confidence"]), np.ones(len(absent))),
+    )
     second = learn_second(texts, frozen, dense)[0] | {"numbers": present}
-    changed = flagged(confidence, out_of_reach(reach, frozen)) | {
+    changed = flagged(confidence[: len(texts)], out_of_reach(reach, frozen)) | {
         "labels": labels,
         "subclusters": len(tree["parents"]) + subjects,
         "second": np.full(len(labels), -1),
@@ -145,7 +239,7 @@ def _with_subjects(
         codebook,
         assigner="graph",
         clusters=codebook.clusters + clusters,
-        state=state | {NUMBERS: present},
+        state=state | {NUMBERS: numbers},
         reach=reach,
         second=second,
         levels=Levels(
