@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +16,6 @@ from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, filled, read_out
 from ceil.runtime import Arrays, track
 from ceil.settings import BaselineSettings
-from ceil.train.products import Linear
 from ceil.train.sccl import soft_assignment, target_distribution
 from ceil.train.training import Adam, seeded, shuffled_batches
 
@@ -97,7 +97,29 @@ def perceptron(widths: Sequence[int]) -> nn.Sequential:
     return nn.Sequential(*layers[:-1])
 
 
-class _Linear(Linear):
+class _Linear(nn.Linear):
     def reset_parameters(self) -> None:
         nn.init.xavier_uniform_(self.weight)
         nn.init.zeros_(self.bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return _Product.apply(input, self.weight) + self.bias
+
+
+class _Product(torch.autograd.Function):
+    """inputs × weightsᵀ through NumPy. These products are most of the baseline's time, and on
+    AMD processors torch's BLAS takes 1.6 times as long over them."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weights: Tensor) -> Tensor:
+        context.save_for_backward(inputs, weights)
+        return _multiply(inputs, weights.T)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
+        inputs, weights = context.saved_tensors
+        return _multiply(gradients[0], weights), _multiply(gradients[0].T, inputs)
+
+
+def _multiply(left: Tensor, right: Tensor) -> Tensor:
+    return torch.from_numpy(left.detach().numpy() @ right.detach().numpy())
