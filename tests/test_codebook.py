@@ -57,16 +57,16 @@ def test_a_label_on_one_of_a_flood_holds():
     assert model.assignments_["cluster_name"][258:].tolist() == ["mine", "yours"]
 
 
-def test_non_answers_and_strays_are_outliers_with_a_cluster_and_a_low_confidence():
+def test_non_answers_and_strays_are_outliers_and_only_strays_keep_a_cluster():
     odd = ["n/a", "x", "No comment.", "zebras graze quietly"]
     model = fit(tiny.TEXTS + odd)
     assert np.flatnonzero(model.outliers_).tolist() == [60, 61, 62, 63]
     assert adjusted_rand_score(tiny.LABELS, model.labels_[:60]) == 1
-    assert model.labels_.min() == 0
-    assert model.confidence_[60:].max() <= 0.1 < model.confidence_[:60].min()
+    assert (model.labels_[60:] >= 0).tolist() == [False, False, False, True]
+    assert model.confidence_[63] <= 0.1 < model.confidence_[:60].min()
     new = model.assign(["none", "???", "violins sound sweet", "my parcel courier is here"])
     assert new["outlier"].tolist() == [True, True, True, False]
-    assert new["confidence"][:3].max() <= 0.1
+    assert new["confidence"][2] <= 0.1
 
 
 def test_a_labelled_text_is_no_outlier_and_codes_are_not_non_answers():
@@ -105,7 +105,7 @@ def test_no_theme_or_subcluster_spans_groups():
     assert later.to_numpy().tolist() == model.assignments_[1::2].to_numpy().tolist()
 
 
-def test_the_command_keeps_the_users_text_and_counts_outliers_apart(
+def test_the_command_keeps_the_users_text_and_counts_non_answers_apart(
     tiny_model, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
@@ -115,10 +115,10 @@ def test_the_command_keeps_the_users_text_and_counts_outliers_apart(
     rows, clusters = pd.read_parquet("out/assignments.parquet"), pd.read_csv("out/clusters.csv")
     assert rows["text"][:60].tolist() == WRAPPED
     assert rows["outlier"][60:].all()
-    assert f"{rows['outlier'].sum()} outliers" in result.stdout
+    assert "40 rows with no answer" in result.stdout
     assert "markup from 30" in result.stderr
     assert list(clusters)[-2:] == ["theme_name", "share"]
-    assert clusters["size"].sum() == 100
-    shares = rows[~rows["outlier"]]["cluster"].value_counts(normalize=True).sort_index()
+    assert clusters["size"].sum() == 60
+    shares = rows["cluster"][:60].value_counts(normalize=True).sort_index()
     np.testing.assert_allclose(clusters["share"], shares, atol=1e-6)
     assert "removed" not in ceil("cluster", *options, "--raw").stderr

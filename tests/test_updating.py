@@ -153,3 +153,25 @@ def test_a_cluster_with_no_rows_still_takes_texts_after_a_new_subject():
     model = CEIL(2, model=Words()).fit(old)
     model.update([None] * 20 + old[20:] + survey(1, billing=30, login=30), revised=range(20))
     assert model.predict(["parcel courier", "password account"]).tolist() == [1, 2]
+
+
+@pytest.mark.filterwarnings("ignore::ceil.CeilWarning")
+@pytest.mark.parametrize("seed", range(20))
+def test_any_small_update_keeps_the_old_rows_and_places_every_answer(seed):
+    random = np.random.default_rng(seed)
+    pool = [*survey(seed, billing=4, delivery=4, login=4), "n/a", None]
+    old = [pool[0], *random.choice(pool, random.choice([0, 1, 3, 12]))]
+    new = [*random.choice(pool, random.choice([0, 1, 5, 40])), *["it is down"] * (seed % 2 * 30)]
+    model = CEIL(1 + (len(set(old) - {"n/a", None}) > 2), model=Words()).fit(old)
+    before = model.labels_
+    assert model.update(old + new).labels_[: len(old)].tolist() == before.tolist()
+    answers = [text not in ("n/a", None) for text in old + new]
+    assert np.isin(model.labels_[answers], model.codebook_.live).all()
+
+
+@pytest.mark.filterwarnings("ignore:.* no text")
+def test_one_text_is_enough_for_an_update_and_none_is_not():
+    model = CEIL(1, model=Words()).fit(["my parcel"])
+    assert model.update(["my parcel"] * 2).labels_.tolist() == [0, 0]
+    with pytest.raises(CeilError, match="No row has a text"):
+        model.update([None, None], revised=[0, 1])

@@ -46,6 +46,10 @@ def update_codebook(
     codebook.require_levels()
     corpus, old = cleaned(given, codebook.cleaner), codebook.seen
     changed = _changed_rows(old, corpus, revised)
+    if not corpus.texts:
+        raise CeilError(
+            "No row has a text after these revisions. Check the new file's text column."
+        )
     clusters = [_without_rows(each, changed) for each in codebook.clusters]
     codebook = replace(codebook, clusters=clusters)
 
@@ -60,41 +64,53 @@ def update_codebook(
     seen = codebook.assign_texts(corpus, sample, settings, (vectors, frozen))
     plain_texts, plain = _cleaned_alike(codebook, given, corpus, sample, frozen, settings)
 
-    with fixed_threads(settings.compute.threads):
-        counts = learn_words(plain_texts)[1]
-        network, words = build_network(plain, counts, 0, settings.graph), counts.sign()
-        subjects, search_p = new_subjects(network, words, seen["labels"], new_rows / rows)
-        floods = new_floods(frozen, rows, new_rows, subjects)
-        subjects = _by_size(np.where(floods >= 0, subjects.max() + 1 + floods, subjects), rows)
-        search_p[floods >= 0] = LEAST_P
-        if subjects.max() >= 0:
-            texts, first_rows = corpus.texts_at(sample), corpus.first_rows[sample]
-            encode = codebook.encoder.for_names(corpus, settings, cache)
-            codebook, seen = _with_subjects(
-                codebook, seen, subjects, texts, vectors, frozen, first_rows, encode
-            )
-        blind = _blind_labels(network, words, seen["labels"], rows > 1, subjects >= 0)
+    blind, search_p, space = seen["labels"], np.zeros(len(sample)), plain
+    if len(sample) > 1:
+        with fixed_threads(settings.compute.threads):
+            counts = learn_words(plain_texts)[1]
+            network, words = build_network(plain, counts, 0, settings.graph), counts.sign()
+            subjects, search_p = new_subjects(network, words, seen["labels"], new_rows / rows)
+            floods = new_floods(frozen, rows, new_rows, subjects)
+            subjects = _by_size(np.where(floods >= 0, subjects.max() + 1 + floods, subjects), rows)
+            search_p[floods >= 0] = LEAST_P
+            if subjects.max() >= 0:
+                texts, first_rows = corpus.texts_at(sample), corpus.first_rows[sample]
+                encode = codebook.encoder.for_names(corpus, settings, cache)
+                codebook, seen = _with_subjects(
+                    codebook, seen, subjects, texts, vectors, frozen, first_rows, encode
+                )
+            blind = _blind_labels(network, words, seen["labels"], rows > 1, subjects >= 0)
+            space = network.smoothed
 
     # Old texts keep their clusters, beyond the sample too, and whatever near-duplicates came.
     stand_ins = np.where(known, np.arange(len(known)), leaders)
-    rest = ~np.isin(old["hashes"], corpus.hashes[sample])
-    hashes = np.concatenate([corpus.hashes[sample], old["hashes"][rest]])
-    order = np.argsort(hashes)
-    seen = {name: np.concatenate([seen[name], old[name][rest]])[order] for name in BLANK}
-    codebook = replace(codebook, seen=seen | {"hashes": hashes[order]})
+    codebook = replace(codebook, seen=_with_old_texts(seen, corpus.hashes[sample], old))
     codebook = codebook.with_every_text(corpus, stand_ins, sample, settings)
-
-    for_tests = {"blind_labels": codebook.seen["labels"].copy(), "search_p": np.zeros(len(known))}
-    for_tests["blind_labels"][sample], for_tests["search_p"][sample] = blind, search_p
-    if "search_p" in old:
-        earlier = old["search_p"][np.searchsorted(old["hashes"], corpus.hashes[known])]
-        for_tests["search_p"][known] = np.maximum(for_tests["search_p"][known], earlier)
     return replace(
         codebook,
-        seen=codebook.seen | for_tests,
-        sample=for_the_map(codebook, given, corpus, stand_ins, network.smoothed, settings),
+        seen=codebook.seen | _for_tests(codebook.seen, old, sample, blind, search_p),
+        sample=for_the_map(codebook, given, corpus, stand_ins, space, settings),
         new=list(range(len(clusters), len(codebook.clusters))),
     )
+
+
+def _with_old_texts(seen: Arrays, hashes: np.ndarray, old: Arrays) -> Arrays:
+    """The assignments of the texts with these hashes, and of all other old ones, by hash."""
+    rest = ~np.isin(old["hashes"], hashes)
+    seen, order = seen | {"hashes": hashes}, np.argsort(np.append(hashes, old["hashes"][rest]))
+    return {name: np.append(seen[name], old[name][rest])[order] for name in [*BLANK, "hashes"]}
+
+
+def _for_tests(
+    seen: Arrays, old: Arrays, sample: np.ndarray, blind: np.ndarray, search_p: np.ndarray
+) -> Arrays:
+    """What trends and breakdowns need of every text. An earlier update's search still counts."""
+    labels, p_values = seen["labels"].copy(), np.zeros(len(seen["labels"]))
+    labels[sample], p_values[sample] = blind, search_p
+    if "search_p" in old:
+        _, now, before = np.intersect1d(seen["hashes"], old["hashes"], return_indices=True)
+        p_values[now] = np.maximum(p_values[now], old["search_p"][before])
+    return {"blind_labels": labels, "search_p": p_values}
 
 
 def _leaders(codebook: Codebook, corpus: Corpus, known: np.ndarray) -> np.ndarray:
@@ -134,7 +150,7 @@ def _cleaned_alike(
     The codebook's rules know the old rows' wrappers alone, so a new footer would seem a subject.
     """
     texts = corpus.texts_at(sample)
-    if not codebook.cleaner:
+    if not codebook.cleaner or given.vectors is not None:
         return texts, frozen
     plain = Cleaner.learn(given.texts).clean(given.texts_at(given.rows[corpus.first_rows[sample]]))
     if differing := [index for index, text in enumerate(texts) if text != plain[index]]:
