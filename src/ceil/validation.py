@@ -63,7 +63,7 @@ def _laid_over(section: str, earlier: Any, values: Any) -> Any:
     merged = {**earlier, **values}
     if key := OWN_KEYS.get(section):
         same = earlier.get(key, merged.get(key)) == merged.get(key)
-        layers = [earlier.get("parameters", {}) if same else {}, values.get("parameters", {})]
+        layers: Any = [earlier.get("parameters", {}) if same else {}, values.get("parameters", {})]
         if all(isinstance(layer, Mapping) for layer in layers):
             merged["parameters"] = {**layers[0], **layers[1]}
     return merged

@@ -42,7 +42,7 @@ def take_over(dag_class: Any, say: Callable[[str], None]) -> None:
             return
         pending, others = {job for job in ours if not dag.finished(job)}, set(jobs) - set(ours)
         causes = _outdated(dag, ours, pending)
-        _announce(causes, say)
+        _announce(dag, causes, say)
         due = set(filter(dag.needrun, pending))
         changing = set(causes) | {job for job in pending if _is_forced(dag, job)}
         wanted = {job for job in pending & dag.targetjobs if await _lacks_target(dag, job)}
@@ -122,11 +122,11 @@ def _difference(job: Job, wanted: dict[str, str], record: Record) -> str:
     return "device" * bool(record["models"] and device != "auto" and device not in used)
 
 
-def _announce(causes: dict[Job, str], say: Callable[[str], None]) -> None:
-    """Once, and without the jobs that only follow others, where there are others."""
-    dated = [(job.rule.name, cause) for job, cause in causes.items() if cause and not _told(job)]
-    counts = Counter([each for each in dated if each[1] != "inputs"] or dated[:1])
-    if counts:
+def _announce(dag: Any, causes: dict[Job, str], say: Callable[[str], None]) -> None:
+    """The jobs that follow no other which is out of date. Each is named once."""
+    following = set(dag.bfs(dag.depending, *(job for own in causes for job in dag.depending[own])))
+    first = [job for job in causes if causes[job] and job not in following and not _told(job)]
+    if counts := Counter((job.rule.name, causes[job]) for job in first):
         listed = ", ".join(f"{n} × {rule} ({cause})" for (rule, cause), n in counts.items())
         say(f"Out of date, with all that follows: {listed}.")
 
