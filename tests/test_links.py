@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
+OTHERS = ["CHANGELOG.md", "config/README.md", "results/README.md"]
 
 
 def prose(page):
@@ -28,7 +29,7 @@ def anchors(page):
 
 @pytest.mark.parametrize(
     "page",
-    [ROOT / "README.md", ROOT / "results/README.md", *MANUAL],
+    [ROOT / "README.md", *(ROOT / name for name in OTHERS), *MANUAL],
     ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
 def test_every_link_names_a_file_and_a_heading_that_exist(page):

@@ -103,10 +103,10 @@ def test_a_forced_rule_reruns_all_that_follows(copy):
     assert copy.pending("--forcerun", "baseline") == {"baseline": 1, "evaluate": 1} | TABLES
 
 
-def test_results_with_no_record_are_made_again(copy):
+def test_a_file_with_no_record_is_made_again_as_it_was(copy):
     path = copy.folder / "results/runs/tiny/BOW/base/seed0/iter0/clusters.parquet"
     pd.read_parquet(path).to_parquet(path)
-    assert copy.pending() == {"baseline": 1, "evaluate": 1} | TABLES
+    assert copy.pending() == {"baseline": 1}
 
 
 def test_cached_runs_keep_their_commit_and_the_table_says_so(original, copy):

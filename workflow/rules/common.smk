@@ -100,9 +100,7 @@ def source_code(script):
         entry = CATALOG[wildcards.dataset]
         unused = () if entry.format == "table" else ("ceil.io", "ceil.io.*")
         unused += ("ceil.text.cleaning", "ceil.text.duplicates") * entry.raw
-        # The package's own file imports its readers late, by name.
-        readers = ["ceil.io.tables", "ceil.io.columns"]
-        return code_of(script, *readers, without=unused)
+        return code_of(script, without=unused)
 
     return code
 

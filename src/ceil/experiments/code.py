@@ -8,7 +8,7 @@ import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
@@ -25,31 +25,31 @@ _PLUMBING = (
 
 @cache
 def code_hash(script: Path, *modules: str, without: tuple[str, ...] = ()) -> str:
-    """Covers `script`, `modules` and all of ceil that they import, but no comment or docstring."""
-    return _hash(code_files(script, *modules, without=without))
+    """Covers `script`, `modules` and all of ceil that they import, but no comment or docstring.
+
+    `without` are modules that this job imports and never calls. `a.*` is all below a package.
+    """
+    file_of = partial(_ceils_file, without=without)
+    return _hash(_reached([script, *map(file_of, modules)], file_of))
 
 
-def code_files(script: Path, *modules: str, without: tuple[str, ...] = ()) -> set[Path]:
-    """`without` are modules that this job imports and never calls. `a.*` is a package's all."""
-    skipped = _VALUES_ONLY + _PLUMBING + without
-
-    def file_of(module: str) -> Path | None:
-        counts = module.startswith("ceil.") and not any(fnmatchcase(module, n) for n in skipped)
-        return _file_in(_SOURCES, module) if counts else None
-
-    return _reached([script, *map(file_of, modules)], file_of)
+def _ceils_file(module: str, without: tuple[str, ...] = ()) -> Path | None:
+    skipped = any(fnmatchcase(module, name) for name in _VALUES_ONLY + _PLUMBING + without)
+    return _file_in(_SOURCES, module) if module.startswith("ceil.") and not skipped else None
 
 
 @cache
 def own_code_hash(path: str) -> str:
-    """The same for an import path, over the modules that lie outside installed packages.
+    """The same for an import path, over ceil's modules and those outside installed packages.
 
     An installed package counts only where the path names it, and then by all of its source.
     """
 
     def file_of(module: str) -> Path | None:
         source = _source_of(module.partition(".")[0])
-        return _file_in(source.parent, module) if source and not _is_installed(source) else None
+        if source is None:
+            return _ceils_file(module)
+        return None if _is_installed(source) else _file_in(source.parent, module)
 
     modules = list(accumulate(re.split("[.:]", path), "{}.{}".format))
     if (source := _source_of(modules[0])) and _is_installed(source):

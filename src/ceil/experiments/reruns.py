@@ -23,6 +23,7 @@ from ceil.experiments.records import (
 )
 
 Job = Any
+_NO_RECORD = "no record"
 
 
 def take_over(dag_class: Any, say: Callable[[str], None]) -> None:
@@ -44,11 +45,14 @@ def take_over(dag_class: Any, say: Callable[[str], None]) -> None:
         causes = _outdated(dag, ours, pending)
         _announce(dag, causes, say)
         due = set(filter(dag.needrun, pending))
-        changing = set(causes) | {job for job in pending if _is_forced(dag, job)}
+        # What a killed job left is made again as it was to be, which changes nothing after it.
+        mended = {job for job in causes if causes[job] == _NO_RECORD and _holds(job.output[0])}
+        changing = {job for job in pending - mended if job in causes or _is_forced(job)}
+        changing |= {job for job in pending - dag.omitforce if job.rule in dag.forcerules}
         wanted = {job for job in pending & dag.targetjobs if await _lacks_target(dag, job)}
         is_finished = dag.finished
         while True:
-            again = pending.intersection(dag.bfs(dag.depending, *changing))
+            again = mended | pending.intersection(dag.bfs(dag.depending, *changing))
             dag.forcefiles.update(path for job in again for path in job.output)
             due |= pending & await _with_missing_inputs(dag, changing | again | wanted | due)
             # Snakemake looks at no job that has finished.
@@ -101,9 +105,7 @@ def _outdated(dag: Any, ours: list[Job], pending: set[Job]) -> dict[Job, str]:
             cause = "checksum" * any(stored(place, True) != sha256.lower() for place in present)
         else:
             own = recipe(job, identity)
-            expected |= {
-                path: digest(own) for path in job.output if path.is_directory or holds_record(path)
-            }
+            expected |= dict.fromkeys(filter(_holds, job.output), digest(own))
             holders = {place if holds_record(place) else _place(job.log[0]) for place in present}
             differences = (_difference(job, own, read_record(place)) for place in holders)
             cause = next(filter(None, differences), "")
@@ -114,7 +116,7 @@ def _outdated(dag: Any, ours: list[Job], pending: set[Job]) -> dict[Job, str]:
 
 def _difference(job: Job, wanted: dict[str, str], record: Record) -> str:
     if "recipe" not in record:
-        return "no record"
+        return _NO_RECORD
     if parts := [part for part, hashed in wanted.items() if record["recipe"].get(part) != hashed]:
         return parts[0]
     device = job.params.settings.get("compute", {}).get("device", "auto")
@@ -125,18 +127,19 @@ def _difference(job: Job, wanted: dict[str, str], record: Record) -> str:
 def _announce(dag: Any, causes: dict[Job, str], say: Callable[[str], None]) -> None:
     """The jobs that follow no other which is out of date. Each is named once."""
     following = set(dag.bfs(dag.depending, *(job for own in causes for job in dag.depending[own])))
-    first = [job for job in causes if causes[job] and job not in following and not _told(job)]
+    first = [job for job in causes if causes[job] and job not in following and not _is_forced(job)]
     if counts := Counter((job.rule.name, causes[job]) for job in first):
         listed = ", ".join(f"{n} × {rule} ({cause})" for (rule, cause), n in counts.items())
         say(f"Out of date, with all that follows: {listed}.")
 
 
-def _told(job: Job) -> bool:
+def _is_forced(job: Job) -> bool:
     return not job.dag.forcefiles.isdisjoint(job.output)
 
 
-def _is_forced(dag: Any, job: Job) -> bool:
-    return _told(job) or (job.rule in dag.forcerules and job not in dag.omitforce)
+def _holds(output: Any) -> bool:
+    """Whether an output has its record inside, once it is there."""
+    return bool(output.is_directory or holds_record(output))
 
 
 async def _lacks_target(dag: Any, job: Job) -> bool:
