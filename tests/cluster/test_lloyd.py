@@ -61,3 +61,15 @@ def test_the_mixture_is_the_one_that_scikit_learn_fits(seed, k, dtype, covarianc
     parts = {"weights": "weights_", "means": "means_", "variances": "covariances_"}
     for ours, theirs in parts.items():
         np.testing.assert_allclose(found.state[ours], getattr(expected, theirs), atol=2e-3)
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1, 1e4])
+def test_as_many_clusters_as_distinct_vectors_hold_one_each(scale):
+    random = np.random.default_rng(0)
+    for seed in range(30):
+        k = int(random.integers(1, 12))
+        classes = random.permutation(np.arange(k).repeat(random.integers(1, 30, k)))
+        vectors = (scale * (5 + random.normal(size=(k, 6)))).astype("f4")[classes]
+        task = Task([], vectors, np.ones(len(vectors)), k, seed)
+        for found in kmeans.kmeans(vectors, k, 1, seed), gmm.cluster(task, GMMSettings(floor=1e-4)):
+            assert len(set(found.labels)) == len(set(zip(classes, found.labels, strict=True))) == k
