@@ -36,7 +36,7 @@ from ceil.model import Codebook, removals
 from ceil.naming.server import Namer
 from ceil.report import Contents, Report, given_columns
 from ceil.settings import Settings
-from ceil.storage import MODEL, Stored, load_index, load_model
+from ceil.storage import MODEL, Stored, check_trusted, distrusted, load_index, load_model
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.removals import Removal
@@ -477,7 +477,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             The pretrained encoder's folder, where that has moved; or your own object with
             `encode`, where the model was fitted with one.
         trust_remote_code : bool
-            Let the encoder run code of its own, if it has any.
+            Let the encoder run code of its own, if it has any, and a new fit import the functions
+            that the saved settings name. Nothing but a fit needs those.
 
         Returns
         -------
@@ -495,6 +496,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
                 "Copy the whole model folder again."
             )
         loaded = cls(**parameters | ({"model": model} if _is_encoder(model) else {}))
+        if loaded.settings and not trust_remote_code:
+            loaded.settings = distrusted(loaded.settings)
         settings = dict(loaded.settings or {})
         own = settings.get("encoder", {})
         if trust_remote_code or "trust_remote_code" in own:
@@ -536,6 +539,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def _recipe(self, corpus: Corpus) -> Recipe:
         (name, method), settings = self._method(), self._settings()
+        if method.tunes:  # No other method has a stage that could be one's own.
+            check_trusted(self.settings or {})
         n_clusters = _whole("n_clusters", self.n_clusters, least=1)
         iterations = _whole("n_iterations", self.n_iterations)
         if iterations and name == DEFAULT_METHOD:

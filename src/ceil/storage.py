@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from ceil.io.moves import make_whole, replacing
 from ceil.methods import METHODS
 from ceil.model import Codebook, Levels
 from ceil.naming import Description
+from ceil.own import OWN_KEYS
 from ceil.runtime import Arrays
 from ceil.text.cleaning import Cleaner
 
@@ -91,6 +93,31 @@ def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCod
             n_rows += n_own
         n_rows, non_answers = about.get("rows", n_rows), about.get("non_answers", [])
         return GroupedCodebook(about["column"], groups, n_rows, non_answers), parameters
+
+
+class _Untrusted(str):
+    """An import path that a stored model chose. As part of the value, the mark outlives a clone."""
+
+
+def distrusted(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
+    """The same sections, with their import paths marked for `check_trusted`."""
+    marked = dict(settings)
+    for stage, key in OWN_KEYS.items():
+        section = settings.get(stage)
+        # Wider than `is_import_path`, whose letters are not quite the validator's.
+        if isinstance(section, Mapping) and re.search("[.:]", str(section.get(key))):
+            marked[stage] = {**section, key: _Untrusted(section[key])}
+    return marked
+
+
+def check_trusted(settings: Mapping[str, Mapping[str, Any]]) -> None:
+    for stage, key in OWN_KEYS.items():
+        if isinstance(path := settings.get(stage, {}).get(key), _Untrusted):
+            raise CeilError(
+                f"The saved model's {stage}.{key} names the code {path}, which a new fit may run. "
+                "If you trust it, load the model with trust_remote_code=True. Otherwise give the "
+                "model other `settings`."
+            )
 
 
 def load_index(folder: Path) -> pd.Index | None:
