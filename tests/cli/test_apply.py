@@ -124,6 +124,26 @@ def test_the_users_own_columns_stay_and_follow_a_merge(sheet):
         assert table["Owner"].tolist() == ["'=Ann", "Cy; Bo", "", "Di"]
 
 
+def test_the_users_own_columns_outlive_a_download_and_stay_out_of_the_page(sheet):
+    def applied(table):
+        table.to_csv("out/clusters.csv", index=False)
+        ceil("apply", "out")
+        return pd.read_csv("out/clusters.csv", keep_default_na=False).drop(columns=sheet.columns)
+
+    applied(sheet.assign(Owner=["=Ann", "Bo", None, "Secret", "Cy", "Di"]))
+    sheet.loc[[1, 4], "name"] = "Both"
+    owners = ["'=Ann", "Bo; Cy", "", "Secret", "Di"]
+    assert applied(sheet).to_dict("list") == {"Owner": owners}
+    assert not re.search("Secret|Owner", Path("out/report.html").read_text("utf-8"))
+
+    merged = sheet.drop(index=4)
+    merged.to_csv("out/clusters.csv", index=False)
+    ceil("update", "out", "in.csv", "--out", "next")
+    assert pd.read_csv("next/clusters.csv", keep_default_na=False)["Owner"].tolist() == owners
+    assert list(applied(merged.assign(Lead=owners))) == ["Lead"]
+    assert list(applied(merged.assign(Lead=""))) == list(applied(merged)) == []
+
+
 def test_results_of_the_first_release_are_told_what_they_lack(tmp_path):
     stored = shutil.copytree(ROOT / "tests/released/1/graph", tmp_path / "graph")
     assert "lacks the themes and the map" in ceil("apply", stored, status=1).stderr

@@ -31,13 +31,16 @@ def apply_edits(
     run = run.showing(columns, [name and find_column(source, name) for name in show])
     count_by = asked.or_as_in(run)
     with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
-        counts, edits = count_by.read(source), read_edits(folder / CLUSTERS, codebook, encoding)
+        counts, edits = (
+            count_by.read(source),
+            read_edits(folder / CLUSTERS, codebook, run, encoding),
+        )
         edited = replace(edits.edited, sample=read_map(folder / MAP, len(corpus.rows)))
         edited = edited.with_non_answers(corpus)
-        run, notes = edits.renaming(run), edits.notes_for(edited.live.tolist())
+        run = edits.noted_in(run)
         run.edited |= bool(edits.n_changed or edits.notes)
         model = Stored(edited, parameters)
-        counts = write_results(draft, model, source, corpus, run, counts, notes, earlier=folder)
+        counts = write_results(draft, model, source, corpus, run, counts, earlier=folder)
 
     before, after = assignment_table(codebook), assignment_table(edited)
     if n_freed := int((before["cluster"] >= 0).sum() - (after["cluster"] >= 0).sum()):

@@ -1,13 +1,13 @@
 """A person's edits to `clusters.csv`."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTER_COLUMNS
 from ceil.cli.results import Run
+from ceil.cli.terminal import say
 from ceil.counting import Tally, assignment_table
 from ceil.editing import edit_codebook
 from ceil.errors import CeilError, quote, warn_of
@@ -32,10 +32,7 @@ class Edits:
     #: Each earlier name, in lower case, and the name that its cluster has now.
     renamed: dict[str, str]
 
-    def notes_for(self, clusters: Sequence[int]) -> dict[str, list[str]]:
-        return {name: [own.get(n, "") for n in clusters] for name, own in self.notes.items()}
-
-    def renaming(self, run: Run) -> Run:
+    def noted_in(self, run: Run) -> Run:
         """Answers and categories follow their clusters, so the next round has one class each."""
 
         def now(name: str | None) -> str:
@@ -43,10 +40,12 @@ class Edits:
 
         answers = [(row, now(label)) for row, label in run.answers]
         categories = run.categories and [own | {"name": now(own["name"])} for own in run.categories]
-        return run.model_copy(update={"answers": answers, "categories": categories})
+        return run.model_copy(
+            update={"answers": answers, "categories": categories, "notes": self.notes}
+        )
 
 
-def read_edits(path: Path, codebook: Codebook, encoding: str | None = None) -> Edits:
+def read_edits(path: Path, codebook: Codebook, run: Run, encoding: str | None = None) -> Edits:
     table, levels = read_aloud(path, Layout(encoding, hidden=True)), codebook.require_levels()
     names, themes = _names_and_themes(table, codebook.live.tolist())
     _check_same_run(table, list(names), codebook)
@@ -62,7 +61,8 @@ def read_edits(path: Path, codebook: Codebook, encoding: str | None = None) -> E
         codebook.clusters[old].name.casefold(): edited.clusters[new].name
         for old, new in became.items()
     }
-    notes = _own_columns(table, [became[number] for number in names])
+    own = _own_columns(table, list(names), run)
+    notes = {name: _merged(cells, became) for name, cells in own.items()}
     return Edits(names, themes, edited, int(changed.sum()), notes, renamed)
 
 
@@ -92,16 +92,26 @@ def _successors(codebook: Codebook, edited: Codebook) -> dict[int, int]:
     return dict(zip(*parents, strict=True))
 
 
-def _own_columns(table: UserTable, clusters: list[int]) -> dict[str, dict[int, str]]:
-    """The columns that the user has added, by cluster. `clusters` has each row's, as merged."""
-    ours, notes = set(map(fold, CLUSTER_COLUMNS)), {}
+def _own_columns(table: UserTable, clusters: list[int], run: Run) -> dict[str, dict[int, str]]:
+    """The user's own columns, new or earlier, by cluster. `clusters` has each row's."""
+    ours, columns = set(map(fold, CLUSTER_COLUMNS)), {}
     for name in table.table.column_names:
         if fold(name) not in ours and any(cells := column_texts(table, name)):
-            parts: dict[int, dict[str, None]] = {number: {} for number in sorted(clusters)}
-            for number, cell in zip(clusters, cells, strict=True):
-                parts[number][str(unescaped(cell or ""))] = None
-            notes[name] = {n: "; ".join(filter(None, own)) for n, own in parts.items()}
-    return notes
+            rows = zip(clusters, cells, strict=True)
+            columns[name] = {number: str(unescaped(cell)) for number, cell in rows if cell}
+    given = set(map(fold, table.table.column_names))
+    for name, earlier in run.notes.items():
+        if fold(name) not in given and earlier not in columns.values():  # Or it was renamed.
+            say(f"{table.name} lacks your column {name!r}, which is kept. Empty it to drop it.")
+            columns[name] = earlier
+    return columns
+
+
+def _merged(cells: dict[int, str], became: dict[int, int]) -> dict[int, str]:
+    parts: dict[int, dict[str, None]] = {}
+    for number, cell in cells.items():
+        parts.setdefault(became[number], {})[cell] = None
+    return {number: "; ".join(own) for number, own in parts.items()}
 
 
 def _with_lost_letters(names: dict[int, str], old: list[str]) -> dict[int, str]:

@@ -1,6 +1,6 @@
 """From a fitted model to the tables, the report and the printed summary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,19 +47,19 @@ def write_results(
     corpus: Corpus,
     run: Run,
     counts: Counts,
-    notes: Mapping[str, Sequence[str]] | None = None,
     earlier: Path | None = None,
 ) -> Counts:
     """Every file of a results folder. Returns `counts` with its tables.
 
-    `notes` are the user's own columns of `clusters.csv`. `earlier` is a folder of the same texts,
-    which spares cleaning them again.
+    `earlier` is a folder of the same texts, which spares cleaning them again.
     """
     model.save(folder / "model")
     found, tally = assignment_table(model.codebook), Tally.fitted(model.codebook)
     counts = write_tables(folder, source, found, tally, counts, run.spreadsheet)
     clusters = _cluster_table(model.codebook, tally.summary(), corpus)
-    write_csv(add_columns(clusters, notes or {})[0], folder / CLUSTERS)
+    live = model.codebook.live.tolist()
+    notes = {name: [own.get(number, "") for number in live] for name, own in run.notes.items()}
+    write_csv(add_columns(clusters, notes)[0], folder / CLUSTERS)
     removed = _read_removed(earlier) if earlier else removals(model.codebook.cleaner, corpus)
     write_page(folder, model, source, corpus, found, run, counts, fitted=True, removed=removed)
     if removed:

@@ -53,6 +53,8 @@ class Run(BaseModel):
     digests: list[str] = []
     #: Whether `ceil apply` has changed this folder.
     edited: bool = False
+    #: The user's own columns of `clusters.csv`, by cluster. The report's download lacks them.
+    notes: dict[str, dict[int, str]] = {}
     spreadsheet: Literal["csv", "xlsx"] = "csv"
     #: The input's own names for the first columns of `assignments.parquet`.
     columns: list[str]

@@ -129,8 +129,9 @@ def _publish(results: Results, rows: Rows, model: CEIL, verdicts: Mapping[str, V
         if not os.path.lexists(out) or _contents(out) == written
     )
     table = rows.labelled(verdicts)[0]
+    unedited = {"edited": False, "notes": {}}
     run = results.run.model_copy(
-        update={"columns": table.column_names, "labels": COLUMN, "answers": [], "edited": False}
+        update={"columns": table.column_names, "labels": COLUMN, "answers": []} | unedited
     )
     source = replace(results.source, table=table)
     with results_folder(out, inputs=[], expected=[]) as draft:

@@ -44,14 +44,13 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
             say(f"Warning: the new rows' {run.labels!r} is kept, but only `ceil cluster` obeys it.")
         decisions = Journal(folder / REVIEW).decisions
         if edits := _take_edits(results):
-            run = edits.renaming(run)
+            run = edits.noted_in(run)
 
         n_before = len(model.names_)
         before, now = (each.by_row(each.hashes, 0)[:n_old] for each in (results.corpus, corpus))
         model.update(corpus, revised=np.flatnonzero(before != now).tolist())
         run = run.model_copy(update={"edited": False, "spreadsheet": sheet})
-        notes = edits.notes_for(model.codebook_.live.tolist()) if edits else {}
-        counts = write_results(draft, stored(model), source, corpus, run, counts, notes)
+        counts = write_results(draft, stored(model), source, corpus, run, counts)
         if decisions:
             # The journal only grows, so the decisions that were made in `out` stay too.
             Journal(out / REVIEW).add(decisions)
@@ -76,7 +75,7 @@ def _take_edits(results: Results) -> Edits | None:
     path = results.folder / CLUSTERS
     if not path.is_file():
         return None
-    edits = read_edits(path, results.codebook)
+    edits = read_edits(path, results.codebook, results.run)
     if is_edited(results.folder, CLUSTERS):
         results.model.edit(edits.names, edits.themes)
         if edits.n_changed or edits.notes:
