@@ -52,7 +52,24 @@ def test_a_cumulative_export_adds_its_new_rows_and_revises_the_old():
     assert after["cluster"][3:5].tolist() == [before["cluster"][1], -1]
     assert counts("g2") == {"closed": 9, "open": 115}
     assert "by the column 'id'" in said
-    assert "90 were there already and count once; 10 of those have changed" in said
+    assert "90 of the 125 rows of all.xlsx. Changed since, and given the later values: 10." in said
+
+
+@pytest.mark.parametrize("named", [(), ("--id", "Ticket")])
+def test_an_id_is_followed_to_its_new_name(week1, named):
+    later = tickets(range(80, 125), status="closed").rename(columns={"id": "Ticket"})
+    assert "'Ticket' of w2.csv has the values of 'id'" in update(
+        "g", save("w2.csv", later), "g2", *named
+    )
+    assert rows("g2")["id"].tolist() == tickets(range(125))["id"].astype(str).tolist()
+
+
+def test_a_rewritten_text_that_nothing_ties_to_its_row_is_pointed_out():
+    cluster(save("w1.csv", tickets(range(90), id=None)))
+    later = tickets(range(125), id=None)
+    later.loc[40, "text"] = text(1000)
+    said = update("g", save("w2.csv", later.sample(frac=1, random_state=0)), "g2")
+    assert "counts twice, unless --id names a column that tells it: row 41." in said
 
 
 def test_an_id_is_known_though_every_text_is_spaced_and_quoted_anew(week1):
@@ -238,7 +255,9 @@ def test_a_cumulative_export_whose_dates_are_spelled_anew_changes_no_row():
     first = tickets(range(90), id=None, day=lambda n: f"2025-03-{1 + n // 5:02}")
     cluster(save("w1.csv", first), "--date", "day")
     later = tickets(range(125), id=None, day=lambda n: f"{1 + n // 5}.3.2025")
-    assert "90 were there already and count once; 0 of" in update("g", save("w2.csv", later), "g2")
+    said = update("g", save("w2.csv", later), "g2")
+    assert "counted once: 90 of" in said
+    assert "Changed since" not in said
 
 
 def test_columns_of_one_name_stack_however_many_each_export_has():

@@ -34,9 +34,9 @@ def exports(old, new):
         pa.table({name: to_column([row[name] for row in rows]) for name in rows[0]})
         for rows in (old, new)
     ]
-    texts = np.unique_inverse(["", *(row["text"] for row in old + new)])[1][1:]
+    wordings, texts = np.unique_inverse(["", *(row["text"] for row in old + new)])
     shared = [name for name in new[0] if name in old[0] and name not in ("truth", "text")]
-    return Exports(stacked(*tables), len(old), "new.csv", texts, ["text"], shared)
+    return Exports(stacked(*tables), len(old), "new.csv", texts[1:], wordings, ["text"], shared)
 
 
 def truth(old, new):
@@ -158,6 +158,59 @@ def test_dated_rows_overlap_by_a_single_one_and_repeat_on_other_days():
 
     old, new = (tickets(own, text=text, day=day) for own in (range(90), range(89, 100)))
     assert_told(old, shuffled(new))
+
+
+def minute(n):
+    return str(np.datetime64("2024-03-01T08:00") + 37 * n).replace("T", " ")
+
+
+def wordy(n):
+    return f"{n * 7919} is what went wrong with it"
+
+
+@pytest.mark.parametrize("first", [0, 60, 89])
+@pytest.mark.parametrize("change", ["{} Update: solved.".format, "Re: {}".format, lambda t: t[:20]])
+def test_an_id_holds_though_every_text_has_grown_or_been_cut(first, change):
+    old = tickets(range(90), id=int, text=wordy)
+    assert_told(old, tickets(range(first, 125), id=int, text=lambda n: change(wordy(n))), "id")
+
+
+def test_an_id_holds_where_every_text_is_rewritten_at_its_old_time():
+    old = tickets(range(90), id=int, created=minute)
+    assert_told(old, tickets(range(125), id=int, created=minute, text="Text {}".format), "id")
+    assert_told(counted(old), counted(tickets(range(90, 180), created=minute)))
+
+
+@pytest.mark.parametrize(
+    ("first", "cells", "order", "change"),
+    [
+        (0, {}, list, "[removed]"),
+        (0, {}, lambda rows: rows[::-1], "[removed]"),
+        (0, {}, shuffled, "{} Still waiting."),
+        (60, {"day": day}, list, "[removed]"),
+        (60, {"day": day}, shuffled, "{} Still waiting."),
+        (60, {"created": minute}, shuffled, "[removed]"),
+    ],
+)
+def test_with_no_id_a_changed_text_is_still_its_row(first, cells, order, change):
+    old, new = (tickets(own, text=wordy, **cells) for own in (range(90), range(first, 125)))
+    for row in new[7:9]:
+        row["text"] = change.format(row["text"])
+    assert_told(old, order(new))
+
+
+def test_a_deleted_row_is_not_taken_for_a_new_one_but_listed():
+    old = tickets(range(90), text=wordy)
+    new = tickets([n for n in range(125) if n not in (40, 89)], text=wordy)
+    assert_told(old, new)
+    assert exports(old, new).skipped(np.array(truth(old, new))).tolist() == [40, 89]
+
+
+@pytest.mark.parametrize("when", [day, minute])
+@pytest.mark.parametrize("first", [0, 60])
+def test_dates_tell_the_rows_where_every_status_has_changed(first, when):
+    new = tickets(range(first, 125), when=when, status="closed")
+    assert_told(tickets(range(90), when=when), shuffled(new))
 
 
 def test_an_overlap_that_nothing_proves_is_asked_about():

@@ -14,13 +14,13 @@ from ceil.cli.inputs import Request, read_corpus, take_input
 from ceil.cli.later import read_later
 from ceil.cli.results import Results, Run, table_digest
 from ceil.cli.terminal import plural, say
-from ceil.errors import CeilError, CeilWarning
+from ceil.errors import CeilError, CeilWarning, warn_of
 from ceil.io import UserTable, column_cells, find_column
 from ceil.io.cells import LIMITS, as_text, past_limit, to_column
 from ceil.io.dates import in_one_format, read_days
 from ceil.io.marks import with_cells
 from ceil.io.overlap import Exports, Overlap
-from ceil.io.stacking import renamed, revised, stacked
+from ceil.io.stacking import renamed, renamed_id, revised, stacked
 from ceil.review.rows import COLUMN
 from ceil.text.corpus import Corpus
 
@@ -106,6 +106,9 @@ def _under_earlier_names(
         raise CeilError(f"{file.name} has the earlier text column too. Leave out --text.")
     partners = {name: own for name, own in partners.items() if own not in request.text}
     partners |= zip(run.text, request.text, strict=True)
+    for name, now in renamed_id(results.source.table, file.table, partners, run.text[0]).items():
+        say(f"{now!r} of {file.name} has the values of {name!r}, and goes on under that name.")
+        partners[name] = now
     table = renamed(file.table, run.columns, partners)
     for name, kept_as in zip(file.table.column_names, table.column_names, strict=True):
         if name != kept_as and kept_as not in run.columns:
@@ -160,8 +163,8 @@ def _exports(
     corpus = read_corpus(both, run.text)
     # Another way of exporting may respell every text's spaces, quotes and line ends.
     plain = corpus.rewritten([re.sub(r"\W+", "", text.casefold()) or text for text in corpus.texts])
-    texts = plain.rows + 1
-    return Exports(both.table, len(results.corpus.rows), added.name, texts, run.text, shared, days)
+    n_old, texts, wordings = len(results.corpus.rows), plain.rows + 1, ["", *plain.texts]
+    return Exports(both.table, n_old, added.name, texts, wordings, run.text, shared, days)
 
 
 def _overlap(exports: Exports, id_column: str | None, *, is_given: bool) -> Overlap:
@@ -183,11 +186,18 @@ def _say_overlap(exports: Exports, overlap: Overlap) -> None:
         say(f"Telling old rows from new ones by the column {overlap.id!r}. --id chooses another.")
     if n_known:
         n_changed = exports.n_changed(overlap.pairing)
+        changed = f" Changed since, and given the later values: {n_changed:,}." * bool(n_changed)
+        told = " They were told by their cells; --id '' adds them anyway." * (not overlap.id)
         say(
-            f"Of the {plural(n_new, 'row')} of {exports.name}, {n_known:,} were there already and "
-            f"count once; {n_changed:,} of those have changed, and take the later values."
-            + " They were told by their cells; --id '' adds them anyway."
-            * (not overlap.id)
+            f"There already, and counted once: {n_known:,} of the {plural(n_new, 'row')} of "
+            f"{exports.name}.{changed}{told}"
+        )
+    if overlap.id in (None, *exports.text_columns) and n_known < n_new:
+        warn_of(
+            f"{exports.name} lacks some earlier rows among those that it repeats. They stay, so "
+            "one whose text was rewritten counts twice, unless --id names a column that tells it",
+            [f"row {row + 1}" for row in exports.skipped(overlap.pairing).tolist()],
+            5,
         )
     if n_repeating := exports.n_repeating(overlap.pairing):
         say(

@@ -10,6 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,8 @@ _NEARLY_ALL = 0.9
 #: What happens less often than this by chance is no chance.
 _RARE = 1e-3
 _FEW = 10
+#: A text of this many letters is not within another by chance, as "no" is.
+_LONG = 12
 _RECORDS = (
     "ticket|case|issue|incident|request|response|respondent|record|review|comment|message"
     "|submission|feedback|complaint|post|tweet|entry|conversation|answer|text"
@@ -51,6 +54,8 @@ class Exports:
     #: The later file's name.
     name: str
     texts: np.ndarray
+    #: The text that each number in `texts` stands for.
+    wordings: Sequence[str]
     text_columns: Sequence[str]
     #: The other columns that both have.
     shared: Sequence[str]
@@ -67,7 +72,7 @@ class Exports:
                 f"The column {column!r} is no id, as many rows share a value there or have none. "
                 f"Name another with --id, or give {_ADD_ALL}."
             )
-        if not trusted and self._common(column).any() and not self._keeps_texts(column):
+        if not trusted and self._common(column).any() and not self._keeps_rows(column):
             raise self._doubtful_id(column)
         return Overlap(self._paired_by_id(column), column)
 
@@ -82,7 +87,7 @@ class Exports:
             is_id = seek_id and self._is_unique(column)
             if not common.any():
                 fresh += [column] * (is_id and column in named)
-            elif self._keeps_texts(column):
+            elif self._keeps_rows(column):
                 # In a file that has every old row, a customer who came again would be there twice.
                 if is_id and (column in named or common.mean() >= _NEARLY_ALL):
                     return Overlap(self._paired_by_id(column), column)
@@ -95,7 +100,7 @@ class Exports:
         if doubtful:
             raise self._doubtful_id(doubtful[0])
         columns = [name for name in self.shared if name not in false_ids]
-        return Overlap(self._paired_by_cells(columns), None, false_ids)
+        return Overlap(self._with_edited(self._paired_by_cells(columns), columns), None, false_ids)
 
     @property
     def none(self) -> np.ndarray:
@@ -113,6 +118,18 @@ class Exports:
         """How many of the rows that are to be added have an old row's text."""
         added = self.texts[self.n_old :][pairing < 0]
         return int(np.isin(added[added > 0], self.texts[: self.n_old]).sum())
+
+    def skipped(self, pairing: np.ndarray) -> np.ndarray:
+        """The old rows that the new file lacks, in a stretch that it otherwise repeats."""
+        known = pairing[pairing >= 0]
+        if not len(known):
+            return known
+        ends = (0, self.n_old - 1) if self._is_cumulative(pairing) else (known.min(), known.max())
+        lacking = np.setdiff1d(np.arange(ends[0], ends[1] + 1), known)
+        return lacking if len(lacking) < len(known) else lacking[:0]
+
+    def _is_cumulative(self, pairing: np.ndarray) -> bool:
+        return bool((pairing >= 0).sum() >= _NEARLY_ALL * self.n_old)
 
     def _key(self, column: str) -> np.ndarray:
         if column in self.days:
@@ -147,17 +164,41 @@ class Exports:
         old, new = np.split(self._key(column), [self.n_old])
         return np.isin(old, new) & (old > 0)
 
-    def _keeps_texts(self, column: str) -> bool:
-        """Whether most values that come again do so with their text."""
-        old, new = np.split(self.texts, [self.n_old])
-        before, now = np.split(_together(self._key(column), self.texts), [self.n_old])
+    def _keeps_rows(self, column: str) -> bool:
+        """Whether most values that come again do so with their text, or with their time."""
+        ids, (old, new) = self._key(column), np.split(self.texts, [self.n_old])
+        before, now = np.split(_together(ids, self.texts), [self.n_old])
         again, kept = self._common(column) & (old > 0), np.isin(before, now)
+        pairing = self._paired_once(ids, self.none)
+        kept[pairing[self._are_extended(pairing)]] = True
+        if (pairing >= 0).sum() >= _FEW and any(
+            self._is_time(self._key(name)) and self._agree(self._key(name), pairing)
+            for name in filter(self._is_date, self.shared)
+        ):
+            return True
         # Each text has one vote, as two people's "n/a" agree by chance.
         votes = again / np.bincount(old, again).clip(1)[old]
         # Below a deleted row, a counter gives each text its neighbour's number.
         changed = again & ~kept & (np.bincount(old)[old] == 1)
         shifted = np.isin(old[changed], new).sum() > changed.sum() / 2
         return bool(votes[kept].sum() > votes.sum() / 2 and not shifted)
+
+    def _are_extended(self, pairing: np.ndarray) -> np.ndarray:
+        """For each new row, whether its text or its old row's holds the other, as a thread does."""
+        extended = np.zeros(len(pairing), bool)
+        for row in np.flatnonzero(pairing >= 0).tolist():
+            both = (self.wordings[self.texts[own]] for own in (pairing[row], self.n_old + row))
+            shorter, longer = sorted(both, key=len)
+            extended[row] = len(shorter) >= _LONG and shorter in longer
+        return extended
+
+    def _is_time(self, dates: np.ndarray) -> bool:
+        """Whether these are fine enough for nearly every old row to have its own."""
+        return len(np.unique(dates[: self.n_old])) >= _NEARLY_ALL * self.n_old
+
+    def _agree(self, key: np.ndarray, pairing: np.ndarray) -> bool:
+        new = np.flatnonzero(pairing >= 0)
+        return bool((key[self.n_old + new] == key[pairing[new]]).mean() >= _NEARLY_ALL)
 
     def _restarts(self, column: str) -> bool:
         """Whether the files have the same values, as far as the shorter goes."""
@@ -180,10 +221,7 @@ class Exports:
     def _paired_by_id(self, column: str) -> np.ndarray:
         ids = self._key(column)
         pairing = self._paired(_together(ids, self.texts) * (ids > 0), skip_blank=True)
-        old, new = (
-            np.bincount(part, minlength=ids.max() + 1) for part in np.split(ids, [self.n_old])
-        )
-        pairing = self._paired(ids * ((old == 1) & (new == 1))[ids], pairing, skip_blank=True)
+        pairing = self._paired_once(ids, pairing)
         if (pairing < 0).all() or ids.all():
             return pairing
         # The files overlap, so a row with no id is an old one if all its other cells are.
@@ -201,8 +239,13 @@ class Exports:
         equal, many = self._paired(rows), self._beyond_chance(rows, self.none)
 
         alike = self._paired(self.texts, self._paired(stamped, equal))
-        if many and (alike >= 0).sum() >= _NEARLY_ALL * self.n_old:  # A cumulative export.
+        if many and self._is_cumulative(alike):
             return alike
+        # Where every status has changed, no two rows are equal, but a date stays with its text.
+        for key in (keys[name] for name in dates if len(np.unique(keys[name][: self.n_old])) > 1):
+            dated = _together(self.texts, key, *(keys[name] for name in unique))
+            if not many and self._beyond_chance(dated, self.none):
+                return self._paired(dated, equal)
         repeats = any(len(set(part)) < len(part) for part in np.split(rows, [self.n_old]))
         pairing = equal if (dates or unique) and (many or not repeats) else self._seam(rows)
         if (pairing >= 0).any() and (dates or unique):
@@ -220,6 +263,41 @@ class Exports:
                 f"the text. If these are new rows that say the same, give {_ADD_ALL}."
             )
         return pairing
+
+    def _with_edited(self, pairing: np.ndarray, columns: Sequence[str]) -> np.ndarray:
+        """Where the files overlap, also pair the rows whose text has changed."""
+        if (pairing < 0).all():
+            return pairing
+        lasting = [name for name in columns if self._agree(self._key(name), pairing)]
+        dates = [name for name in lasting if self._is_date(name)]
+        unique = [name for name in lasting if self._is_unique(name)]
+        stamps = _together(np.zeros_like(self.texts), *map(self._key, dates + unique))
+        if dates and self._is_time(stamps):
+            pairing = self._paired_once(stamps, pairing)
+        pairing = self._paired_by_place(stamps, pairing)
+        if not dates and not self._is_cumulative(pairing):
+            return pairing
+        openings = np.unique_inverse([text[:_LONG] for text in self.wordings])[1][self.texts]
+        possible = self._paired_once(_together(stamps, openings), pairing)
+        return np.where(self._are_extended(possible), possible, pairing)
+
+    def _paired_by_place(self, stamps: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Between two old rows, the new file has as many others as they had, of the same days."""
+        pairing, free = after.copy(), ~np.isin(np.arange(self.n_old), after)
+        for first, last in pairwise(np.flatnonzero(after >= 0).tolist()):
+            if abs(after[last] - after[first]) == last - first > 1:
+                old = np.linspace(after[first], after[last], last - first + 1, dtype=int)[1:-1]
+                new = np.arange(first + 1, last)
+                if free[old].all() and np.array_equal(stamps[old], stamps[self.n_old + new]):
+                    pairing[new], free[old] = old, False
+        return pairing
+
+    def _paired_once(self, key: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Only by the values that each file has once."""
+        old, new = (
+            np.bincount(own, minlength=key.max() + 1) for own in np.split(key, [self.n_old])
+        )
+        return self._paired(key * ((old == 1) & (new == 1))[key], after, skip_blank=True)
 
     def _paired(
         self, key: np.ndarray, after: np.ndarray | None = None, *, skip_blank: bool = False

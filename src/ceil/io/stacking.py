@@ -1,7 +1,7 @@
 """A later export's columns under the earlier ones, and its rows in place of those they revise."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
@@ -33,6 +33,29 @@ def same_columns(
                 if len({_plain(wording) for wording in wordings if wording}) < 2:
                     partners[name] = free.pop(spelling(name))
     return partners
+
+
+def renamed_id(
+    old: pa.Table, later: pa.Table, partners: Mapping[str, str], text: str
+) -> dict[str, str]:
+    """A column that has only changed its name, if its values show that: they keep their texts."""
+
+    def texts_by_value(table: pa.Table, name: str, text: str) -> dict[str, str]:
+        values, texts = (list(map(as_text, table[own].to_pylist())) for own in (name, text))
+        # Neither a status nor "n/a" tells a row.
+        n_values, n_texts = Counter(values), Counter(texts)
+        rows = zip(values, texts, strict=True)
+        return {value: own for value, own in rows if value and n_values[value] == n_texts[own] == 1}
+
+    unmet = [name for name in later.column_names if name not in partners.values()]
+    now = {name: texts_by_value(later, name, partners[text]) for name in unmet}
+    for name in (name for name in old.column_names if now and name not in partners):
+        before = texts_by_value(old, name, text)
+        for partner, texts in now.items():
+            kept = [before[value] == texts[value] for value in before.keys() & texts.keys()]
+            if 2 * sum(kept) > len(kept):
+                return {name: partner}
+    return {}
 
 
 def renamed(later: pa.Table, names: Sequence[str], partners: Mapping[str, str]) -> pa.Table:
