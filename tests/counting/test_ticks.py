@@ -14,6 +14,8 @@ FORMS = {
     "semicolons": lambda own: "".join(f"{option};" for option in own),
     "spaced semicolons": "; ".join,
     "SharePoint": ";#".join,
+    "Wenjuanxing": "┋".join,
+    "PostgreSQL": lambda own: "{" + ",".join(json.dumps(o) if " " in o else o for o in own) + "}",
     "commas": ", ".join,
     "tight commas": ",".join,
     "pipes": "|".join,

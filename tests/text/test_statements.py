@@ -70,6 +70,7 @@ def test_a_request_above_a_quoted_reply_is_no_cover_note():
         "If you have received this email in error please notify the system manager.",
         "Please consider the environment before printing this e-mail.",
         "Diese Nachricht ist vertraulich. Bitte informieren Sie den Absender.",
+        "This ticket was created via the web form.",
         "Merci d'avance pour votre aide.",
         "I look forward to hearing from you.",
         "Tämä on automaattinen ilmoitus, johon ei tarvitse vastata. Jos olet saanut sen "

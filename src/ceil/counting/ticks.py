@@ -1,6 +1,7 @@
 """Cells with several values, as a survey's "tick all that apply" or a ticket's labels."""
 
 import ast
+import csv
 import json
 import re
 from collections import Counter, defaultdict
@@ -14,10 +15,13 @@ import numpy as np
 from ceil.io.spellings import spelling, value_key
 
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
-#: SharePoint writes ";#". An entity such as "&amp;" and whatever is in brackets stay whole.
-_SEMICOLON = re.compile(r"&#?\w+;|\([^()]*\)|([;；؛]#?)")
+#: SharePoint writes ";#", and Wenjuanxing "┋".
+#: An entity such as "&amp;" and whatever is in brackets stay whole.
+_SEMICOLON = re.compile(r"&#?\w+;|\([^()]*\)|([;；؛┋]#?)")
 #: Beside "(10, 20]", the cell "[0, 10]" is no list.
 _HALF_OPEN = re.compile(r"\([^()]*,.*\]|\[.*,[^()]*\)")
+#: As PostgreSQL writes one. An object in JSON has a colon, and a GUID no comma to part it.
+_ARRAY = re.compile(r'\{("[^"]*"|[^{}":])*\}')
 #: One value may hold these too, so the column has to show that they part several.
 _DOUBTFUL = [re.compile(f"({marks})") for marks in (r"[\r\n]+", r"\|", "[,，、،]")]
 
@@ -50,13 +54,15 @@ def _hashable(cell: Any) -> str | tuple[str, ...]:
 
 
 def _listed(cell: Any) -> Any:
-    """The items of a list, or of one that was written as JSON or by Python."""
+    """The items of a list, or of one that was written as JSON, by Python or by a database."""
     if isinstance(cell, tuple):
         return [part for item in cell for part in _at_semicolons(item)]
     if (text := spelling(cell)).startswith("[") and text.endswith("]"):
         for read in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return read(text)
+    if _ARRAY.fullmatch(text):
+        return next(csv.reader([text[1:-1]], escapechar="\\"), [])
     return None
 
 

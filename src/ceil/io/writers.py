@@ -33,16 +33,19 @@ def add_columns(
 ) -> tuple[pa.Table, list[str]]:
     """Append `new`. An input column of the same name is renamed, and a note says so."""
     taken = {*table.column_names, *new}
-    names, notes = [], []
+    names, renamed = [], {}
     for name in table.column_names:
         kept_as = name
         if name in new:
             kept_as = free_name(f"{name}_input", taken)
             taken.add(kept_as)
-            notes.append(f"The input already has a column {name!r}. It is kept as {kept_as!r}.")
+            renamed[name] = kept_as
         names.append(kept_as)
-    if notes:
+    notes = []
+    if renamed:
         table = table.rename_columns(names)
+        kept = ", ".join(f"{name!r} as {kept_as!r}" for name, kept_as in renamed.items())
+        notes.append(f"Where the input has a column of the same name as ours, it is kept: {kept}.")
     for name, values in new.items():
         is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
         table = table.append_column(name, values if is_arrow else to_column(values))

@@ -60,6 +60,7 @@ _DEVICE = """
 _NOTICE = """
     (if )?you (have )?(received|are receiving) this|before (you )?print*|we will never ask
     (dont|do not) often get e-?mail|(office|opening) hours are|authori[sz]ed and regulated
+    ^this (ticket|request|case) (was|has been) (auto* )?(created|generated) (via|through|from|auto*)
     (^|was )submitted (via|through|from)|save (paper|trees)|^(please )?(tell us|describe your)
     this (e-?mail|message|communication|transmission) (may|and|contains|is (only|solely))
     automat* (message|e-?mail|notification)|(may be|are) recorded|click* here
