@@ -18,7 +18,7 @@ from corpora import Labelled, announce, new_process, parser_for
 from speed_encoding import ceil_vectors
 
 from ceil.cluster.graph import assign, fit_graph
-from ceil.cluster.graph.network import join_views, learn_words
+from ceil.cluster.views import join_views, learn_words
 from ceil.naming import describe_clusters
 from ceil.neighbours import approximate_neighbours, exact_neighbours, unit
 from ceil.runtime import fixed_threads

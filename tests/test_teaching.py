@@ -15,7 +15,8 @@ from workshop import ROOT, write_rows
 
 from ceil import CEIL, CeilError, CeilWarning
 from ceil.cluster.graph import learning
-from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.network import build_network
+from ceil.cluster.views import learn_words
 from ceil.io.categories import given_categories
 from ceil.io.cells import LIMITS
 from ceil.neighbours import unit

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ceil.cluster.graph.learning import choose_questions
-from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.network import build_network
+from ceil.cluster.views import learn_words
 from ceil.errors import CeilError
 from ceil.model import Codebook, cleaned
 from ceil.neighbours import unit

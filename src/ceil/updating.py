@@ -10,11 +10,12 @@ from scipy import sparse
 from ceil.cluster.graph import learn_state
 from ceil.cluster.graph.classifier import refine
 from ceil.cluster.graph.floods import LEAST_COPIES, new_floods
-from ceil.cluster.graph.network import Network, build_network, learn_words
+from ceil.cluster.graph.network import Network, build_network
 from ceil.cluster.graph.novelty import LEAST_P, new_subjects
 from ceil.cluster.outliers import out_of_reach
 from ceil.cluster.second import learn_second
 from ceil.cluster.step import NUMBERS, largest_first
+from ceil.cluster.views import learn_words
 from ceil.errors import CeilError
 from ceil.fitting import for_the_map
 from ceil.model import BLANK, Codebook, Levels, cleaned, flagged

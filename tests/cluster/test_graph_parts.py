@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
 
 from ceil.cluster.graph import classifier, linkage, network, partition
-from ceil.cluster.graph.network import latent_semantics, tf_idf
+from ceil.cluster.views import latent_semantics, tf_idf
 from ceil.neighbours import unit
 
 

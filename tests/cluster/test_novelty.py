@@ -1,8 +1,9 @@
 import numpy as np
 from scipy import sparse
 
-from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.novelty import _Dendrogram, _scan, surplus_nearby
+from ceil.cluster.views import learn_words
 from ceil.neighbours import unit
 from ceil.settings import GraphSettings
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from ceil.cluster.graph.network import learn_words, word_sequences
 from ceil.cluster.second import learn_second, second_clusters, word_changes
+from ceil.cluster.views import learn_words, word_sequences
 from ceil.neighbours import unit
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from ceil.cluster.graph.classifier import PSEUDO_COUNT
-from ceil.cluster.graph.network import learn_words, word_sequences
 from ceil.cluster.graph.partition import membership
+from ceil.cluster.views import learn_words, word_sequences
 from ceil.neighbours import cluster_sums, row_blocks, unit
 from ceil.runtime import Arrays, eigh_alone
 

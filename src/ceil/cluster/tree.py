@@ -7,8 +7,9 @@ import numpy as np
 
 from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.linkage import apply_merges, merge_order
-from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.partition import membership
+from ceil.cluster.views import learn_words
 from ceil.neighbours import row_blocks, unit
 from ceil.runtime import Arrays
 from ceil.settings import GraphSettings

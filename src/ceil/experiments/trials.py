@@ -8,9 +8,9 @@ import numpy as np
 
 from ceil.cluster import Task
 from ceil.cluster.graph import choose_k
-from ceil.cluster.graph.network import join_views, learn_words
 from ceil.cluster.graph.partition import cohesion
 from ceil.cluster.kmeans import kmeans
+from ceil.cluster.views import join_views, learn_words
 from ceil.methods import Method
 from ceil.neighbours import unit
 from ceil.runtime import derive_seed

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
-from ceil.cluster.graph.network import build_network, learn_words
+from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.partition import membership, micro_clusters
+from ceil.cluster.views import learn_words
 from ceil.naming import describe_clusters
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings import GraphSettings

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ceil.cluster.graph.network import join_views, learn_words
+from ceil.cluster.views import join_views, learn_words
 from ceil.neighbours import nearest_neighbours, unit
 from ceil.settings import GraphSettings
 from ceil.train.encodings import Encodings

@@ -15,7 +15,7 @@ from ceil.cluster.graph.classifier import balance, classify, fit_classifier, ref
 from ceil.cluster.graph.constraints import learn_metric
 from ceil.cluster.graph.learning import learn_classes
 from ceil.cluster.graph.linkage import choose_count, read_out, vote
-from ceil.cluster.graph.network import Network, build_network, count_words, join_views, learn_words
+from ceil.cluster.graph.network import Network, build_network
 from ceil.cluster.graph.partition import (
     agreement,
     cohesion,
@@ -25,6 +25,7 @@ from ceil.cluster.graph.partition import (
     staying_chance,
     unevenness,
 )
+from ceil.cluster.views import count_words, join_views, learn_words
 from ceil.guidance import Guidance
 from ceil.neighbours import unit
 from ceil.runtime import Arrays

@@ -5,8 +5,9 @@ from scipy import sparse
 from scipy.special import softmax
 
 from ceil.cluster.graph.classifier import equalise, refine
-from ceil.cluster.graph.network import Network, tf_idf
+from ceil.cluster.graph.network import Network
 from ceil.cluster.graph.partition import membership
+from ceil.cluster.views import tf_idf
 from ceil.guidance import Guidance
 from ceil.neighbours import unit
 

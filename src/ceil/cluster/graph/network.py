@@ -1,124 +1,22 @@
-"""From vectors and words to one vector a text, its nearest-neighbour graph, and smoothing."""
+"""The texts' nearest-neighbour graph, and smoothing over it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from ceil.cluster.graph.constraints import learn_metric, steer_edges
+from ceil.cluster.views import join_views
 from ceil.guidance import Guidance
 from ceil.neighbours import nearest_neighbours, relative_gaps, unit
-from ceil.runtime import eigh_alone
 from ceil.settings import GraphSettings
-from ceil.text.corpus import text_hashes
-from ceil.text.words import split_words
 
-_MOST_WORDS = 30_000
-_LEXICAL_DIMENSIONS = 256
-#: Principal components kept of the joined views.
-_DIMENSIONS = 192
-_OVERSAMPLING = 16
-_POWER_STEPS = 2
 #: The share of a vector that stays in place in a step, so that pairs do not just swap.
 _STAY = 0.2
 #: A text has √n/2 neighbours, but this many where √n allows.
 _FEW_NEIGHBOURS = 11
 #: Fewer texts than this share few words but grammar words, so their words count for less.
 _ENOUGH_FOR_WORDS = 1000
-
-
-def learn_words(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
-    """The sorted hashes of words that two texts or more share, and their counts in each text."""
-    hashes, counts = _count_all(texts)
-    n_texts = np.bincount(counts.indices, minlength=len(hashes))
-    commonest = np.argsort(-n_texts, kind="stable")[:_MOST_WORDS]
-    kept = commonest[n_texts[commonest] >= 2]
-    kept = kept[np.argsort(hashes[kept])]
-    return hashes[kept], counts[:, kept].sorted_indices()
-
-
-def count_words(texts: Sequence[str], vocabulary: np.ndarray) -> sparse.csr_array:
-    """Counts (texts × vocabulary). Unknown words are left out."""
-    hashes, counts = _count_all(texts)
-    known = np.flatnonzero(np.isin(hashes, vocabulary))
-    found = counts[:, known].tocoo()
-    columns = np.searchsorted(vocabulary, hashes[known])[found.col]
-    return sparse.csr_array((found.data, (found.row, columns)), (len(texts), len(vocabulary)))
-
-
-def word_sequences(
-    texts: Sequence[str], vocabulary: np.ndarray
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each text's known words in order, as indices into `vocabulary`; and its count of all."""
-    hashes, columns, ends = _list_all(texts)
-    known, places = np.isin(hashes, vocabulary)[columns], np.searchsorted(vocabulary, hashes)
-    cuts = np.append(0, known.cumsum())[ends[1:-1]]
-    return np.split(places[columns[known]], cuts), np.diff(ends)
-
-
-def _count_all(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
-    hashes, columns, ends = _list_all(texts)
-    ones = np.ones(len(columns), np.float32)
-    counts = sparse.csr_array((ones, columns, ends), shape=(len(texts), len(hashes)))
-    counts.sum_duplicates()
-    return hashes, counts
-
-
-def _list_all(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct words' hashes, every word's index into them, and each text's bounds in those."""
-    index: dict[str, int] = {}
-    columns: list[int] = []
-    ends = [0]
-    for text in texts:
-        columns += [index.setdefault(word, len(index)) for word in split_words(text)]
-        ends.append(len(columns))
-    # Read as little-endian and signed: saved vocabularies and the columns' order depend on it.
-    hashes = text_hashes(list(index)).astype(">u8").view("<i8").astype(np.int64)
-    return hashes, np.array(columns, np.int32), np.array(ends, np.int32)
-
-
-def join_views(vectors: np.ndarray, counts: sparse.csr_array, lexical_weight: float) -> np.ndarray:
-    """Unit vectors: the principal components of the centred `vectors` beside LSA of the words."""
-    views = [unit(vectors - vectors.mean(axis=0))]
-    if lexical_weight and counts.nnz:
-        lexical = latent_semantics(tf_idf(counts), _LEXICAL_DIMENSIONS)
-        views.append(lexical_weight * unit(lexical))
-    joined = np.hstack(views)
-    joined -= joined.mean(axis=0)
-    return unit(joined @ _main_axes(joined.T @ joined, _DIMENSIONS)[1])
-
-
-# scikit-learn has this and `latent_semantics`, but importing it takes four times as long as
-# running both on 11,000 texts, and GRAPH's jobs in the workflow need it for nothing else.
-def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
-    """Unit rows of (1 + log count) × (1 + log((1 + texts) / (1 + texts with the word)))."""
-    n_texts, n_words = counts.shape
-    rarity = 1 + np.log((1 + n_texts) / (1 + np.bincount(counts.indices, minlength=n_words)))
-    weights = counts.copy()
-    weights.data = ((1 + np.log(counts.data)) * rarity[counts.indices]).astype(np.float32)
-    weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
-    return weights
-
-
-def latent_semantics(weights: sparse.csr_array, dimensions: int) -> np.ndarray:
-    """The rows of `weights` on its leading right singular vectors, by subspace iteration."""
-    # The start is the same for every seed: it is a numerical device, and scores of partitions
-    # from different iterations must be taken in one space.
-    width = min(dimensions + _OVERSAMPLING, *weights.shape)
-    basis = np.random.default_rng(0).standard_normal((weights.shape[1], width), np.float32)
-    for _ in range(_POWER_STEPS + 1):
-        basis = (weights.T @ (weights @ basis)).astype(np.float64)
-        variances, axes = _main_axes(basis.T @ basis, width)
-        spanned = variances > 1e-10 * variances[0]
-        basis = (basis @ (axes[:, spanned] / np.sqrt(variances[spanned]))).astype(np.float32)
-    projected = weights @ basis
-    return projected @ _main_axes(projected.T @ projected, dimensions)[1]
-
-
-def _main_axes(scatter: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    variances, axes = eigh_alone(scatter)
-    return variances[::-1][:count], np.ascontiguousarray(axes[:, ::-1][:, :count])
 
 
 @dataclass(frozen=True)
