@@ -127,10 +127,12 @@ def test_the_users_own_columns_stay_and_follow_a_merge(sheet):
 def test_the_users_own_columns_outlive_a_download_and_stay_out_of_the_page(sheet):
     def applied(table):
         table.to_csv("out/clusters.csv", index=False)
-        ceil("apply", "out")
+        said.append(ceil("apply", "out").stdout)
         return pd.read_csv("out/clusters.csv", keep_default_na=False).drop(columns=sheet.columns)
 
+    said = []
     applied(sheet.assign(Owner=["=Ann", "Bo", None, "Secret", "Cy", "Di"]))
+    assert "with your own columns" in said[0]
     sheet.loc[[1, 4], "name"] = "Both"
     owners = ["'=Ann", "Bo; Cy", "", "Secret", "Di"]
     assert applied(sheet).to_dict("list") == {"Owner": owners}

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from ceil.errors import CeilError, CeilWarning
-from ceil.io import Layout, column_cells, column_texts, find_column, read_table, text_column
+from ceil.io import column_cells, column_texts, find_column, read_table, text_column
 from ceil.io.arguments import class_names
 from ceil.io.categories import read_answers
 from ceil.io.cells import LIMITS
@@ -16,15 +16,6 @@ from ceil.text.corpus import Corpus
 
 pytestmark = pytest.mark.filterwarnings("error")
 CSV = "id,text\n1,My parcel is late\n2,I paid too much\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="in.csv", **layout):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, Layout(**layout))
-
-    return read
 
 
 def test_columns_of_one_name_give_all_their_values_also_after_parquet(read, tmp_path):

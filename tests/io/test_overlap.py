@@ -213,6 +213,11 @@ def test_dates_tell_the_rows_where_every_status_has_changed(first, when):
     assert_told(tickets(range(90), when=when), shuffled(new))
 
 
+def test_a_tickets_messages_are_told_by_the_ticket_and_their_text():
+    old = tickets(range(90), ticket_id=lambda n: n // 3)
+    assert_told(old, tickets(range(60, 125), ticket_id=lambda n: n // 3, status="closed"))
+
+
 def test_an_overlap_that_nothing_proves_is_asked_about():
     old, new = tickets(range(90)), shuffled(tickets(range(60, 125), status="closed"))
     with pytest.raises(CeilError, match=r"30 rows of new.csv.*--id 'text'.*--id ''"):

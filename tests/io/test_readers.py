@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ceil.errors import CeilError
-from ceil.io import Layout, column_texts, read_table, text_column
+from ceil.io import column_texts, read_table, text_column
 from ceil.io.cells import LIMITS, to_column
 
 TEXTS = [
@@ -58,15 +58,6 @@ def archive(**members):
         for name, text in members.items():
             packed.writestr(name, text)
     return stream.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="in.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, Layout(**options))
-
-    return read
 
 
 def texts(user_table):

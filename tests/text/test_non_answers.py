@@ -22,6 +22,13 @@ def test_texts_that_say_nothing_are_flagged(texts):
     assert [text for text in texts.split("|") if not non_answers([text])[0]] == []
 
 
+def test_the_body_of_an_empty_message_says_nothing():
+    empty = ["<p></p>", "<br>", "&nbsp;", '<div dir="ltr"><br></div>' * 4, "Sent from my iPhone"]
+    assert non_answers([*empty, "N/A\n\nVon meinem iPad gesendet"]).all()
+    said = ["<div>", "<p>Late</p>", "Late\nSent from my iPhone", "Sent from my iPhone, it bounced"]
+    assert not non_answers(said).any()
+
+
 def test_short_answers_are_not():
     texts = (
         "parking|Nurse|VPN|https|C++|B12|no parking|nothing works|test results|not working|"

@@ -37,7 +37,7 @@ def apply_edits(
         )
         edited = replace(edits.edited, sample=read_map(folder / MAP, len(corpus.rows)))
         edited = edited.with_non_answers(corpus)
-        run = edits.noted_in(run)
+        has_new_notes, run = edits.notes != run.notes, edits.noted_in(run)
         run.edited |= bool(edits.n_changed or edits.notes)
         model = Stored(edited, parameters)
         counts = write_results(draft, model, source, corpus, run, counts, earlier=folder)
@@ -55,6 +55,8 @@ def apply_edits(
     elif show or columns is not None:
         shown = ", ".join(map(repr, run.shown_columns(source, count_by.columns)))
         print(f"Rewrote {folder}. Beside each text, its report shows {shown or 'no column'}.")
+    elif has_new_notes:
+        print(f"Rewrote {folder}, with your own columns of {CLUSTERS}. No name or theme changed.")
     else:
         print(
             f"No `name` or `theme_name` is changed in {folder / CLUSTERS}. Edits count only in "

@@ -78,7 +78,7 @@ class Exports:
 
     def overlap(self, *, seek_id: bool = True) -> Overlap:
         """By a column that clearly is an id, or else by the rows' cells."""
-        named = [name for name in self.shared if _ROW_ID.fullmatch(fold(name).rstrip("."))]
+        named = list(filter(_is_named_id, self.shared))
         false_ids, doubtful, fresh = [], [], []
         for column in dict.fromkeys([*named, *self.shared]):
             if self._is_date(column) or not self._tells_apart(column, slice(self.n_old, None)):
@@ -241,11 +241,12 @@ class Exports:
         alike = self._paired(self.texts, self._paired(stamped, equal))
         if many and self._is_cumulative(alike):
             return alike
-        # Where every status has changed, no two rows are equal, but a date stays with its text.
-        for key in (keys[name] for name in dates if len(np.unique(keys[name][: self.n_old])) > 1):
-            dated = _together(self.texts, key, *(keys[name] for name in unique))
-            if not many and self._beyond_chance(dated, self.none):
-                return self._paired(dated, equal)
+        # Where every status has changed, no rows are equal. A message keeps its date and ticket.
+        for name in [] if many else [*dates, *filter(_is_named_id, keys)]:
+            lasting = _together(self.texts, *(keys[own] for own in (name, *unique)))
+            varies = len(np.unique(keys[name][: self.n_old])) > 1
+            if varies and self._beyond_chance(lasting, self.none):
+                return self._paired(lasting, equal)
         repeats = any(len(set(part)) < len(part) for part in np.split(rows, [self.n_old]))
         pairing = equal if (dates or unique) and (many or not repeats) else self._seam(rows)
         if (pairing >= 0).any() and (dates or unique):
@@ -340,6 +341,10 @@ class Exports:
             return False
         chance = 2 * len(old) * len(new) / (n_rows * (n_rows - 1))
         return bool(bdtrc(across - 1, twice.sum(), chance) < _RARE)
+
+
+def _is_named_id(column: str) -> bool:
+    return bool(_ROW_ID.fullmatch(fold(column).rstrip(".")))
 
 
 def _value(cell: str) -> object:

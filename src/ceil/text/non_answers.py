@@ -14,6 +14,7 @@ import numpy as np
 
 from ceil.runtime import remembered
 from ceil.text.failed_cells import is_error
+from ceil.text.markup import without_markup
 from ceil.text.tokens import folded
 
 _MAX_CHARACTERS = 70
@@ -177,6 +178,12 @@ _PLACEHOLDER = re.compile(
     r"[(\[<{-]+ ?(no (answer|response|text|data)( given| provided)?|not (available|provided)"
     r"|left blank|empty|void|declined|refused) ?[)\]>}-]+"
 )
+_DEVICE = re.compile(
+    r"^(sent from( my)?|get outlook for|von meinem|envoyé (de|depuis) mon|enviado (desde mi|do meu)"
+    r"|inviato da|verstuurd vanaf mijn) (iphone|ipad|ios|android|galaxy|samsung( galaxy)?|outlook)"
+    r"( (smartphone|phone|device|gesendet))?\.?\Z",
+    re.I | re.M,
+)
 _MISSPELT = ("nothing", "comment", "comments", "applicable")
 _ROWS_OF_KEYS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _RUNS_OF_KEYS = folded(
@@ -195,7 +202,15 @@ _CLAUSE_END = re.compile(r"[,;!?。，、！]|\.(?=\s+\w\w)|\s-\s")
 @remembered
 def non_answers(texts: Sequence[str]) -> np.ndarray:
     """For each text, whether it says nothing. Other texts play no part."""
-    return np.array([len(text) <= _MAX_CHARACTERS and _says_nothing(text) for text in texts], bool)
+    typed = map(_typed, texts)
+    return np.array([len(text) <= _MAX_CHARACTERS and _says_nothing(text) for text in typed], bool)
+
+
+def _typed(text: str) -> str:
+    """Cleaning leaves a text whole that is all wrapper, as the body of an empty e-mail is."""
+    if text[:1] in "<&" and not without_markup(text):
+        return ""
+    return _DEVICE.sub("", text).strip() if len(text) <= 2 * _MAX_CHARACTERS else text
 
 
 def _says_nothing(text: str) -> bool:
