@@ -9,19 +9,19 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
 
 from ceil.cluster.graph import classifier, linkage, network, partition
-from ceil.cluster.views import latent_semantics, tf_idf
+from ceil.cluster.views import count_words, latent_semantics, learn_words, tf_idf
 from ceil.neighbours import unit
 
 
 def test_the_vocabulary_keeps_words_that_two_texts_share():
-    vocabulary, counts = network.learn_words(["red red car", "Red bus", "lone lone"])
+    vocabulary, counts = learn_words(["red red car", "Red bus", "lone lone"])
     assert len(vocabulary) == 1
     assert counts.toarray().tolist() == [[2], [1], [0]]
 
 
 def test_new_texts_are_counted_in_the_learned_columns():
-    vocabulary, counts = network.learn_words(["a b b", "b c", "c c c a"])
-    recounted = network.count_words(["c a c unseen c", "b a b"], vocabulary)
+    vocabulary, counts = learn_words(["a b b", "b c", "c c c a"])
+    recounted = count_words(["c a c unseen c", "b a b"], vocabulary)
     np.testing.assert_array_equal(recounted.toarray(), counts.toarray()[[2, 0]])
 
 

@@ -14,7 +14,7 @@ def test_the_whole_grid_dry_runs(tmp_path):
     workshop = Workshop(tmp_path, None)
     workshop.config = PAPER
     jobs = workshop.pending()
-    # 9 datasets and 5 seeds; 4 base rows with an encoder, and 9 + 6 + 6 iterations of the CEIL rows.
+    # 9 datasets and 5 seeds; 4 base rows, and 9 + 6 + 6 iterations of the CEIL rows.
     assert (jobs["cluster"], jobs["classify"], jobs["embed"]) == (45 * 25, 45 * 18, 45 * 8)
     assert (jobs["baseline"], jobs["encode"], jobs["frozen_vectors"]) == (45 * 6, 18, 18)
 

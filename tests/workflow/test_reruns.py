@@ -127,7 +127,7 @@ def test_cached_runs_keep_their_commit_and_the_table_says_so(original, copy):
         for run in entry["runs"]
     }
     # The new row's texts were read by the earlier commit.
-    assert commits == dict.fromkeys(CONFIG["methods"], {earlier}) | {"TF-IDF": {earlier, later}}
+    assert commits == {key: {earlier} for key in CONFIG["methods"]} | {"TF-IDF": {earlier, later}}
     table = pd.read_csv(copy.folder / "results/table3.csv", index_col="method")
     assert table["software"].fillna("").str.contains(later[:8]).to_dict() == {
         method: method == "TF-IDF" for method in table.index

@@ -1,17 +1,7 @@
 # Experiments with known labels: the modified-cosine paper's tables, and intent discovery.
 
-from itertools import product
-
-from ceil.experiments.config import FEATURES
 from ceil.experiments.studies import estimator_settings
 from ceil.methods import DEFAULT_METHOD
-
-CONSTRAINED = plan.config.constrained
-DRAWS = [
-    {"dataset": name, "seed": seed}
-    for name, seed in product(CONSTRAINED.datasets, plan.config.seeds)
-]
-MAPPINGS = [draw | {"features": kind} for draw, kind in product(DRAWS, FEATURES)]
 
 
 wildcard_constraints:
@@ -153,19 +143,6 @@ rule pair_distances:
 
 
 # Intent discovery: fit on a training split with a few labels, and assign its test split.
-
-
-def split_of(part):
-    """A dataset's texts to `train` or `test` on: its own splits, or else a seeded pair."""
-
-    def path(wildcards):
-        if test := CATALOG[wildcards.dataset].test:
-            return plan.data(test if part == "test" else wildcards.dataset, "texts")
-        return for_draws(
-            f"splits/{{dataset}}/seed{{seed}}/{part}.parquet", [wildcards]
-        )[0]
-
-    return path
 
 
 wildcard_constraints:

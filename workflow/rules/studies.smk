@@ -1,7 +1,10 @@
 # Which runs and files lie behind each table, figure and sweep.
 
 from dataclasses import asdict
+from itertools import product
 
+from ceil.experiments.comparisons import Comparison
+from ceil.experiments.config import FEATURES
 from ceil.experiments.studies import TABLE4, resolved_config, study_runs
 
 AVERAGED = [name for name, dataset in CATALOG.items() if dataset.averaged]
@@ -21,11 +24,17 @@ SCRIPTS = {
     "constrained": ["split_labels", "map_features", "cluster_images", "constrained"],
     "pair_distances": ["split_labels", "map_features", "pair_distances"],
 }
+CONSTRAINED = plan.config.constrained
+DRAWS = [
+    {"dataset": name, "seed": seed}
+    for name, seed in product(CONSTRAINED.datasets, plan.config.seeds)
+]
+MAPPINGS = [draw | {"features": kind} for draw, kind in product(DRAWS, FEATURES)]
 
 
 def built_tables():
     comparisons = sorted(map(str, Path(plan.results).glob("comparisons/*/*.csv")))
-    return [path for path in PAPER + SWEEPS if Path(path).exists()] + comparisons
+    return [path for path in [*PAPER, *SWEEPS, *comparisons] if Path(path).exists()]
 
 
 def reported(path, caption, category="The paper"):
@@ -74,7 +83,7 @@ def made_for(study):
     if study in {"constrained", "pair_distances"}:
         file = "clusters.parquet" if study == "constrained" else "images.safetensors"
         return for_draws(
-            "constrained/{dataset}/seed{seed}/{features}/" + file, MAPPINGS
+            f"constrained/{{dataset}}/seed{{seed}}/{{features}}/{file}", MAPPINGS
         )
     return [f"{results}/studies/{study}.parquet"]
 
@@ -88,6 +97,29 @@ def study_code(wildcards):
     study = wildcards.study
     scripts = ["sweep"] if "/" in study else SCRIPTS.get(study, [study])
     return {"ceil": [code_of(script)["ceil"] for script in ["provenance", *scripts]]}
+
+
+def split_of(part):
+    """A dataset's texts to `train` or `test` on: its own splits, or else a seeded pair."""
+
+    def path(wildcards):
+        if test := CATALOG[wildcards.dataset].test:
+            return plan.data(test if part == "test" else wildcards.dataset, "texts")
+        return for_draws(
+            f"splits/{{dataset}}/seed{{seed}}/{part}.parquet", [wildcards]
+        )[0]
+
+    return path
+
+
+def rows_of(study):
+    """The settings of a study's table. `study` is a pattern of the wildcards."""
+
+    def settings(wildcards):
+        runs_of(name := study.format(**wildcards))  # Fails with a message, if it must.
+        return {"rows": Comparison(plan, name).describe_rows(), "averaged": AVERAGED}
+
+    return settings
 
 
 def template_settings(wildcards):

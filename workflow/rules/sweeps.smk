@@ -1,17 +1,5 @@
 # Sweeps, and comparisons of two rows. See docs/comparing.md.
 
-from ceil.experiments.comparisons import Comparison
-
-
-def rows_of(study):
-    """The settings of a study's table. `study` is a pattern of the wildcards."""
-
-    def settings(wildcards):
-        runs_of(name := study.format(**wildcards))  # Fails with a message, if it must.
-        return {"rows": Comparison(plan, name).describe_rows(), "averaged": AVERAGED}
-
-    return settings
-
 
 rule sweep:
     input:
