@@ -206,6 +206,11 @@ def test_a_deleted_row_is_not_taken_for_a_new_one_but_listed():
     assert exports(old, new).skipped(np.array(truth(old, new))).tolist() == [40, 89]
 
 
+def test_in_a_sorted_list_a_new_row_does_not_replace_a_deleted_one():
+    later = sorted({*range(0, 180, 2), 11, 41, 101} - {40})
+    assert_told(tickets(range(0, 180, 2), text=wordy), tickets(later, text=wordy))
+
+
 @pytest.mark.parametrize("when", [day, minute])
 @pytest.mark.parametrize("first", [0, 60])
 def test_dates_tell_the_rows_where_every_status_has_changed(first, when):

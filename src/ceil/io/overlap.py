@@ -285,7 +285,11 @@ class Exports:
     def _paired_by_place(self, stamps: np.ndarray, after: np.ndarray) -> np.ndarray:
         """Between two old rows, the new file has as many others as they had, of the same days."""
         pairing, free = after.copy(), ~np.isin(np.arange(self.n_old), after)
-        for first, last in pairwise(np.flatnonzero(after >= 0).tolist()):
+        known = np.flatnonzero(after >= 0)
+        # In a sorted list, new rows come in among the old, and may fill a deleted row's gap.
+        if ((abs(np.diff(after[known])) == 1) & (np.diff(known) > 1)).any():
+            return after
+        for first, last in pairwise(known.tolist()):
             if abs(after[last] - after[first]) == last - first > 1:
                 old = np.linspace(after[first], after[last], last - first + 1, dtype=int)[1:-1]
                 new = np.arange(first + 1, last)
