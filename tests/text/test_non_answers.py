@@ -15,6 +15,7 @@ from ceil.text.non_answers import non_answers
         "see Q3|none at this time|nothing comes to mind|I'd rather not say|decline to answer",
         "sin comentarios|nada más, gracias|rien à signaler|keine Angabe|k.A.|niente da aggiungere",
         "nada a declarar|geen idee|vet inte|brak uwag|fikrim yok|tidak ada|нет комментариев",
+        "nessun commento|I don't remember|That's all, thanks|not applicable to me",
         "कुछ नहीं|해당 없음|无|不知道|🤷|#NAME?",
     ],
 )

@@ -49,7 +49,7 @@ _LANGUAGES = {
             f"{_MORE}|remember|recall)|(cant|cannot|unable to) comment",
             f"((prefer|rather|choose) not( to)?|declined? to|refused? to) {_SAY}",
             f"(dont|do not) (want|wish) to {_SAY}|prefer not to|rather not",
-            "dont think so",
+            "(dont|do not) (think so|remember|recall|have any)|(thats|that is) (all|it)",
             "same|(same|(same )?as|see|refer to)( (stated|mentioned|said|per))?( my| the)? "
             r"((above|below|before|earlier|previous|last)( (answer|comment|response|question)s?)?"
             r"|(answer|comment|response)s? (above|below)|(q|question) ?\d+)|above",
@@ -57,7 +57,7 @@ _LANGUAGES = {
         ],
         "i|im|id|i would|im afraid|really|just|sorry|please|well|honestly|tbh|personally"
         "|currently|unfortunately|at all|whatsoever|so far|for now|right now|today|here|from me"
-        "|at (this|the) (time|moment|point|stage)|at present|(very|so) much|for me",
+        "|at (this|the) (time|moment|point|stage)|at present|(very|so) much|(for|to) me",
     ),
     "es": (
         [
@@ -246,7 +246,8 @@ def _is_empty(words: list[str]) -> bool:
         words = ["na"] if set(words) == {"n", "a"} else ["".join(words)]
         if len(words[0]) == 1 and words[0] < "\u0e00":
             return True
-    if len(words) <= 2 and len(words[-1]) > 5 and words[-1][0] in "nca":
+    # "Commento" is no slip for "comment".
+    if len(words) <= 2 and len(words[-1]) > 5 and words[-1][0] in "nca" and not _is_phrase(words):
         words[-1:] = get_close_matches(words[-1], _MISSPELT, 1, 0.85) or words[-1:]
     words = [word for word, _ in groupby(words)]
     return _is_phrase(words) or all(map(_is_mashed, words))
