@@ -280,3 +280,9 @@ def test_what_a_later_workbook_hides_stays_hidden(week1):
     ceil("apply", "g2")
     assert "secret" not in Path("g2/report.html").read_text("utf-8")
     assert openpyxl.load_workbook("g2/assignments.xlsx").active.column_dimensions["D"].hidden
+
+
+def test_a_repeated_column_that_was_saved_under_two_names_is_pointed_out():
+    file = save("w1.csv", tickets(range(90), **{"tag": "a", "tag.1": "b"}))
+    said = ceil("cluster", *file, "-k", 3, "--out", "g", "--by", "tag").stderr
+    assert "'tag.1' is not counted with 'tag'" in said

@@ -56,6 +56,10 @@ class CountBy:
                     f"Cells of {own.column!r} hold several of {len(own.values):,} values. A row "
                     "counts under each of its own."
                 )
+            # As ceil and pandas save a repeated name. But Q1_2 may as well be another question.
+            second = {f"{own.column}_2", f"{own.column}.1"} - set(source.repeats(own.column))
+            for other in sorted(second & set(source.table.column_names) - set(source.questions)):
+                say(f"{other!r} is not counted with {own.column!r}. Name both alike for that.")
         if not self.date:
             return Counts(segments)
         name = find_column(source, self.date)

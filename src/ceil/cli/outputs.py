@@ -183,8 +183,8 @@ def print_summary(
     )
     names, levels, shown = _titles(codebook), codebook.levels, sizes[:_LARGEST]
     above = f", under {plural(placed['theme'].nunique(), 'theme')}" if levels else ""
-    print(f"{plural(len(placed), 'text')} in {plural(len(sizes), 'cluster')}{above}:\n")
-    print("  cluster    texts  name")
+    head = f"{plural(len(placed), 'text')} in {plural(len(sizes), 'cluster')}{above}:"
+    print(f"{head}\n\n  cluster    texts  name" if len(placed) else "No text has a cluster.")
     themes = levels.themes[shown.index] if levels else np.zeros(len(shown), int)
     for theme in np.unique(themes):
         if levels:
