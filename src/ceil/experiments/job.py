@@ -56,7 +56,8 @@ def job(snakemake: Any) -> Iterator[Callable[..., float]]:
         except Exception:
             traceback.print_exc(file=log)
             raise
-        print(f"Done in {time.perf_counter() - started:.2f} s.", file=log)
+        seconds = time.perf_counter() - started
+        print(f"Done in {seconds:.2f} s, and {time.process_time():.2f} s of CPU.", file=log)
         brief = {key: _record[key] for key in ("recipe", "devices", "models")}
         print(records.IN_LOG + json.dumps(brief), file=log)
 
