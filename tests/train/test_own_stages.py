@@ -129,6 +129,24 @@ def test_a_clusterer_may_ask_for_the_texts():
     assert found.labels.tolist() == [0, 1, 2, 0, 1, 2]
 
 
+def test_a_plain_class_gets_k_and_the_seed():
+    class Turns:
+        def __init__(self, n_clusters=2, random_state=None):
+            self.n_clusters, self.random_state = n_clusters, random_state
+
+        def fit_predict(self, vectors):
+            return (np.arange(len(vectors)) + self.random_state) % self.n_clusters
+
+    class Hiding(Turns):
+        def __init__(self, n_clusters=2):
+            self.k = n_clusters
+
+    task = Task(TEXTS, VECTORS, np.ones(6), 3, 1)
+    assert external.cluster(task, Turns()).labels.tolist() == [1, 2, 0, 1, 2, 0]
+    with pytest.raises(CeilError, match=r"as self\.n_clusters"):
+        external.cluster(task, Hiding())
+
+
 def test_a_later_layer_changes_one_parameter_and_another_function_starts_with_none():
     first = {"filter": {"method": "a.b", "parameters": {"x": 1, "y": 2}}}
     changed = parse_settings(first, {"filter": {"parameters": {"y": 3}}})

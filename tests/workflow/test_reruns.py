@@ -13,12 +13,14 @@ import tiny
 from workshop import Workshop, copy_checkout, write_rows
 
 SOURCE = """
+import os
+
 import numpy as np
 
 
 class Thirds:
     def fit_predict(self, vectors, texts):
-        return np.array([len(text) % {} for text in texts])
+        return np.array([len(text) % ({} + ("MORE" in os.environ)) for text in texts])
 """
 CONFIG = {
     "clusterers": {"MINE": {"class": "mine.Thirds"}},
@@ -97,10 +99,35 @@ def test_a_file_that_is_made_again_reruns_no_other(copy):
     assert copy.pending() == {}
     again = {"encode": 1, "frozen_vectors": 1, "baseline": 1, "cluster": 2, "evaluate": 3}
     assert copy.pending(seeds=[0, 1]) == again | TABLES
+    copy.run(seeds=[0, 1])
+    assert copy.pending(seeds=[0, 1]) == {}
 
 
 def test_a_forced_rule_reruns_all_that_follows(copy):
     assert copy.pending("--forcerun", "baseline") == {"baseline": 1, "evaluate": 1} | TABLES
+
+
+def test_another_outcome_of_one_recipe_reruns_what_was_made_from_the_first(copy, monkeypatch):
+    monkeypatch.setenv("MORE", "1")
+    clusters = "results/runs/tiny/MINE/base/seed0/iter0/clusters.parquet"
+    copy.run(clusters, "--forcerun", "cluster")
+    assert copy.pending() == {"evaluate": 1} | TABLES
+
+
+def test_an_edit_during_a_run_stops_it(copy):
+    """As the clusterer is imported for the config's check, it overwrites a module of its own."""
+    (copy.folder / "notes.py").write_text("")
+    edit = "\nimport notes\nprint('A = 1', file=open('notes.py', 'a'), flush=True)\n"
+    (copy.folder / "mine.py").write_text(SOURCE.format(3) + edit)
+    assert "mine.Thirds was edited while the workflow ran" in copy.run(succeeds=False)
+
+
+def test_a_table_that_is_left_alone_is_still_judged(copy):
+    for path in (copy.folder / "results").iterdir():
+        if path.name not in {"table3.csv", "logs"}:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    assert copy.pending() == {}
+    assert copy.pending(kmeans={"restarts": 1})["table3"] == 1
 
 
 def test_a_file_with_no_record_is_made_again_as_it_was(copy):

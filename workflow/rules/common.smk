@@ -47,6 +47,8 @@ wildcard_constraints:
 onstart:
     if workflow.local_exec:
         share_local_gpus()
+        # With a limit on its rate, the scheduler wakes once a second for each job that has ended.
+        workflow.scheduler.job_rate_limiter = None
         if plan.config.forks:
             worker.start()
 

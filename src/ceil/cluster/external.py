@@ -16,12 +16,25 @@ __all__ = ["assign", "cluster", "count_parameter"]
 
 def count_parameter(clusterer: Any) -> str | None:
     """The parameter that takes K; None for a clusterer that finds its own."""
-    own = clusterer.get_params() if hasattr(clusterer, "get_params") else {}
+    own = _parameters(clusterer)
     if any(own[name] is not None for name in own if name.endswith("distance_threshold")):
         return None
     # In a Pipeline it is the last step's. A mixture calls it n_components, as PCA does.
     prefix = f"{clusterer.steps[-1][0]}__" if hasattr(clusterer, "steps") else ""
     return next((prefix + n for n in ("n_clusters", "n_components") if prefix + n in own), None)
+
+
+def _parameters(clusterer: Any) -> dict[str, Any]:
+    """A plain class has them as attributes, under its constructor's names."""
+    if hasattr(clusterer, "get_params"):
+        return dict(clusterer.get_params())
+    names, kind = inspect.signature(type(clusterer)).parameters, type(clusterer).__name__
+    for name in ("n_clusters", "n_components", "random_state"):
+        if name in names and not hasattr(clusterer, name):
+            raise CeilError(
+                f"{kind} must keep its `{name}` as self.{name}, so that ceil can set it."
+            )
+    return {name: getattr(clusterer, name) for name in names if hasattr(clusterer, name)}
 
 
 def cluster(task: Task, clusterer: Any) -> Clustering:
@@ -30,11 +43,14 @@ def cluster(task: Task, clusterer: Any) -> Clustering:
     A `fit_predict` that has the parameter `texts` gets them too.
     """
     name, own = type(clusterer).__name__, clone(clusterer, safe=False)
-    if hasattr(own, "get_params"):
-        unset = [key for key, value in own.get_params().items() if value is None]
-        own.set_params(**{key: task.seed for key in unset if key.endswith("random_state")})
+    unset = [key for key, value in _parameters(own).items() if value is None]
+    changes = {key: task.seed for key in unset if key.endswith("random_state")}
     if task.n_clusters and (parameter := count_parameter(own)):
-        own.set_params(**{parameter: task.n_clusters})
+        changes[parameter] = task.n_clusters
+    if hasattr(own, "set_params"):
+        own.set_params(**changes)
+    else:
+        vars(own).update(changes)
     asks = "texts" in inspect.signature(own.fit_predict).parameters
     texts = {"texts": list(task.texts)} if asks else {}
     try:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -53,18 +54,23 @@ class EncodingSpec:
 
 
 def folder_revision(folder: Path) -> str:
-    """A stand-in for a commit, from each file's size and from its start, middle and end.
-
-    Every job computes it, so it cannot read whole models; any retraining changes these parts.
-    """
-    digest, part = hashlib.sha256(), 1 << 16
+    """A stand-in for a commit: a hash of the model's files."""
     # Sentence-transformers keeps pooling and dense layers in numbered folders.
-    for path in sorted([*folder.iterdir(), *folder.glob("[0-9]*_*/*")]):
-        if path.is_file() and path.suffix in _MODEL_FILES:
-            size = path.stat().st_size
-            digest.update(f"{path.relative_to(folder).as_posix()}/{size}".encode())
-            with path.open("rb") as file:
-                for start in (0, size // 2, max(0, size - part)):
-                    file.seek(start)
-                    digest.update(file.read(part))
-    return digest.hexdigest()[:16]
+    paths = sorted([*folder.iterdir(), *folder.glob("[0-9]*_*/*")])
+    states = {
+        path.relative_to(folder).as_posix(): (path.absolute(), path.stat())
+        for path in paths
+        if path.is_file() and path.suffix in _MODEL_FILES
+    }
+    sums = {
+        name: _checksum(path, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
+        for name, (path, state) in states.items()
+    }
+    return hashlib.sha256(json.dumps(sums).encode()).hexdigest()[:16]
+
+
+@cache
+def _checksum(path: Path, *state: int) -> str:
+    """Read whole, as retraining may change a single tensor; and again only in a new `state`."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

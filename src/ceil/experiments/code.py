@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import re
 import site
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +11,8 @@ from functools import cache, partial
 from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
+
+from ceil.errors import CeilError
 
 _SOURCES = Path(__file__).parents[2]
 #: Their values reach each job's params, so a new default or method elsewhere reruns nothing.
@@ -46,26 +47,35 @@ def own_code_hash(path: str) -> str:
     """
 
     def file_of(module: str) -> Path | None:
-        source = _source_of(module.partition(".")[0])
-        if source is None:
+        top, _, below = module.partition(".")
+        if top == "ceil":
             return _ceils_file(module)
-        return None if _is_installed(source) else _file_in(source.parent, module)
+        own = [place for place in _places_of(top) if not _is_installed(place)]
+        files = (_file_in(place, below or "__init__") if place.is_dir() else place for place in own)
+        return next(filter(None, files), None)
 
-    modules = list(accumulate(re.split("[.:]", path), "{}.{}".format))
-    if (source := _source_of(modules[0])) and _is_installed(source):
-        files = sorted(source.rglob("*.py")) or [source]
-        return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
-    return _hash(_reached(map(file_of, modules), file_of))
+    modules = _with_parents(path.replace(":", "."))
+    if installed := list(filter(_is_installed, _places_of(modules[0]))):
+        sources = [file for place in installed for file in sorted(place.rglob("*.py")) or [place]]
+        return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
+    if not (reached := _reached(map(file_of, modules), file_of)):
+        raise CeilError(f"{path} has no Python source to record. Name the module that defines it.")
+    return _hash(reached)
 
 
 @cache
-def _source_of(name: str) -> Path | None:
-    """A top-level module's file, or a package's folder. None for ceil, and for what has none."""
+def _places_of(name: str) -> list[Path]:
+    """A top-level module's source, or a package's folders, where Python would import them."""
     spec = None
     with suppress(ImportError, ValueError):
-        spec = find_spec(name) if name != "ceil" else None
-    places = [*(spec.submodule_search_locations or []), spec.origin] if spec else []
-    return next((Path(place) for place in places if place and Path(place).exists()), None)
+        spec = find_spec(name)
+    places = map(Path, spec.submodule_search_locations or [str(spec.origin)]) if spec else []
+    return [place for place in places if place.is_dir() or place.suffix == ".py"]
+
+
+def _with_parents(module: str) -> list[str]:
+    """Importing a module runs its packages' code too."""
+    return list(accumulate(module.split("."), "{}.{}".format))
 
 
 def _is_installed(source: Path) -> bool:
@@ -83,7 +93,10 @@ def _reached(files: Iterable[Path | None], file_of: Callable[[str], Path | None]
     while pending:
         if (found := pending.pop()) and (path := found.resolve()) not in seen:
             seen.add(path)
-            pending += [file_of(m) if m[0] != "." else _file_in(path, m) for m in _read(path)[1]]
+            for module in _read(path)[1]:
+                # A package of ceil's counts where it is named, as `ceil.cluster.graph` is GRAPH.
+                names = [module] if module.startswith((".", "ceil.")) else _with_parents(module)
+                pending += [file_of(m) if m[0] != "." else _file_in(path, m) for m in names]
     return seen
 
 
@@ -112,3 +125,6 @@ def _imports(tree: ast.AST) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom):
             yield (module := "." * node.level + (node.module or ""))
             yield from (module + "." * bool(node.module) + alias.name for alias in node.names)
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("import_module"):
+            named = [each.value for each in node.args[:1] if isinstance(each, ast.Constant)]
+            yield from filter(None, map(str, named))

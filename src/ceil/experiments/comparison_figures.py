@@ -31,7 +31,7 @@ def draw_sweep(table: pd.DataFrame, rows: Sequence[Mapping[str, Any]], name: str
     alike = [key for key in setting_columns(table) if points[key].nunique() == 1]
     fixed = {key: points[key].iloc[0] for key in alike if key not in varied}
     shared = [f"{key} = {value}" for key, value in fixed.items() if value != UNUSED]
-    figure.suptitle(", ".join([f"Sweep: {name}", *shared]), parse_math=False)
+    figure.suptitle(", ".join([f"Sweep: {name}", *shared]), parse_math=False, wrap=True)
     return figure
 
 

@@ -25,7 +25,9 @@ def kept_files(jobs: Sequence[Any]) -> Iterator[str]:
     for job in staged:
         iteration, final = int(job.wildcards.iteration), last[_run(job)]
         if iteration in (0, final):
-            yield from filter(None, map(job.output.get, ["weights", *["vectors"] * few]))
+            # A GPU would not make them again as they were, and the clusters would change with them.
+            vectors = few or (not iteration and bool(job.resources.get("gpu")))
+            yield from filter(None, map(job.output.get, ["weights", *["vectors"] * vectors]))
         if iteration == final - 1 and job.output.get("next_weights"):
             yield job.output.next_weights
 

@@ -15,6 +15,7 @@ from typing import Any
 from ceil.errors import CeilError, explained
 from ceil.experiments import records
 from ceil.experiments.clusterers import use_working_folder
+from ceil.experiments.code import own_code_hash
 from ceil.experiments.hardware import hardware, own_gpu, used_gpu
 from ceil.experiments.software import checksum, software
 from ceil.runtime import fixed_threads
@@ -49,7 +50,8 @@ def job(snakemake: Any) -> Iterator[Callable[..., float]]:
                 started = time.perf_counter()
                 yield lambda *earlier: time.perf_counter() - started + _seconds(earlier)
             for folder in filter(Path.is_dir, map(Path, snakemake.output)):
-                (folder / records.IN_FOLDER).write_text(json.dumps(job_record()), "utf-8")
+                record = job_record() | {"contents": records.folder_contents(folder)}
+                (folder / records.IN_FOLDER).write_text(json.dumps(record), "utf-8")
         except (CeilError, OSError) as error:
             say(f"Error: {explained(error)}")
             raise SystemExit(1) from None
@@ -58,7 +60,7 @@ def job(snakemake: Any) -> Iterator[Callable[..., float]]:
             raise
         seconds = time.perf_counter() - started
         print(f"Done in {seconds:.2f} s, and {time.process_time():.2f} s of CPU.", file=log)
-        brief = {key: _record[key] for key in ("recipe", "devices", "models")}
+        brief = {key: _record[key] for key in ("recipe", "read", "devices", "models")}
         print(records.IN_LOG + json.dumps(brief), file=log)
 
 
@@ -86,11 +88,16 @@ def _begin_record(snakemake: Any) -> None:
     _record["recipe"] = records.recipe(
         snakemake, lambda path, _: given.get(path) or records.stored_identity(path, False)
     )
+    _record["read"] = [records.contents(path) for path in files if path not in given]
+    own_code = {path: hashed for path, hashed in params.code.items() if path != "ceil"}
+    for path, hashed in own_code.items():
+        if own_code_hash(path) != hashed:
+            raise CeilError(f"{path} was edited while the workflow ran. Start it again.")
     names = {files.get("source"): snakemake.wildcards.get("dataset")}
     device = params.settings.get("compute", {}).get("device", "auto")
     note(
         software=[software()],
         devices=[device] * (device not in {"auto", "cpu"}),
         data={names.get(path, path): sha256 for path, sha256 in given.items()},
-        own_code={path: hashed for path, hashed in params.code.items() if path != "ceil"},
+        own_code=own_code,
     )

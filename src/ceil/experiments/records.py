@@ -1,7 +1,8 @@
 """What each of the workflow's files was made from and with. The file itself carries that record.
 
-Its *recipe* says whether the file is still the one that a config asks for. The rest is passed on
-from inputs to outputs, so that a table knows the data, code and machines behind all of its runs.
+Its `recipe` says whether the file is still the one that a config asks for, and `read` whether an
+input has since been made again with another outcome. The rest is passed on from inputs to outputs,
+so that a table knows the data, code and machines behind all of its runs.
 """
 
 import hashlib
@@ -37,8 +38,28 @@ def recipe(job: Any, identity: Callable[[Any, bool], str]) -> dict[str, str]:
     return {
         "settings": digest([_without_device(job.params.settings), run]),
         "code": digest(job.params.code),
-        "inputs": digest([identity(path, path in given) for path in job.input]),
+        "inputs": digest(
+            [
+                identity(path, path in given)
+                for path in job.input
+                if path in given or not _is_table(path)
+            ]
+        ),
     }
+
+
+def _is_table(path: str) -> bool:
+    """A finished table or its provenance, which has no recipe inside, and counts as it was read."""
+    return str(path).endswith((".csv", ".json"))
+
+
+def contents(path: str) -> str | None:
+    """A hash of what a file of ours holds, without its record and its timings."""
+    return read_record(path).get("contents") if holds_record(path) else checksum(Path(path))[:16]
+
+
+def folder_contents(folder: Path) -> str:
+    return digest([checksum(path) for path in sorted(folder.rglob("[!.]*")) if path.is_file()])
 
 
 def given_inputs(job: Any) -> list[Any]:
@@ -47,10 +68,8 @@ def given_inputs(job: Any) -> list[Any]:
 
 
 def stored_identity(path: str, given: bool) -> str:
-    """The hash of the recipe that made a file of ours; else of the file."""
-    if given or not holds_record(path):
-        return checksum(Path(path))
-    return digest(read_record(path).get("recipe"))
+    """The hash of a `given` file, or of the recipe that made one of ours."""
+    return checksum(Path(path)) if given else digest(read_record(path).get("recipe"))
 
 
 def holds_record(path: str) -> bool:

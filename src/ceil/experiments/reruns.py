@@ -15,7 +15,9 @@ from typing import Any
 from ceil.experiments.disk import kept_files
 from ceil.experiments.records import (
     Record,
+    contents,
     digest,
+    given_inputs,
     holds_record,
     read_record,
     recipe,
@@ -86,7 +88,8 @@ def _decides(workflow: Any, ours: list[Job]) -> bool:
 def _outdated(dag: Any, ours: list[Job], pending: set[Job]) -> dict[Job, str]:
     """The jobs that have outputs of another recipe, and which part of it differs."""
     expected: dict[str, str] = {}
-    stored, causes, unknown = cache(stored_identity), dict[Job, str](), set[Job]()
+    stored, held = cache(stored_identity), cache(contents)
+    causes, unknown = dict[Job, str](), set[Job]()
 
     def identity(path: Any, given: bool) -> str:
         if path in expected:
@@ -107,18 +110,26 @@ def _outdated(dag: Any, ours: list[Job], pending: set[Job]) -> dict[Job, str]:
             own = recipe(job, identity)
             expected |= dict.fromkeys(filter(_holds, job.output), digest(own))
             holders = {place if holds_record(place) else _place(job.log[0]) for place in present}
-            differences = (_difference(job, own, read_record(place)) for place in holders)
+            if not present and not _holds(job.output[0]):  # What was made from it may be left.
+                holders = {place for place in map(_place, job.log) if read_record(place)}
+            given = given_inputs(job)
+            inputs = [_place(path) for path in job.input if path not in given]
+            now = [held(place) if Path(place).exists() else None for place in inputs]
+            differences = (_difference(job, own, now, read_record(place)) for place in holders)
             cause = next(filter(None, differences), "")
         if job in pending and (cause or (job.is_checkpoint and not present)):
             causes[job] = cause
     return causes
 
 
-def _difference(job: Job, wanted: dict[str, str], record: Record) -> str:
+def _difference(job: Job, wanted: dict[str, str], inputs: list[str | None], record: Record) -> str:
+    """`inputs` are the contents of those that are ours; None where one is gone or unfinished."""
     if "recipe" not in record:
         return _NO_RECORD
     if parts := [part for part, hashed in wanted.items() if record["recipe"].get(part) != hashed]:
         return parts[0]
+    if any(now not in (None, read) for now, read in zip(inputs, record["read"], strict=False)):
+        return "an input was made again"
     device = job.params.settings.get("compute", {}).get("device", "auto")
     used = record["devices"] or ["cpu"]
     return "device" * bool(record["models"] and device != "auto" and device not in used)

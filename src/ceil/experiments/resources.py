@@ -1,5 +1,6 @@
 """What a job asks a cluster for. It is known before any file is made, and grows with each retry."""
 
+from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -19,12 +20,18 @@ _SECONDS_A_TEXT = {"gpu": 0.003, "cpu": 0.3}
 def thousands_of_texts(plan: Plan, dataset: str) -> float:
     """Counted where the dataset has been read, and else reckoned from its file's size."""
     if (read := Path(plan.data(dataset, "texts"))).is_file():
-        return int(pq.read_metadata(read).num_rows) / 1000
+        return _rows_in(read, read.stat().st_mtime_ns) / 1000
     count = _USUAL_TEXTS
     if (source := Path(plan.source(dataset))).is_file():
         packed = source.suffix.lower() in {".gz", ".zip", ".xlsx", ".parquet"}
         count = source.stat().st_size // (_PACKED_BYTES if packed else _BYTES_A_TEXT)
     return min(count, plan.config.catalog[dataset].sample or count) / 1000
+
+
+@cache
+def _rows_in(path: Path, written: int) -> int:
+    """The scheduler asks again for each waiting job, whenever one ends."""
+    return int(pq.read_metadata(path).num_rows)
 
 
 def encodings_mb(thousands: float) -> float:

@@ -1,5 +1,6 @@
 """The Parquet and safetensors files between stages. Each says what format it is in."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from os import PathLike
@@ -23,7 +24,7 @@ FilePath = str | PathLike[str]
 
 def write_table(path: FilePath, table: pa.Table, **about: Any) -> None:
     """Write `table`, with `about`, the format version and the job's record in its metadata."""
-    table = table.replace_schema_metadata(_stamp(about))
+    table = table.replace_schema_metadata(_stamp(about, _serialized(table)))
     # Vectors neither repeat nor compress, and trying costs more than writing them.
     small = [field.name for field in table.schema if not pa.types.is_fixed_size_list(field.type)]
     with whole_file(path) as draft:
@@ -48,7 +49,7 @@ def read_table(path: FilePath, columns: list[str] | None = None) -> pa.Table:
 
 def write_weights(path: FilePath, weights: dict[str, np.ndarray], **about: Any) -> None:
     with whole_file(path) as draft:
-        draft.write_bytes(save(weights, _stamp(about)))
+        draft.write_bytes(save(weights, _stamp(about, save(weights))))
 
 
 def read_weights(path: FilePath) -> dict[str, np.ndarray]:
@@ -78,8 +79,16 @@ def read_about(path: FilePath) -> dict[str, Any]:
     return about
 
 
-def _stamp(about: Mapping[str, Any]) -> dict[str, str]:
-    return {"ceil": json.dumps({"format": FORMAT, **about, "record": job_record()})}
+def _stamp(about: Mapping[str, Any], held: Any) -> dict[str, str]:
+    record = job_record() | {"contents": hashlib.sha256(held).hexdigest()[:16]}
+    return {"ceil": json.dumps({"format": FORMAT, **about, "record": record})}
+
+
+def _serialized(table: pa.Table) -> pa.Buffer:
+    plain, sink = table.replace_schema_metadata().combine_chunks(), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, plain.schema) as stream:
+        stream.write_table(plain)
+    return sink.getvalue()
 
 
 class TextTables:
