@@ -50,5 +50,6 @@ def test_the_table_equals_the_local_one_and_only_encoder_jobs_ask_for_a_gpu(tmp_
     assert all("JobState=COMPLETED" in line for line in lines)
     jobs = [(re.search(r"Comment=(\S+)", line)[1], "gres:gpu" in line) for line in lines]
     assert len(jobs) < 15
+    assert set(re.findall(r"gres:gpu\S*", "\n".join(lines))) == {"gres:gpu:1"}
     assert [name for name, gpu in jobs if gpu] == [name for name, _ in jobs if ENCODER.match(name)]
     assert 0 < sum(gpu for _, gpu in jobs) < len(jobs)

@@ -1,5 +1,7 @@
 """Grouped and streamed datasets."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,6 +38,12 @@ def test_each_group_and_each_shard_is_a_job(built):
     assert [built.said.count(f"rule {name}:") for name in ("fit_group", "assign_shard")] == [2, 2]
     assert pd.read_csv(built.folder / "results/table3.csv")["shops_acc"][0] == 100
     assert "Nothing to be done" in built.run("results/table3.csv")
+
+
+def test_a_changed_setting_is_seen_behind_the_division_and_without_snakemakes_notes(built):
+    shutil.rmtree(built.folder / ".snakemake")
+    assert built.pending() == {}
+    assert built.pending(graph={"smoothing": 1})["fit_group"] == 2
 
 
 def test_the_command_gives_the_workflows_clusters(built, tiny_model, tmp_path):
