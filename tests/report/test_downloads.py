@@ -67,7 +67,7 @@ def test_a_download_is_as_safe_in_a_spreadsheet_as_the_assignments(show, tmp_pat
 def test_charts_save_on_white_with_their_figures_and_filters(page, rows):
     page.emulate_media(color_scheme="dark")
     page.select_option("#filter-by\\.plan", label="paid")
-    paid = rows.query("plan == 'paid' and cluster >= 0 and not outlier")
+    paid = rows.query("plan == 'paid' and cluster >= 0")
     own = paid["cluster"] < 2
     for view, chart, words in [
         ("overview", "shares", f"{own.mean():.1%} ({own.sum()})"),
@@ -78,7 +78,7 @@ def test_charts_save_on_white_with_their_figures_and_filters(page, rows):
         picture = ElementTree.parse(pages.downloaded(page, f"#{chart}-svg").path()).getroot()
         *texts, last = picture.itertext()
         assert words in texts
-        assert last == f"tickets.csv · plan: paid · {len(paid)} texts, without outliers"
+        assert last == f"tickets.csv · plan: paid · {len(paid)} texts"
         pixels = imread(pages.downloaded(page, f"#{chart}-png").path(), "png")
         assert pixels.shape[:2] == (2 * int(picture.get("height")), 1920)
         assert (pixels[0, 0] == 1).all()
@@ -132,7 +132,7 @@ def test_edits_outlive_a_reload_and_can_be_undone(page, rows):
     page.click("#level-cluster")
     edit(page, "cluster-4", " REFUND ")
     page.reload()
-    merged = (rows["cluster"].isin([2, 4]) & ~rows["outlier"]).sum()
+    merged = rows["cluster"].isin([2, 4]).sum()
     expect(page.locator("#cluster-2 .count")).to_have_text(str(merged))
     # The tests were of other clusters.
     expect(page.locator(".finding li", has_text="refund")).to_have_count(0)
