@@ -208,29 +208,36 @@ def cut(content):
 
 
 def flip(content):
-    middle = len(content) // 2
-    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+    place = 2000  # Among the vectors, which come before the record.
+    return content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :]
 
 
-@pytest.mark.parametrize(
-    ("file", "harm", "later"),
-    [
-        ("iter0/classify.safetensors", cut, "iter1/embeddings.parquet"),
-        ("iter1/embeddings.parquet", cut, "iter1/clusters.parquet"),
-        ("iter1/embeddings.parquet", flip, "iter1/clusters.parquet"),
-    ],
-)
-def test_a_damaged_checkpoint_is_named_and_deleting_it_mends_the_run(
-    calm, tiny_model, tmp_path, file, harm, later
-):
+@pytest.fixture
+def copy(calm, tiny_model, tmp_path):
     shutil.copytree(calm.folder, tmp_path, dirs_exist_ok=True)
-    workshop = Workshop(tmp_path, tiny_model, seeds=[0, 1, 2])
-    run = tmp_path / "results/runs/tiny/CDCC_CEIL/base/seed0"
-    (run / file).write_bytes(harm((run / file).read_bytes()))
-    (run / later).unlink()
-    said = workshop.run(succeeds=False)
-    assert f"{file} is " in said
+    return Workshop(tmp_path, tiny_model, seeds=[0, 1, 2])
+
+
+FIRST = "results/runs/tiny/CDCC_CEIL/base/seed0/iter0"
+
+
+@pytest.mark.parametrize("name", ["classify.safetensors", "filtered.parquet"])
+def test_a_cut_off_file_is_made_again_as_it_was(calm, copy, name):
+    file = copy.folder / FIRST / name
+    file.write_bytes(cut(file.read_bytes()))
+    assert sum(copy.pending().values()) == 1
+    copy.run()
+    assert copy.pending() == {}
+    assert_same_results(copy, calm)
+
+
+def test_a_damaged_table_is_named_and_deleting_it_mends_the_run(calm, copy):
+    file, later = copy.folder / FIRST / "vectors.parquet", f"{FIRST}/filtered.parquet"
+    file.write_bytes(flip(file.read_bytes()))
+    (copy.folder / later).unlink()
+    said = copy.run(later, succeeds=False)
+    assert "vectors.parquet is damaged" in said
     assert "Delete it and run again" in said
-    (run / file).unlink()
-    workshop.run("results/table3.csv", f"results/{LAST}")
-    assert_same_results(workshop, calm)
+    file.unlink()
+    copy.run("results/table3.csv", later)
+    assert_same_results(copy, calm)
