@@ -84,10 +84,8 @@ def test_pods_that_share_only_the_volume_make_the_local_table(pods, tiny_model, 
             with_gpu |= set(
                 container["args"][1].split("--allowed-rules ")[1].split(" --")[0].split()
             )
+    # An encoding shares its pod with what is drawn from it, and a run is one pod.
     assert {rule.strip("'") for rule in with_gpu} == {
-        "encode",
-        "classify",
-        "embed",
-        "fit_group",
-        "assign_shard",
+        *("encode", "frozen_vectors", "frozen_neighbours", "fit_group", "assign_shard"),
+        *("embed", "cluster", "filter", "aggregate", "verbalize", "classify", "evaluate"),
     }
