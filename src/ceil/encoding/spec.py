@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from ceil.io.files import checksum
 from ceil.settings import PLAIN, EncoderSettings
 
 _MODEL_FILES = {".json", ".txt", ".model", ".safetensors", ".bin", ".py"}
@@ -72,5 +73,4 @@ def folder_revision(folder: Path) -> str:
 @cache
 def _checksum(path: Path, *state: int) -> str:
     """Read whole, as retraining may change a single tensor; and again only in a new `state`."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(path)

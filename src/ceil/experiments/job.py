@@ -17,7 +17,8 @@ from ceil.experiments import records
 from ceil.experiments.clusterers import use_working_folder
 from ceil.experiments.code import own_code_hash
 from ceil.experiments.hardware import hardware, own_gpu, used_gpu
-from ceil.experiments.software import checksum, software
+from ceil.experiments.software import software
+from ceil.io.files import checksum
 from ceil.runtime import fixed_threads
 
 #: The record of the job that this process runs.

@@ -20,7 +20,8 @@ def run_records(names: Sequence[str], paths: Iterable[str]) -> list[dict[str, An
         by_name.setdefault(name, []).append(read_record(path))
     entries: dict[str, dict[str, Any]] = {}
     for name, own in by_name.items():
-        facts = {key: joined(own)[key] for key in ("software", "hardware", "own_code")}
+        together = joined(own)
+        facts = {key: together[key] for key in ("software", "hardware", "own_code")}
         entries.setdefault(repr(facts), facts | {"runs": []})["runs"].append(name)
     return list(entries.values())
 
@@ -32,7 +33,8 @@ def provenance(config: Mapping[str, Any], made: Sequence[str]) -> dict[str, Any]
     """
     used = joined(map(read_record, made))
     entries = [entry for path in made for entry in _entries(path)]
-    kinds = joined(entries)["software"]
+    of_runs = joined(entries)
+    kinds = of_runs["software"]
     shared = _shared(kinds)
     if len(distinct := {describe(each, kinds) for each in kinds}) > 1:
         warnings.warn(
@@ -51,7 +53,7 @@ def provenance(config: Mapping[str, Any], made: Sequence[str]) -> dict[str, Any]
             for model in used["models"]
         ],
         "data": used["data"],
-        "hardware": joined(entries)["hardware"],
+        "hardware": of_runs["hardware"],
         "made_with": [
             entry | {"software": [_beyond(each, shared) for each in entry["software"]]}
             for entry in entries

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ceil import __version__
+from ceil.io.files import checksum
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -27,11 +28,6 @@ def software() -> dict[str, Any]:
             sorted({each["Name"].lower(): each["Version"] for each in listed}.items())
         ),
     }
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _commit() -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Paths that users give, and files and folders that appear whole or not at all."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -15,6 +16,11 @@ from ceil.errors import CeilError
 def user_path(given: str | os.PathLike[str]) -> Path:
     """With `~` as the home folder, which a shell leaves in `--out=~/groups`."""
     return Path(os.path.expanduser(given))  # noqa: PTH111 - Path's own raises on "~export.csv"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -4,7 +4,6 @@ The plan is written down before the first move. Each step looks at where the fil
 process can carry it on after a kill, also after a kill while it was carrying on.
 """
 
-import hashlib
 import json
 import warnings
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ceil.errors import CeilError, CeilWarning, check_format
-from ceil.io.files import PLAN, draft_folder, draft_lock, drafts_in, sweep_drafts, whole_file
+from ceil.io.files import (
+    PLAN,
+    checksum,
+    draft_folder,
+    draft_lock,
+    drafts_in,
+    sweep_drafts,
+    whole_file,
+)
 
 #: Inside a draft folder, the files that are to be moved in.
 NEW = "new"
@@ -31,8 +38,7 @@ def digest(path: Path) -> str | None:
     """None where there is no file to read."""
     with suppress(OSError):
         if path.is_file():
-            with path.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
+            return checksum(path)
     return None
 
 
