@@ -2,12 +2,14 @@
 
 import copy
 import hashlib
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -133,3 +135,7 @@ def _work_alone() -> None:
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
     threadpool_limits(1, "openmp")
+
+
+def has_nvidia() -> bool:
+    return Path("/dev/nvidiactl").exists() or bool(shutil.which("nvidia-smi"))

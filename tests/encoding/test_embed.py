@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import tiny
 
-from ceil import errors
+from ceil import errors, runtime
 from ceil.encoding import embed
 from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
@@ -132,7 +132,7 @@ def test_a_gpu_is_asked_for_by_name_or_for_many_texts(
     spec, monkeypatch, device, nvidia, characters, asks
 ):
     asked = []
-    monkeypatch.setattr(embed, "_has_nvidia", lambda: nvidia)
+    monkeypatch.setattr(runtime, "has_nvidia", lambda: nvidia)
     monkeypatch.setattr(
         "ceil.train.training.pick_device", lambda _: asked.append(1) or tiny.torch.device("cpu")
     )

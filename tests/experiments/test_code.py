@@ -47,3 +47,17 @@ def test_one_byte_anywhere_in_a_model_changes_its_revision(tmp_path):
         weights.write_bytes(bytes(place) + b"\1" + bytes(999_999 - place))
         revisions.add(folder_revision(tmp_path))
     assert len(revisions) == 3
+
+
+def test_an_import_for_the_type_checker_does_not_count(tmp_path, monkeypatch):
+    (tmp_path / "typed.py").write_text(
+        "from typing import TYPE_CHECKING\n"
+        "if TYPE_CHECKING:\n    import shapes\nelse:\n    import values\ndef keep(): ..."
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    hashes = []
+    for shapes, values in [(0, 0), (1, 0), (1, 1)]:
+        (tmp_path / "shapes.py").write_text(f"SIZE = {shapes}")
+        (tmp_path / "values.py").write_text(f"SIZE = {values}")
+        hashes.append(fresh_hash("typed.keep"))
+    assert hashes[0] == hashes[1] != hashes[2]

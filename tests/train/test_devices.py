@@ -8,8 +8,8 @@ import pytest
 import tiny
 import torch
 
+from ceil import runtime
 from ceil.cluster import Task
-from ceil.encoding import embed
 from ceil.errors import CeilError, CeilWarning
 from ceil.loop import run_loop
 from ceil.methods import METHODS
@@ -31,7 +31,7 @@ def machine(monkeypatch):
 
     def pretend(driver=False, listed=False, mps=False):
         monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-        monkeypatch.setattr(embed, "_has_nvidia", lambda: driver)
+        monkeypatch.setattr(runtime, "has_nvidia", lambda: driver)
         monkeypatch.setattr(torch.cuda, "is_available", lambda: listed)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
         monkeypatch.setattr(torch, "ones", no_kernels)

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from ceil.settings import CDCCSettings
-from ceil.train import cdcc, sccl
+from ceil.train import cdcc, losses, sccl
 
 
 def cos(a, b):
@@ -60,15 +60,15 @@ def test_each_equation_equals_its_naive_version(seed):
     vectors, first, second = torch.randn(3, 12, 5, dtype=torch.float64)
     centres, alpha = vectors[:4] / 2, 0.5 + seed
     soft, expected = (
-        sccl.soft_assignment(vectors, centres, alpha),
+        losses.soft_assignment(vectors, centres, alpha),
         naive_soft(vectors, centres, alpha),
     )
     contrast, divergence = naive_contrast(first, second, 0.3), naive_divergence(expected)
     category = naive_category(vectors, expected, 0.6)
 
-    assert sccl.contrastive_loss(first, second, 0.3).item() == pytest.approx(contrast)
+    assert losses.contrastive_loss(first, second, 0.3).item() == pytest.approx(contrast)
     np.testing.assert_allclose(soft, expected)
-    assert sccl.cluster_loss(soft).item() == pytest.approx(divergence)
+    assert losses.cluster_loss(soft).item() == pytest.approx(divergence)
     assert cdcc.category_loss(vectors, soft, 0.6, 0).item() == pytest.approx(category)
 
     paper = CDCCSettings(
@@ -84,14 +84,14 @@ def test_each_equation_equals_its_naive_version(seed):
 
 def test_sharpness_multiplies_the_squared_distances():
     # They are 0 and 2, so at α = 1 the kernels are 1 and 1 / (1 + 4 · 2).
-    soft = sccl.soft_assignment(torch.eye(2)[:1], torch.eye(2), 1, 4)
+    soft = losses.soft_assignment(torch.eye(2)[:1], torch.eye(2), 1, 4)
     np.testing.assert_allclose(soft, [[0.9, 0.1]], rtol=1e-6)
 
 
 def test_the_target_is_hand_worked_and_takes_no_gradient():
     soft = torch.tensor([[0.8, 0.2], [0.4, 0.6]], requires_grad=True)
     # f = (1.2, 0.8), so the rows go as (8/15, 1/20) and (2/15, 9/20).
-    target = sccl.target_distribution(soft)
+    target = losses.target_distribution(soft)
     np.testing.assert_allclose(target, [[32 / 35, 3 / 35], [8 / 35, 27 / 35]], rtol=1e-6)
     assert not target.requires_grad
 

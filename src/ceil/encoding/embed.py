@@ -6,7 +6,6 @@ to `ceil.train.pretrained`.
 
 import json
 import os
-import shutil
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from ceil import runtime
 from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
 from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
@@ -223,11 +223,11 @@ def _wants_gpu(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSetting
     """Whether to ask torch for a GPU. Only an NVIDIA driver's presence makes `auto` import it."""
     if spec.int8 or compute.device != "auto":
         return not spec.int8 and compute.device != "cpu"
-    return _has_nvidia() and bool(find_spec("torch")) and sum(map(len, texts)) >= _GPU_CHARACTERS
-
-
-def _has_nvidia() -> bool:
-    return Path("/dev/nvidiactl").exists() or bool(shutil.which("nvidia-smi"))
+    return (
+        runtime.has_nvidia()
+        and bool(find_spec("torch"))
+        and sum(map(len, texts)) >= _GPU_CHARACTERS
+    )
 
 
 def untunable(model: str) -> CeilError:

@@ -22,6 +22,7 @@ _PLUMBING = (
     "ceil.errors",
     *(f"ceil.experiments.{name}" for name in ("job", "worker", "hardware", "records", "software")),
 )
+_FOR_TYPES = ("TYPE_CHECKING", "typing.TYPE_CHECKING")
 
 
 @cache
@@ -118,8 +119,17 @@ def _read(path: Path) -> tuple[str, list[str]]:
     return ast.unparse(tree), list(_imports(tree))
 
 
+def _executed(node: ast.AST) -> Iterator[ast.AST]:
+    """Every node but those that are there for the type checker."""
+    yield node
+    for_types = isinstance(node, ast.If) and ast.unparse(node.test) in _FOR_TYPES
+    for child in ast.iter_child_nodes(node):
+        if not (for_types and child in getattr(node, "body", ())):
+            yield from _executed(child)
+
+
 def _imports(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
+    for node in _executed(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.optim.adam import adam
 
-from ceil.encoding import embed
+from ceil import runtime
 from ceil.errors import CeilError, CeilWarning
 from ceil.runtime import track
 from ceil.settings import ComputeSettings
@@ -28,7 +28,7 @@ def pick_device(settings: ComputeSettings) -> torch.device:
         return torch.device("cuda")
     if asked == "auto":
         hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in {"", "-1"}
-        if not hidden and (torch.cuda.is_available() or embed._has_nvidia()):
+        if not hidden and (torch.cuda.is_available() or runtime.has_nvidia()):
             warnings.warn(
                 f"This machine has an NVIDIA driver, but {fault}, so ceil runs on the CPU. "
                 "Install a build of torch for this GPU, or set the device to cpu.",

@@ -5,7 +5,7 @@ from sklearn.decomposition import TruncatedSVD
 from torch.nn import functional
 
 from ceil.experiments.baselines.self_train import perceptron, sharpen, sif
-from ceil.train.sccl import soft_assignment
+from ceil.train.losses import soft_assignment
 from ceil.train.training import seeded
 
 CPU = torch.device("cpu")

@@ -16,7 +16,7 @@ from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, filled, read_out
 from ceil.runtime import Arrays, track
 from ceil.settings import BaselineSettings
-from ceil.train.sccl import soft_assignment, target_distribution
+from ceil.train.losses import soft_assignment, target_distribution
 from ceil.train.training import Adam, seeded, shuffled_batches
 
 _SMOOTHING = 0.1
