@@ -1,108 +1,59 @@
-"""The workflow's scores without Snakemake: each run in memory, several runs side by side.
+"""The workflow's scores without Snakemake: the runs that a CSV file lacks, cheapest first.
 
-It reads the workflow's config files and calls the same stages. It keeps no clusters and no
-weights, and appends a run's rows to the CSV file as the run ends. Started again with the same file,
-it skips the runs that the file holds.
+It reads the workflow's config files and calls the same stages, in memory and several runs side by
+side. It keeps no clusters and no weights. Cut it off at any time: started again, it goes on from
+each run's last save.
 """
 
 import argparse
-import csv
 import multiprocessing
 import os
-import tempfile
+import shutil
 import traceback
 import warnings
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from functools import cache
 from pathlib import Path
 
-import pandas as pd
-import yaml
-from filelock import FileLock
+from grid_run import Run, finish, labelled, plan_of
 
-from ceil.cluster import Task
-from ceil.encoding.spec import EncodingSpec
 from ceil.errors import CeilError, CeilWarning
-from ceil.experiments.config import laid_over, over_defaults
-from ceil.experiments.datasets import fetch, load_dataset
-from ceil.experiments.hardware import hardware
-from ceil.experiments.plan import Plan
-from ceil.loop import run_loop
-from ceil.metrics import score_clusters
-from ceil.text.corpus import Corpus
-from ceil.train.encodings import EncoderState, Encodings, encode
+from ceil.experiments.score_file import RUN, ScoreFile
 
-CONFIG = Path(__file__).parents[1] / "config"
-RUN = ["dataset", "method", "variant", "seed"]
-COLUMNS = [*RUN, "iteration", "acc", "nmi", "n_clusters", "kept", "classes", "seconds", "hardware"]
+#: A step costs this many forward passes.
+_STEP = 3
 
 
-@cache
-def plan_of(files):
-    values = {}
-    for path in files:
-        values = laid_over(values, yaml.safe_load(Path(path).read_bytes()))
-    return Plan(over_defaults(values, CONFIG), CONFIG / "sweeps")
+def cost(files, run):
+    """About how many characters pass through the encoder."""
+    plan, texts = plan_of(files), labelled(files, run.dataset)[0].texts
+    method, updates = plan.methods[run.method], plan.iterations(run.method)
+    settings = method.settled(plan.settings(run.dataset, run.variant))
+
+    def read_by(stage):
+        return _STEP * min(stage.steps * stage.batch_size, stage.passes * len(texts))
+
+    clustering = len(texts)
+    if method.trains:
+        own = getattr(settings, method.section)
+        clustering += (2 + own.clean_pass) * read_by(own)
+    read = (updates + 1) * clustering + updates * read_by(settings.classify)
+    return read * sum(map(len, texts)) / len(texts)
 
 
-@cache
-def labelled(files, name):
-    """A dataset's distinct texts, and each row's true label."""
+def missing_runs(files, scores, rows, datasets, seeds):
     plan = plan_of(files)
-    entry = plan.config.catalog[name]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, entry.file_name) if entry.url else Path(plan.source(name))
-        if entry.url:
-            fetch(entry.url, entry.sha256, path)
-        table = load_dataset(path, entry).to_pydict()
-    return Corpus.of(table["text"]), table["label"]
+    pairs = [tuple(f"{row}/base".split("/")[:2]) for row in rows or []]
+    wanted = [
+        Run(run.dataset, run.method, run.variant, run.seed)
+        for run in plan.runs(pairs, datasets, seeds, 0)
+    ]
+    for row in dict.fromkeys(run[:3] for run in wanted):
+        scores.check(plan, *row)
+    done = scores.runs()
+    return sorted((run for run in wanted if run not in done), key=lambda run: cost(files, run))
 
 
-@cache
-def encodings_of(files, name, spec, compute, scratch):
-    """Made by the first run that needs them."""
-    folder = Path(scratch, f"{name}-{spec.key(repr(compute))}")
-    with FileLock(f"{folder}.lock"):
-        if (folder / "about.json").exists():  # It is written last.
-            return Encodings(folder)
-        return encode(labelled(files, name)[0].texts, spec, compute, folder)
-
-
-def iterations_of(files, scratch, name, method_name, variant, seed):
-    plan = plan_of(files)
-    settings, method = plan.settings(name, variant), plan.methods[method_name]
-    entry = plan.config.catalog[name]
-    if settings.pretrain.steps or entry.divided:
-        raise CeilError("Pretraining, and grouped or streamed datasets, need the workflow.")
-    if method.estimator or method.imported or entry.vectors:
-        raise CeilError("Your own clusterers, assignments and vectors need the workflow.")
-    corpus, own, compute = labelled(files, name)[0], settings.encoder, settings.compute
-    spec = EncodingSpec(**plan.encoding(name, method_name, variant)[1]["spec"])
-    encodings = encodings_of(files, name, spec, compute, scratch)
-    encoder = EncoderState(corpus.texts, encodings, {}, 0, own.vector, own.normalize, compute)
-    k = plan.config.catalog[name].k or 0
-    task = Task(corpus.texts, encoder.embed(), corpus.counts, k, seed, encoder=encoder)
-    return run_loop(task, method, settings, plan.iterations(method_name))
-
-
-def rows_of(files, scratch, *run):
-    """A row for each iteration. `kept` and `classes` describe the update that led to it."""
-    (corpus, truth), rows = labelled(files, run[0]), []
-    for each in iterations_of(files, scratch, *run):
-        labels, classes = each.step.clustering.labels, each.classes
-        scores = score_clusters(truth, labels[corpus.rows], ["acc", "nmi"]).values()
-        update = ["", ""] if classes is None else [(classes >= 0).sum(), classes.max() + 1]
-        found = [*(round(100 * score, 2) for score in scores), labels.max() + 1, *update]
-        rows.append([*run, each.number, *found, round(each.seconds, 1), hardware()])
-    return rows
-
-
-def final_scores(table):
-    """Each run's last iteration."""
-    return table.sort_values("iteration").groupby(RUN, as_index=False).last()
-
-
-def main():
+def arguments_given():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("out", type=Path, help="the CSV file")
     parser.add_argument("--configfile", nargs="+", default=[], help="presets and your own files")
@@ -110,37 +61,46 @@ def main():
     parser.add_argument("--datasets", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+")
     parser.add_argument("--jobs", type=int, default=1, help="runs at a time")
-    arguments = parser.parse_args()
+    parser.add_argument("--save-every", type=float, default=15, help="seconds of training")
+    parser.add_argument("--work", type=Path, help="a folder to keep for encodings and saves")
+    parser.add_argument("--list", action="store_true", help="only name the missing runs")
+    return parser.parse_args()
+
+
+def main():
+    arguments = arguments_given()
     warnings.filterwarnings("ignore", ".*had to be cut", CeilWarning)
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     files, out = tuple(arguments.configfile), arguments.out
-    pairs = [tuple(f"{row}/base".split("/")[:2]) for row in arguments.rows or []]
-    wanted = plan_of(files).runs(pairs, arguments.datasets, arguments.seeds, 0)
-    runs = [(run.dataset, run.method, run.variant, run.seed) for run in wanted]
-    if not out.exists():
-        out.write_text(",".join(COLUMNS) + "\n", "utf-8")
-    done = set(pd.read_csv(out)[RUN].itertuples(index=False, name=None))
-    # Seed by seed, so that a grid that is stopped early has whole tables.
-    runs = sorted((run for run in runs if run not in done), key=lambda run: run[-1])
-
-    failed, forking = 0, multiprocessing.get_context("fork")
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        ProcessPoolExecutor(arguments.jobs, forking) as pool,
-    ):
-        for future in as_completed(pool.submit(rows_of, files, scratch, *run) for run in runs):
+    scores = ScoreFile(out)
+    runs = missing_runs(files, scores, arguments.rows, arguments.datasets, arguments.seeds)
+    if arguments.list:
+        print(
+            *(" ".join(map(str, run)) for run in runs), f"{len(runs)} runs are missing.", sep="\n"
+        )
+        return
+    work = arguments.work or out.with_name(f".{out.stem}.work")
+    work.mkdir(parents=True, exist_ok=True)
+    failed = 0
+    with ProcessPoolExecutor(arguments.jobs, multiprocessing.get_context("fork")) as pool:
+        futures = {
+            pool.submit(finish, files, run, out, work, arguments.save_every): run for run in runs
+        }
+        for future in as_completed(futures):
             if error := future.exception():
                 failed += 1
-                traceback.print_exception(error)
-                continue
-            with out.open("a", newline="", encoding="utf-8") as file:
-                csv.writer(file, lineterminator="\n").writerows(future.result())
-    scores = final_scores(pd.read_csv(out))
-    print(scores.pivot_table("acc", ["method", "variant"], "dataset").round(1).to_string())
-    print(f"{scores.shape[0]} runs in {pd.read_csv(out)['seconds'].sum():.0f} s of their jobs.")
+                print(*futures[future], "failed:")
+                traceback.print_exception(error, limit=0 if isinstance(error, CeilError) else None)
     if failed:
-        raise SystemExit(f"{failed} runs failed.")
+        raise SystemExit(f"{failed} runs failed. The same command tries them again.")
+    if not arguments.work:
+        shutil.rmtree(work)
+    last = scores.read().sort_values("iteration").groupby(RUN, as_index=False).last()
+    print(last.pivot_table("acc", ["method", "variant"], "dataset").round(1).to_string())
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except CeilError as error:
+        raise SystemExit(f"Error: {error}") from None

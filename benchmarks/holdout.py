@@ -9,7 +9,7 @@ import argparse
 from collections.abc import Callable
 from dataclasses import replace
 
-import grid
+import grid_run
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
@@ -59,13 +59,13 @@ def trust(task: Task, corpus: Corpus, truth: np.ndarray) -> dict[str, float]:
 
 def print_means(measure: Measure, description: str) -> None:
     """In percent, for the datasets and over the seeds that the command line names."""
-    plan = grid.plan_of(())
+    plan = grid_run.plan_of(())
     parser = argparse.ArgumentParser(description=description.partition("\n")[0])
     parser.add_argument("--datasets", nargs="+", default=plan.config.datasets)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     arguments, means = parser.parse_args(), {}
     for name in arguments.datasets:
-        corpus, labels = grid.labelled((), name)
+        corpus, labels = grid_run.labelled((), name)
         truth = np.unique_inverse(labels).inverse_indices
         spec = EncodingSpec(**plan.encoding(name, "GRAPH", "base")[1]["spec"])
         vectors = unit(embed_texts(corpus.texts, spec, Settings().compute).vectors)

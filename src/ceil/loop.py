@@ -28,17 +28,21 @@ class Iteration:
 
 
 def run_loop(
-    task: Task, method: Method, settings: Settings, iterations: int
+    task: Task, method: Method, settings: Settings, iterations: int, step: Step | None = None
 ) -> Iterator[Iteration]:
-    """Iteration 0, then up to `iterations` more. It ends after one that the gate rejects."""
-    step, classes, started = None, None, time.perf_counter()
-    for number in track(range(iterations + 1), "Iterations"):
+    """Iteration 0, then up to `iterations` more. It ends after one that the gate rejects.
+
+    Given an iteration's `step`, and the task that gave it, it goes on after that iteration.
+    """
+    first = task.encoder.iteration + 1 if step and task.encoder else 0
+    for number in track(range(first, iterations + 1), "Iterations"):
+        classes, started = None, time.perf_counter()
+        if step:
+            if not step.accepted:
+                return
+            task, classes = _update(task, step, method, settings)
         step = cluster_step(method, settings, task, step)
         yield Iteration(number, step, classes, time.perf_counter() - started)
-        if number == iterations or not step.accepted:
-            return
-        started = time.perf_counter()
-        task, classes = _update(task, step, method, settings)
 
 
 def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple[Task, np.ndarray]:
@@ -68,4 +72,6 @@ def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple
     encoder = replace(encoder, weights=weights, iteration=encoder.iteration + 1)
     if settings.aggregate.next_k == "merged":
         task = replace(task, n_clusters=int(classes.max()) + 1)
-    return replace(task, vectors=encoder.embed(), encoder=encoder), classes
+    # SCCL and CDCC run the tuned encoder themselves.
+    vectors = task.vectors if method.trains else encoder.embed()
+    return replace(task, vectors=vectors, encoder=encoder), classes

@@ -227,6 +227,10 @@ class VerbalizeSettings:
     parameters: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
+#: The forms of Eq. 8, which score every token of the vocabulary.
+VOCABULARY_LOSSES = "vocabulary", "each_word"
+
+
 @dataclass(frozen=True)
 class ClassifySettings:
     #: Score label words at the mask (`prompt`), or classes by a fresh `mlp`, which has no Eq. 8.
@@ -235,8 +239,8 @@ class ClassifySettings:
     reads: Literal["vector", "token"] = "token"
     #: What computes the prompt's class scores. `openprompt` needs `make install-openprompt`.
     backend: Literal["native", "openprompt"] = "native"
-    #: Cross-entropy over `classes`, Eq. 8 over the `vocabulary`, or [yours](extending.md#stages).
-    loss: Literal["classes", "vocabulary"] | Own = "classes"
+    #: Over `classes`; Eq. 8 as `vocabulary` or for `each_word`; or [yours](extending.md#stages).
+    loss: Literal["classes", "vocabulary", "each_word"] | Own = "classes"
     #: The most gradient steps an iteration. Empty for 60, or 12 after SCCL and CDCC.
     steps: Count | None = None
     #: The most passes over the texts, which ends training sooner on small datasets.

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ceil.errors import CeilError
 from ceil.own import OWN_KEYS
-from ceil.settings import Settings, check_template
+from ceil.settings import VOCABULARY_LOSSES, Settings, check_template
 
 Parsed = TypeVar("Parsed")
 
@@ -48,7 +48,7 @@ def parse_settings(*layers: Mapping[str, Any], where: str = "") -> Settings:
         )
     if settings.classify.backend == "openprompt":
         for key, needed in {"head": "prompt", "loss": "classes"}.items():
-            if (given := getattr(settings.classify, key)) in {"mlp", "vocabulary"}:
+            if (given := getattr(settings.classify, key)) in {"mlp", *VOCABULARY_LOSSES}:
                 raise CeilError(
                     f"{where}classify.{key}: OpenPrompt's verbalizer has no {given!r} {key}. "
                     f"Choose {needed!r}, or set classify.backend to 'native'."

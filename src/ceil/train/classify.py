@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +12,13 @@ from torch.nn import functional
 
 from ceil.own import is_import_path
 from ceil.runtime import Arrays
-from ceil.settings import CLASSIFY_STEPS, ClassifySettings
+from ceil.settings import CLASSIFY_STEPS, VOCABULARY_LOSSES, ClassifySettings
 from ceil.train.encodings import EncoderState
 from ceil.train.layer import Head
 from ceil.train.open_prompt import OpenPromptScorer
 from ceil.train.own_loss import own_loss
-from ceil.train.training import Adam, descend, seeded, shuffled_batches
+from ceil.train.progress import Progress
+from ceil.train.training import Adam, descend, precision, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder
 from ceil.train.verbalize import LabelWord
 
@@ -38,9 +40,10 @@ def classify(
     # An MLP must read the vector that the next iteration clusters, which may be pooled otherwise.
     encoder = replace(state, iteration=state.iteration + 1).open()
     optimizers = [Adam(encoder.parameters(), settings.learning_rate)]
-    over_vocabulary = settings.head == "prompt" and settings.loss == "vocabulary"
+    over_vocabulary = settings.head == "prompt" and settings.loss in VOCABULARY_LOSSES
     if over_vocabulary:
         token_ids, shares = map(encoder.tensor, label_shares(words))
+        word_loss = each_word_loss if settings.loss == "each_word" else vocabulary_loss
     class_loss: Callable[[Tensor, Tensor], Tensor] = functional.cross_entropy
     if is_import_path(settings.loss):
         class_loss = own_loss("classify", settings)
@@ -57,14 +60,15 @@ def classify(
         def loss_of(rows: np.ndarray) -> Tensor:
             scores, targets = score(rows, noise), encoder.tensor(classes[rows])
             if over_vocabulary:
-                return vocabulary_loss(scores, token_ids, shares[targets])
+                return word_loss(scores, token_ids, shares[targets])
             return class_loss(scores, targets)
 
         rows = np.flatnonzero(classes >= 0)
         batches = shuffled_batches(
             rows, settings.batch_size, settings.steps or CLASSIFY_STEPS, settings.passes, random
         )
-        descend(loss_of, batches, optimizers, "classify")
+        done = Progress(f"classify-{state.iteration}", optimizers, random)
+        descend(loss_of, batches[done.steps :], optimizers, "classify", lambda _: done.count_step())
     return encoder.weights()
 
 
@@ -75,15 +79,20 @@ def prompt_scorer(
     if settings.backend == "openprompt":
         return OpenPromptScorer(encoder, words, settings.reads)
     head = Head(encoder.encodings, encoder.device)
-    if settings.loss != "vocabulary":
+    if settings.loss not in VOCABULARY_LOSSES:
         token_ids, shares = map(encoder.tensor, label_shares(words))
         # A mean of token scores is the score of the tokens' mean embedding.
         outputs, bias = shares @ head.words[token_ids].float(), shares @ head.bias[token_ids]
     else:
         outputs, bias = head.words.float(), head.bias
-    return lambda rows, noise: functional.linear(
-        head.transform(encoder.word_states(rows, noise, settings.reads)), outputs, bias
-    )
+    large = encoder.heavy and encoder.device.type == "cpu" and settings.loss in VOCABULARY_LOSSES
+
+    def score(rows: np.ndarray, noise: Noise | None) -> Tensor:
+        states = head.transform(encoder.word_states(rows, noise, settings.reads))
+        with precision(encoder.device, encoder.compute, on_cpu=True) if large else nullcontext():
+            return functional.linear(states, outputs).float() + bias
+
+    return score
 
 
 def mlp_scorer(encoder: TunableEncoder, mlp: nn.Module) -> Scorer:
@@ -121,3 +130,12 @@ def vocabulary_loss(scores: Tensor, token_ids: Tensor, shares: Tensor) -> Tensor
     """
     log_probabilities = scores.log_softmax(dim=1)[:, token_ids]
     return -torch.logsumexp(log_probabilities + shares.log(), dim=1).mean()
+
+
+def each_word_loss(scores: Tensor, token_ids: Tensor, shares: Tensor) -> Tensor:
+    """Eq. 8 with the logarithm inside the mean: −ln of each label word's probability, averaged.
+
+    `vocabulary_loss` is content with one likely word a text. This asks for all of the class's, so
+    its texts get one target, and clusters that share their words get nearly the same.
+    """
+    return -(scores.log_softmax(dim=1)[:, token_ids] * shares).sum(dim=1).mean()

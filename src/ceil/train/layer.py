@@ -41,13 +41,16 @@ class Packing:
     """Between a padded batch (texts × tokens × width) and its seen tokens, end to end."""
 
     def __init__(self, seen: np.ndarray, device: torch.device) -> None:
-        self._shape = seen.shape
+        self._shape, self._full = seen.shape, seen.all()
         self._places = torch.from_numpy(np.flatnonzero(seen)).to(device)
 
     def pack(self, padded: Tensor) -> Tensor:
-        return padded.flatten(0, 1).index_select(0, self._places)
+        tokens = padded.flatten(0, 1)
+        return tokens if self._full else tokens.index_select(0, self._places)
 
     def pad(self, packed: Tensor) -> Tensor:
+        if self._full:
+            return packed.unflatten(0, self._shape)
         padded = packed.new_zeros(math.prod(self._shape), packed.shape[1])
         return padded.index_copy_(0, self._places, packed).unflatten(0, self._shape)
 
@@ -75,22 +78,16 @@ class Layer(nn.Module):
 
         Only attention sees padding. The weight products, which are most of the work, do not.
         """
-        projections = self.query, self.key, self.value
-        joined = functional.linear(
-            states,
-            torch.cat([each.weight for each in projections]),
-            torch.cat([each.bias for each in projections]),
-        )
-        if joined.is_cpu:  # There, attention's backward pass is far slower in bfloat16.
-            joined = joined.float()
         query, key, value = (
-            part.transpose(1, 2)
-            for part in packing.pad(joined).unflatten(-1, (3, self.heads, -1)).unbind(2)
+            packing.pad(projection(states)).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for projection in (self.query, self.key, self.value)
         )
-        with torch.autocast("cpu", enabled=False):
-            read = functional.scaled_dot_product_attention(
-                query, key, value, bias.to(query.dtype), self.dropout.attention * self.training
-            )
+        bias = bias.to(query.dtype)
+        if query.is_cpu:  # On short texts, torch's fused attention takes twice as long there.
+            read = self._attention(query @ key.mT * key.shape[-1] ** -0.5 + bias) @ value
+        else:
+            rate = self.dropout.attention * self.training
+            read = functional.scaled_dot_product_attention(query, key, value, bias, rate)
         return self._finish(states, packing.pack(read.transpose(1, 2).flatten(2)))
 
     def one_token(
@@ -108,11 +105,14 @@ class Layer(nn.Module):
         query = self.query(token).unflatten(-1, (self.heads, -1)) * keys.shape[1] ** -0.5
         probe = torch.einsum("bhe,hed->bhd", query, keys)
         sums = [
-            (own @ states.transpose(1, 2) + bias).softmax(dim=-1) @ states
+            self._attention(own @ states.mT + bias) @ states
             for own, (states, bias) in zip(probe.split(group_size), groups, strict=True)
         ]
         read = torch.einsum("bhd,hed->bhe", torch.cat(sums), values)
         return self._finish(token, read.flatten(1) + self.value.bias)
+
+    def _attention(self, scores: Tensor) -> Tensor:
+        return functional.dropout(scores.softmax(dim=-1), self.dropout.attention, self.training)
 
     def _finish(self, before: Tensor, read: Tensor) -> Tensor:
         drop = partial(functional.dropout, training=self.training)

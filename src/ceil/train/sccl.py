@@ -13,6 +13,7 @@ from ceil.settings import SCCLSettings
 from ceil.train.frozen import frozen_neighbours
 from ceil.train.losses import cluster_loss, contrastive_loss, soft_assignment
 from ceil.train.own_loss import Batch, own_loss
+from ceil.train.progress import Progress
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder, change_words
 
@@ -72,7 +73,13 @@ def tune_and_cluster(
             Adam([centres, *head.parameters()], settings.learning_rate * settings.head_rate),
         ]
         batches = _pair_batches(task, settings, random)
-        descend(loss_of, batches, optimizers, name, lambda i: watch(i, len(batches), encoder.embed))
+        done = Progress(f"{name}-{task.encoder.iteration}", optimizers, random)
+
+        def after_step(_: int) -> None:
+            done.count_step()
+            watch(done.steps, len(batches), encoder.embed)
+
+        descend(loss_of, batches[done.steps :], optimizers, name, after_step)
     vectors = encoder.embed()
     found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed, ward=settings.ward_start)
     return replace(found, vectors=vectors, weights=encoder.weights())

@@ -1,6 +1,6 @@
 """The encoder under training, at each depth, behind one interface."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -58,7 +58,10 @@ class TunableEncoder(nn.Module):
         self.dense = {name: self.tensor(value) for name, value in encodings.pooler.weights.items()}
 
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
-        """The pooled final states and the read token's final state (each rows × width)."""
+        """The pooled final states and the read token's final state (each rows × width).
+
+        Where the token is the vector, it stands for both.
+        """
         raise NotImplementedError
 
     def _pooled(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
@@ -116,7 +119,7 @@ class TunableEncoder(nn.Module):
 
     def through(
         self,
-        layers: Iterable[Layer],
+        layers: Sequence[Layer],
         states: Tensor,
         seen: np.ndarray,
         position: Tensor | None,
@@ -143,7 +146,7 @@ class TunableEncoder(nn.Module):
 
     def _together(
         self,
-        layers: Iterable[Layer],
+        layers: Sequence[Layer],
         states: Tensor,
         seen: np.ndarray,
         position: Tensor | None,
@@ -153,16 +156,22 @@ class TunableEncoder(nn.Module):
         bias = shown.float().log()[:, None, None]
         if position is not None:
             bias = bias + position[:, : seen.shape[1], : seen.shape[1]]
-        for layer in layers:
+        *lower, top = layers
+        for layer in lower:
             states = layer.every_token(states, packing, bias)
-        states = packing.pad(states)
+        read = torch.arange(len(slots), device=self.device), self.tensor(slots)
+        if self.pooling == "token":  # Nothing reads the other tokens' final states.
+            states, bias = packing.pad(states), bias.expand(-1, -1, seen.shape[1], -1)
+            token = top.one_token(states[read], [(states, bias[read[0], :, read[1]])], len(slots))
+            return token, token
+        states = packing.pad(top.every_token(states, packing, bias))
         if (mode := self.encodings.pooler.mode) == "mean":
             pooled = states.sum(dim=1) / shown.sum(dim=1, keepdim=True)
         elif mode == "max":
             pooled = states.masked_fill(~shown[..., None], -torch.inf).amax(dim=1)
         else:
             pooled = states[:, 0]
-        return pooled, states[torch.arange(len(slots), device=self.device), self.tensor(slots)]
+        return pooled, states[read]
 
 
 class _CachedEncoder(TunableEncoder):
@@ -251,7 +260,7 @@ def change_words(text: str, rate: float, random: np.random.Generator) -> str:
 class WholeEncoder(TunableEncoder):
     """Every layer is tuned, as in the paper."""
 
-    batch_size, heavy = 64, True
+    batch_size, heavy = 512, True
 
     def __init__(self, *arguments: Any) -> None:
         from ceil.train.pretrained import Pretrained  # Only this depth pays for transformers.
