@@ -14,8 +14,6 @@ encoder:
   vector: mask
   normalize: false
 
-gmm: {floor: 1.0e-6, tolerance: 1.0e-3}
-
 # The losses of the recipe with dropout views in SCCL's released code.
 sccl:
   <<: &contrastive
@@ -46,13 +44,15 @@ cdcc:
   category_weight: 1
   theta: 0.7
 
-# The lowest β of the paper's grid, and the form of Eq. 8, were chosen with the labels of tweet and agnews.
+# β and δ are the lowest of the paper's grids. They and the form of Eq. 8 were chosen with the labels
+# of tweet and agnews.
 filter: {method: search, beta: 0.6}
-aggregate: {method: delta}
+aggregate: {method: delta, delta: 0.95}
 verbalize: {unit: tokens}
 classify: {loss: each_word, steps: 20, passes: 300, learning_rate: 1.0e-4, batch_size: 64}
 
-# Table 2. Our copy of it has no row names: they are inferred from Table 3's column order.
+# Table 2's templates and label words, and δ = 1 where it merges nothing.
+# Our copy of it has no row names: they are inferred from Table 3's column order.
 # mercadona takes MX's numbers, and a template that has an [X].
 per_dataset:
   agnews:
@@ -73,21 +73,16 @@ per_dataset:
     verbalize: {n_words: 25}
   tweet:
     encoder: {template: "[MASK] [X]."}
-    aggregate: {delta: 0.98}
     verbalize: {n_words: 9}
   googlenews_ts:
     encoder: {template: "[X] This topic is about [MASK] ."}
-    aggregate: {delta: 0.99}
     verbalize: {n_words: 39}
   googlenews_s:
     encoder: {template: "Category : [MASK] [X]"}
-    aggregate: {delta: 0.98}
     verbalize: {n_words: 35}
   googlenews_t:
     encoder: {template: "[MASK] [X]."}
-    aggregate: {delta: 0.95}
     verbalize: {n_words: 10}
   mercadona:
     encoder: {template: "[X] [MASK] ."}
-    aggregate: {delta: 0.95}
     verbalize: {n_words: 10}
