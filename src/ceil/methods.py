@@ -69,10 +69,13 @@ class Method:
         # ceil's other clusterers already learn from the frozen views.
         frozen = self.clusterer == "gmm" if own.frozen == "auto" else own.frozen
         closeness, steps = AFTER_TUNING if self.trains else (CLOSENESS, CLASSIFY_STEPS)
+        exchange = self.trains if aggregate.exchange == "auto" else aggregate.exchange
         return replace(
             settings,
             filter=replace(own, frozen=frozen and own.method == "neighbours"),
-            aggregate=replace(aggregate, closeness=aggregate.closeness or closeness),
+            aggregate=replace(
+                aggregate, closeness=aggregate.closeness or closeness, exchange=exchange
+            ),
             classify=replace(classify, steps=classify.steps or steps),
         )
 

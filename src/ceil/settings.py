@@ -47,11 +47,11 @@ class ComputeSettings:
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     #: CPU threads a job. Floating-point sums depend on it.
     threads: Count = 1
-    #: Use bfloat16 where it exists: on CUDA, and on a CPU in the steps of depths `top` and `all`.
+    #: Use bfloat16 where it exists: on CUDA, and on a CPU in the training steps.
     mixed_precision: bool = True
     #: Train with CUDA's deterministic kernels, so that a run repeats on the same GPU and packages.
     deterministic: bool = False
-    #: Where a CPU's steps use bfloat16, compute the vectors in it too. Faster, and less exact.
+    #: At depths `top` and `all`, a CPU's tuned vectors use bfloat16 too. Faster, and less exact.
     mixed_vectors: bool = False
 
 
@@ -157,6 +157,8 @@ class SCCLSettings:
     alpha: Positive = 1.0
     #: Multiplies Eq. 3's squared distances. At 1, unit vectors get nearly uniform assignments.
     sharpness: Positive = 1.0
+    #: Read the clusters out of each vector averaged with those neighbours'.
+    smooth: bool = True
     #: Starts of the k-means run that reads the clusters out.
     restarts: Count = 2
     #: Also start k-means from Ward's tree on a sample. The least inertia wins.
@@ -198,7 +200,7 @@ class FilterSettings:
 #: What `aggregate.closeness` and `classify.steps` are when left empty.
 CLOSENESS, CLASSIFY_STEPS = 0.93, 60
 #: The same after SCCL and CDCC, which draw the parts of a class together themselves.
-AFTER_TUNING = 1.0, 12
+AFTER_TUNING = 1.0, 20
 
 
 @dataclass(frozen=True)
@@ -207,6 +209,8 @@ class AggregateSettings:
     method: Literal["spread", "delta", "none"] | Own = "spread"
     #: `spread` merges above this × cohesion. Empty for 0.93, or 1 after SCCL and CDCC.
     closeness: Positive | None = None
+    #: Before that, [trade clusters](method.md#the-loop). `auto` does so after SCCL and CDCC.
+    exchange: Switch = "auto"
     #: δ: `delta` merges above this cosine.
     delta: Cosine = 0.95
     #: The next iteration asks for the `same` K, or for as many clusters as are left when `merged`.
@@ -241,7 +245,7 @@ class ClassifySettings:
     backend: Literal["native", "openprompt"] = "native"
     #: Over `classes`; Eq. 8 as `vocabulary` or for `each_word`; or [yours](extending.md#stages).
     loss: Literal["classes", "vocabulary", "each_word"] | Own = "classes"
-    #: The most gradient steps an iteration. Empty for 60, or 12 after SCCL and CDCC.
+    #: The most gradient steps an iteration. Empty for 60, or 20 after SCCL and CDCC.
     steps: Count | None = None
     #: The most passes over the texts, which ends training sooner on small datasets.
     passes: Count = 5

@@ -93,7 +93,7 @@ def test_grouping_by_length_changes_no_view(encoder_for, family_model, monkeypat
         ("top", True, {"mixed_vectors": True}, True, True),
         ("top", True, {"mixed_precision": False, "mixed_vectors": True}, False, False),
         ("top", False, {"mixed_vectors": True}, False, False),
-        ("stream", True, {"mixed_vectors": True}, False, False),
+        ("stream", True, {"mixed_vectors": True}, True, False),
     ],
 )
 def test_what_a_cpu_computes_in_bfloat16(

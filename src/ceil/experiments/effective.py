@@ -132,7 +132,7 @@ def _of_contrastive(settings: Settings, stage: str) -> Iterator[Unread]:
         reason = f"encoder.depth is all, where {stage}.views dropout takes the model's own rate"
         yield Unread(f"{stage}.noise", reason, {f"{stage}.views": "words"})
     if not own.neighbours:
-        yield because("neighbours", "hops lexical_weight", _DEFAULTS.sccl.neighbours)
+        yield because("neighbours", "hops lexical_weight smooth", _DEFAULTS.sccl.neighbours)
     if not own.contrast_weight:
         yield because("contrast_weight", "temperature", 1)
     if not own.cluster_weight:
@@ -176,8 +176,8 @@ def _of_encoder(
         yield _because(settings, "encoder.depth", "compute.mixed_vectors", "top")
     if not compute.mixed_precision:
         yield _because(settings, "compute.mixed_precision", "compute.mixed_vectors", True)
-    if compute.device == "cpu" and not (tunes and encoder.depth != "stream"):
-        yield Unread("compute.mixed_precision", "a CPU uses it only to tune at depth top or all")
+    if compute.device == "cpu" and not tunes:
+        yield Unread("compute.mixed_precision", "a CPU uses it only to tune")
     if not tunes and not settings.pretrain.steps:
         yield Unread("compute.deterministic", "it trains no encoder")
     if compute.device in {"cpu", "mps"}:
@@ -200,7 +200,8 @@ def _of_loop(settings: Settings, method: Method, loops: bool) -> Iterator[Unread
         yield _because(settings, "filter.method", "filter.beta filter.mode", "search")
 
     if settings.aggregate.method != "spread":
-        yield _because(settings, "aggregate.method", "aggregate.closeness", "spread")
+        keys = "aggregate.closeness aggregate.exchange"
+        yield _because(settings, "aggregate.method", keys, "spread")
     if settings.aggregate.method != "delta":
         yield _because(settings, "aggregate.method", "aggregate.delta", "delta")
     # One's own clusterer may find another K than it is asked for, and one's own filter leave fewer.

@@ -72,7 +72,8 @@ class ScoreFile:
         name = f"{dataset}/{method}/{variant}"
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
-            about = {"settings": {}, "made_with": []} | self._about() | {"format": FORMAT}
+            about: dict[str, Any] = {"format": FORMAT, "settings": {}, "made_with": []}
+            about |= self._about() | {"format": FORMAT}
             about["settings"][name] = settings
             alike = (own for own in about["made_with"] if own | made_with == own)
             if not (entry := next(alike, None)):

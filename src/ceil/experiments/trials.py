@@ -16,7 +16,7 @@ from ceil.neighbours import unit
 from ceil.runtime import derive_seed
 from ceil.settings import SCCLSettings, Settings
 from ceil.train.encodings import Encodings, encoded
-from ceil.train.sccl import tune_and_cluster
+from ceil.train.sccl import read_out, tune_and_cluster
 
 #: Texts that each template is tried on, or ten a cluster where that is more.
 _SAMPLE = 2000
@@ -60,17 +60,15 @@ def trace_training(
     """By step, the labels and their inter-cluster distance. The last are the method's result."""
     trace = {}
 
-    def read_out(step: int, vectors: np.ndarray) -> None:
-        found = kmeans(
-            vectors, task.n_clusters, settings.restarts, task.seed, ward=settings.ward_start
-        )
+    def record(step: int, vectors: np.ndarray) -> None:
+        found = read_out(task, vectors, settings)
         trace[step] = found.labels, inter_cluster_distance(found.state["centres"])
 
     def watch(step: int, steps: int, embed: Callable[[], np.ndarray]) -> None:
         if step in np.linspace(0, steps, _STOPS + 1).round():
-            read_out(step, embed())
+            record(step, embed())
 
-    read_out(0, task.vectors)
+    record(0, task.vectors)
     module: Any = method.load()
     tune_and_cluster(task, settings, module.objective(settings), method.clusterer, watch)
     return trace

@@ -9,6 +9,7 @@ from ceil.guidance import Guidance
 from ceil.neighbours import cluster_sums, unit
 from ceil.own import is_import_path, own_function
 from ceil.settings import CLOSENESS, AggregateSettings
+from ceil.train.exchange import exchange_clusters
 
 
 def aggregate_clusters(
@@ -27,6 +28,9 @@ def aggregate_clusters(
     """
     if is_import_path(settings.method):
         return _own_aggregation(vectors, labels, kept, settings, texts)
+    # Known classes and pairs bind texts to their clusters.
+    if settings.method == "spread" and settings.exchange is True and not guidance:
+        labels = exchange_clusters(vectors, np.unique(labels, return_inverse=True)[1])
     # One's own filter may leave a cluster with no text.
     present = np.unique(labels[kept])
     labels, n_clusters = np.searchsorted(present, labels).clip(max=len(present) - 1), len(present)

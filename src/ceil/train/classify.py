@@ -85,7 +85,7 @@ def prompt_scorer(
         outputs, bias = shares @ head.words[token_ids].float(), shares @ head.bias[token_ids]
     else:
         outputs, bias = head.words.float(), head.bias
-    large = encoder.heavy and encoder.device.type == "cpu" and settings.loss in VOCABULARY_LOSSES
+    large = encoder.device.type == "cpu" and settings.loss in VOCABULARY_LOSSES
 
     def score(rows: np.ndarray, noise: Noise | None) -> Tensor:
         states = head.transform(encoder.word_states(rows, noise, settings.reads))

@@ -48,7 +48,8 @@ class Progress:
         self._generators = {"cpu": torch}
         if device.type != "cpu":
             self._generators[device.type] = torch.get_device_module(device)
-        folder, self._seconds = _saving.get() or (None, 0)
+        saving = _saving.get()
+        folder, self._seconds = saving if saving else (None, 0.0)
         self._path = folder and folder / f"training-{name}.safetensors"
         if self._path and self._path.exists():
             self._restore(self._path)

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
+from scipy.special import softmax
 from torch import Tensor, nn
 
 from ceil.cluster import Clustering, Task
 from ceil.cluster.kmeans import assign, kmeans
-from ceil.neighbours import relative_gaps
+from ceil.neighbours import relative_gaps, unit
 from ceil.settings import SCCLSettings
 from ceil.train.frozen import frozen_neighbours
 from ceil.train.losses import cluster_loss, contrastive_loss, soft_assignment
@@ -17,7 +19,7 @@ from ceil.train.progress import Progress
 from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder, change_words
 
-__all__ = ["assign", "cluster", "objective", "tune_and_cluster"]
+__all__ = ["assign", "cluster", "objective", "read_out", "tune_and_cluster"]
 
 #: A typical text's last neighbour is drawn exp(−this) times as often as its first.
 _SHARPNESS = 1.5
@@ -80,9 +82,20 @@ def tune_and_cluster(
             watch(done.steps, len(batches), encoder.embed)
 
         descend(loss_of, batches[done.steps :], optimizers, name, after_step)
-    vectors = encoder.embed()
+    return replace(read_out(task, encoder.embed(), settings), weights=encoder.weights())
+
+
+def read_out(task: Task, vectors: np.ndarray, settings: SCCLSettings) -> Clustering:
+    """k-means on the tuned vectors, each averaged with where one step of the walk leads from it."""
+    if settings.smooth and (walk := _walk(task, settings)):
+        nearest, odds = walk
+        starts = np.arange(0, nearest.size + 1, nearest.shape[1])
+        chances = softmax(odds, axis=1).astype(vectors.dtype).ravel()
+        step = sparse.csr_array((chances, nearest.ravel(), starts), (len(vectors),) * 2)
+        vectors = (vectors + step @ vectors) / 2
+        vectors = unit(vectors) if task.encoder and task.encoder.normalize else vectors
     found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed, ward=settings.ward_start)
-    return replace(found, vectors=vectors, weights=encoder.weights())
+    return replace(found, vectors=vectors)
 
 
 def _rewriter(
@@ -113,18 +126,23 @@ def _pair_batches(
     first = second = np.stack(
         shuffled_batches(rows, settings.batch_size, settings.steps, settings.passes, random)
     )
-    if count := min(settings.neighbours, len(rows) // task.n_clusters - 1):
-        assert task.encoder
-        encodings = task.encoder.encodings
-        found = frozen_neighbours(
-            task.texts, encodings, settings.neighbours, settings.lexical_weight
-        )
-        nearest, cosines = (each[:, :count] for each in found)
-        odds = -_SHARPNESS * relative_gaps(cosines)
+    if walk := _walk(task, settings):
+        nearest, odds = walk
         for _ in range(settings.hops):
-            drawn = odds[second] + random.gumbel(size=(*second.shape, count))
+            drawn = odds[second] + random.gumbel(size=(*second.shape, odds.shape[1]))
             second = nearest[second, drawn.argmax(axis=-1)]
     return list(np.stack([first, second], axis=1))
+
+
+def _walk(task: Task, settings: SCCLSettings) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each text's frozen neighbours, and the log odds of a step to each. None with no room."""
+    if not (count := min(settings.neighbours, len(task.texts) // task.n_clusters - 1)):
+        return None
+    assert task.encoder
+    encodings = task.encoder.encodings
+    found = frozen_neighbours(task.texts, encodings, settings.neighbours, settings.lexical_weight)
+    nearest, cosines = (each[:, :count] for each in found)
+    return nearest, -_SHARPNESS * relative_gaps(cosines)
 
 
 def _projection(width: int, projection: int) -> nn.Module:

@@ -39,8 +39,8 @@ class TunableEncoder(nn.Module):
 
     #: Texts a batch when nothing is trained, on a CPU.
     batch_size = 256
-    #: Whether its products are large enough to gain from bfloat16 on a CPU.
-    heavy = False
+    #: Whether a CPU's vectors stay in float32, whatever `compute.mixed_vectors` says.
+    exact = False
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class TunableEncoder(nn.Module):
     def _pooled(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         """The vectors before any dense layer or scaling, and the states of the read token."""
         # By default in training steps alone, so that a saved model assigns alike on every CPU.
-        on_cpu = self.heavy and (noise is not None or self.compute.mixed_vectors)
+        on_cpu = noise is not None or (self.compute.mixed_vectors and not self.exact)
         with precision(self.device, self.compute, on_cpu=on_cpu):
             mean, token = (part.float() for part in self.read(rows, noise))
         if self.pooling == "residual":
@@ -206,7 +206,7 @@ class _CachedEncoder(TunableEncoder):
 class StreamEncoder(_CachedEncoder):
     """Only the read token goes through the tuned layers; all others keep their frozen states."""
 
-    linear = Linear
+    linear, exact = Linear, True
 
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         tokens = self.encodings.tokens
@@ -235,7 +235,7 @@ class StreamEncoder(_CachedEncoder):
 class TopEncoder(_CachedEncoder):
     """Every token goes through the tuned layers."""
 
-    batch_size, heavy = 64, True
+    batch_size = 64
 
     def read(self, rows: np.ndarray, noise: Noise | None) -> tuple[Tensor, Tensor]:
         positions, seen = self.visible(rows, noise)
@@ -260,7 +260,7 @@ def change_words(text: str, rate: float, random: np.random.Generator) -> str:
 class WholeEncoder(TunableEncoder):
     """Every layer is tuned, as in the paper."""
 
-    batch_size, heavy = 512, True
+    batch_size = 512
 
     def __init__(self, *arguments: Any) -> None:
         from ceil.train.pretrained import Pretrained  # Only this depth pays for transformers.
