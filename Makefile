@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # A file's tests share a process, so that its fixtures are built once. Each process gets one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(CORES) --dist loadfile
 
-.PHONY: install install-openprompt install-peers demo test test-full lint reference gpu-kit gpu-check
+.PHONY: install install-openprompt install-peers demo test test-full lint reference gpu-kit gpu-check paper-rows
 
 install: $(INSTALLED)
 
@@ -43,13 +43,19 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow/Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
-# A folder for a machine with no network. `KIT=--half` rounds the encoder's weights to float16.
+# A folder for a machine with no network. `KIT=--half` rounds the encoder's weights to float16,
+# and `KIT=--paper` packs all that `paper-rows` needs.
 gpu-kit: install
 	$(BIN)/python benchmarks/gpu.py kit dist/gpu-kit $(KIT)
 
-# It installs nothing, and takes the machine's own Python where there is no .venv.
+# These two install nothing, and take the machine's own Python where there is no .venv.
+AT_HAND = $(or $(wildcard $(BIN)/python),$(PYTHON))
 gpu-check:
-	$(or $(wildcard $(BIN)/python),$(PYTHON)) benchmarks/gpu.py check
+	$(AT_HAND) benchmarks/gpu.py check
+
+# The runs that results/reference/paper/scores.csv lacks. `GRID` has further options of grid.py.
+paper-rows:
+	$(AT_HAND) benchmarks/gpu.py fill --jobs $(CORES) $(GRID)
 
 # Rewrites docs/config.md's tables and the schema from the settings' dataclasses.
 reference: install

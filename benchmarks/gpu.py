@@ -1,7 +1,8 @@
-"""Check ceil on a GPU, or pack a folder from which a machine with no network can.
+"""Run ceil on a GPU, or pack a folder from which a machine with no network can.
 
-`check` runs the encoding and step benchmarks, the CUDA tests and one CDCC_CEIL run. `kit` copies
-the code, the encoder and the two datasets that it needs. Neither needs Snakemake.
+`check` runs the encoding and step benchmarks, the CUDA tests and one CDCC_CEIL run. `fill` runs the
+rows that the `paper` preset's committed scores lack. `kit` copies the code, and the encoders and
+datasets that either needs. None needs Snakemake.
 """
 
 import argparse
@@ -14,7 +15,8 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-CODE = ["Makefile", "pyproject.toml", "benchmarks", "config", "src", "tests"]
+PRESET, SCORES = "config/presets/paper.yaml", Path("results/reference/paper/scores.csv")
+CODE = ["Makefile", "pyproject.toml", "benchmarks", "config", "src", "tests", SCORES.parent]
 TESTS = ["tests/train/test_devices.py", "tests/train/test_depths.py", "tests/test_estimator.py"]
 PROBE = """
 from ceil.settings import ComputeSettings
@@ -25,7 +27,18 @@ raise SystemExit(pick_device(ComputeSettings()).type != "cuda")
 ROUNDED = "models/ROUNDED"
 
 
-def kit(folder, models, datasets, half):
+def paper_inputs():
+    """The preset's encoders, its datasets, and those of its rows that use an encoder."""
+    from grid_run import plan_of
+
+    plan = plan_of((ROOT / PRESET,))
+    datasets = plan.config.datasets
+    models = {plan.encoding(name, "KMEANS", "base")[1]["spec"]["model"] for name in datasets}
+    rows = [name for name in plan.config.methods if not plan.methods[name].baseline]
+    return sorted(models), datasets, rows
+
+
+def kit(folder, models, datasets, half, paper):
     import numpy as np
     import yaml
     from safetensors.numpy import load_file, save_file
@@ -36,6 +49,8 @@ def kit(folder, models, datasets, half):
     from ceil.experiments.datasets import fetch
     from ceil.settings import EncoderSettings
 
+    if paper:
+        models, datasets, _ = paper_inputs()
     (folder / "data").mkdir(parents=True, exist_ok=True)
     for name in CODE:
         if (ROOT / name).is_file():
@@ -63,15 +78,32 @@ def kit(folder, models, datasets, half):
             save_file(weights, path, {"format": "pt"})
             (folder / ROUNDED).write_text("The encoder's weights were rounded to float16.")
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    print(f"{folder} has {size / 1e6:.0f} MB. Copy it, and run `make gpu-check` in it.")
+    target = "paper-rows" if paper else "gpu-check"
+    print(f"{folder} has {size / 1e6:.0f} MB. Copy it, and run `make {target}` in it.")
 
 
-def check():
+def own_environment():
+    """With this folder's code; and in a kit, its models and datasets."""
     paths = os.pathsep.join(filter(None, [str(ROOT / "src"), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {"PYTHONPATH": paths, "PYTHONUNBUFFERED": "1"}
     if (ROOT / "models").is_dir():
         environment |= {"HF_HUB_CACHE": str(ROOT / "models"), "HF_HUB_OFFLINE": "1"}
         environment["CEIL_DATA"] = str(ROOT / "data")
+    return environment
+
+
+def fill(more):
+    """`more` are further arguments of grid.py."""
+    if (ROOT / ROUNDED).exists():
+        raise SystemExit("This kit's weights were rounded. Pack one without --half.")
+    sys.path.insert(0, str(ROOT / "src"))
+    command = ["benchmarks/grid.py", SCORES, "--configfile", PRESET, "--rows", *paper_inputs()[2]]
+    os.chdir(ROOT)
+    os.execve(sys.executable, [sys.executable, *map(str, command), *more], own_environment())
+
+
+def check():
+    environment = own_environment()
     if subprocess.run([sys.executable, "-c", PROBE], env=environment).returncode:
         raise SystemExit("There is no GPU to check ceil on.")
     if (ROOT / ROUNDED).exists():
@@ -107,6 +139,10 @@ def main():
     packing.add_argument("--models", nargs="+", help="by default, the default encoder")
     packing.add_argument("--datasets", nargs="*", default=["tweet", "stackoverflow"])
     packing.add_argument("--half", action="store_true", help="round the weights to float16")
+    packing.add_argument("--paper", action="store_true", help="all that the paper preset needs")
+    commands.add_parser("fill", help="takes the options of grid.py")
+    if sys.argv[1:2] == ["fill"]:
+        fill(sys.argv[2:])
     arguments = vars(parser.parse_args())
     {"check": check, "kit": kit}[arguments.pop("command")](**arguments)
 

@@ -1,4 +1,4 @@
-# Eq. 8 as printed, against cross-entropy over classes.
+# Eq. 8 as printed and word by word, against cross-entropy over classes.
 methods: [GMM_CEIL]
 grid:
-  classify.loss: [classes, vocabulary]
+  classify.loss: [classes, vocabulary, each_word]

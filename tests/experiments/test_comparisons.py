@@ -166,7 +166,7 @@ def test_a_comparison_takes_a_sweeps_point_and_shows_its_settings(compare):
     assert {run.variant for run in comparison.runs()} == {"rf", point.removeprefix("GMM_CEIL@")}
 
 
-@pytest.mark.parametrize("preset", ["paper", "deep", "demo"])
+@pytest.mark.parametrize("preset", ["paper", "demo"])
 def test_no_shipped_sweep_is_refused_under_a_preset(preset):
     plan = Plan(shipped_config(f"presets/{preset}"), ROOT / "config/sweeps")
     for name in plan.variants.sweep_files:

@@ -1,8 +1,10 @@
 import pytest
-from workshop import shipped_config
+import yaml
+from workshop import ROOT, shipped_config
 
 from ceil.errors import CeilError
 from ceil.experiments.clusterers import job_method
+from ceil.experiments.config import laid_over
 from ceil.experiments.plan import STAGES, Plan, Run
 from ceil.experiments.studies import estimator_settings, study_runs
 from ceil.validation import parse_settings
@@ -110,7 +112,7 @@ def test_a_variant_shares_bases_files_up_to_the_stage_that_it_changes(overrides,
 
 @pytest.mark.parametrize(
     ("method", "closeness", "steps"),
-    [("GMM_CEIL", 0.93, 60), ("GRAPH_CEIL", 0.93, 60), ("SCCL_CEIL", 1, 12), ("CDCC_CEIL", 1, 12)],
+    [("GMM_CEIL", 0.93, 60), ("GRAPH_CEIL", 0.93, 60), ("SCCL_CEIL", 1, 20), ("CDCC_CEIL", 1, 20)],
 )
 def test_the_update_depends_on_the_clusterer_unless_it_is_set(method, closeness, steps):
     plan = plan_of(variants={"v": {"aggregate": {"closeness": 0.5}, "classify": {"steps": 7}}})
@@ -145,8 +147,8 @@ def test_iterations_are_each_rows_own_unless_asked_for():
     assert list(map(plan_of(iterations={"CDCC_CEIL": 1}).iterations, rows)) == [0, 8, 1]
 
 
-def test_the_paper_preset_has_table_2s_row_for_googlenews_s():
-    settings = plan_of("presets/paper").settings("googlenews_s", "base")
+def test_the_literal_preset_has_table_2s_row_for_googlenews_s():
+    settings = over_paper("literal").settings("googlenews_s", "base")
     cdcc = settings.cdcc
     assert (cdcc.learning_rate, cdcc.batch_size, settings.classify.batch_size) == (5e-6, 400, 300)
     assert (cdcc.theta, settings.filter.beta, settings.aggregate.delta) == (0.7, 0.78, 0.98)
@@ -167,33 +169,36 @@ def test_an_entry_is_checked_although_only_a_sweep_may_run_it(entry, message):
         plan_of(catalog=catalog | {"mine": entry})
 
 
-def test_the_paper_preset_has_the_papers_rates_on_any_dataset():
+def over_paper(name):
+    return Plan(laid_over(shipped_config("presets/paper"), shipped_overlay(name)))
+
+
+def shipped_overlay(name):
+    return yaml.safe_load((ROOT / f"config/presets/{name}.yaml").read_bytes())
+
+
+def test_the_paper_preset_has_one_reading_beside_table_2s_templates_and_words():
     plan = plan_of("presets/paper")
+    each = [plan.settings(dataset, "base") for dataset in plan.config.datasets]
+    assert len({(own.filter, own.classify, own.cdcc, own.sccl, own.gmm) for own in each}) == 1
+    assert {own.aggregate.delta for own in each} == {0.95, 1}
+
+
+def test_the_literal_preset_has_the_papers_rates_on_any_dataset():
+    plan = over_paper("literal")
     for dataset, rate in {"example": 1e-5, "agnews": 1e-5, "tweet": 5e-6}.items():
         own = plan.settings(dataset, "base")
         assert {stage.learning_rate for stage in (own.cdcc, own.classify)} == {rate}
 
 
-def test_the_deep_preset_has_one_configuration_and_trains_the_vector_that_it_clusters():
-    plan = plan_of("presets/deep")
-    (own,) = {plan.settings(dataset, "base") for dataset in plan.config.datasets}
-    assert (own.encoder.depth, own.encoder.vector, own.classify.reads) == ("top", "mean", "vector")
-
-
-def test_the_paper_preset_has_one_of_sccls_recipes_whole_and_the_other_laid_over_it():
-    def recipe(values):
-        own = Plan(values).settings("tweet", "base").sccl
-        assert (own.learning_rate, own.batch_size, own.contrast_weight) == (1e-5, 400, 10)
-        return own.views, own.clean_pass, own.cluster_weight, own.steps
-
-    paper, other = shipped_config("presets/paper"), shipped_config("presets/substitution")
-    assert recipe(paper) == ("dropout", False, 0.5, 1000)
-    assert recipe(paper | {"sccl": paper["sccl"] | other["sccl"]}) == (
-        "substitution",
-        True,
-        1,
-        3000,
-    )
+@pytest.mark.parametrize(
+    ("preset", "expected"),
+    [("literal", ("dropout", False, 0.5, 1000)), ("substitution", ("substitution", True, 1, 3000))],
+)
+def test_each_of_sccls_recipes_is_whole_in_its_preset(preset, expected):
+    own = over_paper(preset).settings("tweet", "base").sccl
+    assert (own.learning_rate, own.batch_size, own.contrast_weight) == (1e-5, 400, 10)
+    assert (own.views, own.clean_pass, own.cluster_weight, own.steps) == expected
 
 
 def test_the_estimator_gets_the_settings_and_the_encoder_of_the_datasets_language():

@@ -10,7 +10,7 @@ from transformers import AutoModelForMaskedLM
 
 from ceil.settings import ClassifySettings, VerbalizeSettings
 from ceil.train import classify as module
-from ceil.train.classify import classify, label_shares, vocabulary_loss
+from ceil.train.classify import classify, each_word_loss, label_shares, vocabulary_loss
 from ceil.train.layer import Head
 from ceil.train.training import descend
 from ceil.train.verbalize import LabelWord, verbalize
@@ -28,6 +28,8 @@ def test_equation_8_is_hand_worked():
     scores = torch.tensor([[0.1, 0.2, 0.3, 0.4]] * 2).log() + 7
     expected = -(log((0.2 + (0.3 + 0.4) / 2) / 2) + log(0.4)) / 2
     assert vocabulary_loss(scores, token_ids, shares).item() == pytest.approx(expected)
+    each = -((log(0.2) + (log(0.3) + log(0.4)) / 2) / 2 + log(0.4)) / 2
+    assert each_word_loss(scores, token_ids, shares).item() == pytest.approx(each)
 
 
 @torch.no_grad()
@@ -64,7 +66,7 @@ def test_reading_the_vector_teaches_the_very_vectors_that_are_clustered(encoder_
     assert loss("vector") < loss("token")
 
 
-@pytest.mark.parametrize("loss", ["classes", "vocabulary"])
+@pytest.mark.parametrize("loss", ["classes", "vocabulary", "each_word"])
 @pytest.mark.parametrize("depth", ["stream", "all"])
 def test_training_teaches_the_mask_its_label_words_even_on_dropped_texts(encoder_for, loss, depth):
     state = encoder_for(depth=depth)

@@ -75,6 +75,22 @@ def test_packed_layers_have_the_full_models_gradients(
         np.testing.assert_allclose(parameter.grad, expected[name].grad, atol=1e-4, err_msg=name)
 
 
+def test_the_mask_alone_through_the_top_layer_has_the_full_models_gradients(
+    encoder_for, family_model
+):
+    state = encoder_for(TEXTS, model=family_model, depth="all", vector="mask", iteration=1)
+    ours, full = state.open(), AutoModel.from_pretrained(family_model)
+    direction, tokens = torch.linspace(-1, 1, 32), state.encodings.tokens
+    found, expected = ours(ROWS)[1], at_slots(one_by_one(full, tokens), tokens)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+    ((found + expected) @ direction).sum().backward()
+    theirs = dict(full.named_parameters())
+    for name, parameter in ours.body.named_parameters():
+        # The top key's bias shifts all scores alike, and so has no gradient.
+        gradient = 0 if parameter.grad is None else parameter.grad
+        np.testing.assert_allclose(gradient, theirs[name].grad, atol=1e-4, err_msg=name)
+
+
 @torch.no_grad()
 def test_grouping_by_length_changes_no_view(encoder_for, family_model, monkeypatch):
     encoder = encoder_for(model=family_model, depth="top", layers=2).open()

@@ -157,7 +157,9 @@ def test_a_missing_package_names_the_make_target(encoder_for, monkeypatch):
         classify(state, CLASSES, label_words(state), ClassifySettings(backend="openprompt"), 0)
 
 
-@pytest.mark.parametrize(("key", "value"), [("head", "mlp"), ("loss", "vocabulary")])
+@pytest.mark.parametrize(
+    ("key", "value"), [("head", "mlp"), ("loss", "vocabulary"), ("loss", "each_word")]
+)
 def test_what_openprompt_cannot_do_is_a_config_error(key, value):
     parse_settings({"classify": {key: value}})
     with pytest.raises(CeilError, match=rf"classify\.{key}: .*'native'"):

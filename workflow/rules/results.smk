@@ -259,3 +259,28 @@ use rule figure5 as figure6 with:
         figure_files("<results>/figure6", "figure6"),
     log:
         "<results>/logs/figure6.log",
+
+
+rule claims:
+    """In a checkout: the manual's page on the paper's claims, from the committed scores."""
+    input:
+        committed=[
+            "results/reference/paper/scores.csv",
+            "results/reference/paper/scores.provenance.json",
+            "results/reference/scores.parquet",
+            *sorted(map(str, Path("results/reference/studies").glob("*.parquet"))),
+        ],
+    output:
+        page="docs/claims.md",
+        figure="docs/steps.png",
+    log:
+        "<results>/logs/claims.log",
+    conda:
+        "../../envs/ceil.yaml"
+    resources:
+        **SMALL,
+    params:
+        settings={"published": sha256(PUBLISHED.read_bytes()).hexdigest()},
+        code=code_of("claims"),
+    script:
+        "../scripts/claims.py"

@@ -126,13 +126,17 @@ def _parts(table: pd.DataFrame, bold: str) -> Iterator[tuple[str, list[str], lis
     yield "(b) Standard deviations over seeds; none for one seed.", datasets, rows(datasets, "_std")
 
 
+def published_table() -> pd.DataFrame:
+    """The paper's Table 3a: methods × `{dataset}_acc` and `{dataset}_nmi`."""
+    return pd.read_csv(Path(__file__).with_name("published.csv"), comment="#", index_col=0)
+
+
 def versus_paper(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each method and dataset, and each method's average over the cells that both have.
 
     Where the paper has no figure, as for any dataset but its public eight, those columns are empty.
     """
-    published = pd.read_csv(Path(__file__).with_name("published.csv"), comment="#", index_col=0)
-    rows = []
+    published, rows = published_table(), []
     for method, ours in table.set_index("method").iterrows():
         theirs = published.loc[method] if method in published.index else {}
         cells = pd.DataFrame(

@@ -20,7 +20,7 @@ from ceil.io.files import checksum
 
 Record = dict[str, Any]
 #: The names of the rules' inputs that come from outside. They are known by their checksums.
-GIVEN = ("source", "word_vectors", "own_vectors", "assigned")
+GIVEN = ("source", "word_vectors", "own_vectors", "assigned", "committed")
 #: A folder's record. Tables and figures have no room for one, so theirs ends their log.
 IN_FOLDER, IN_LOG = ".record.json", "Record: "
 #: What is passed on. `software` is that of every job on the way, and `devices` their GPUs' kinds.
