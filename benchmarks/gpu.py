@@ -97,9 +97,12 @@ def fill(more):
     if (ROOT / ROUNDED).exists():
         raise SystemExit("This kit's weights were rounded. Pack one without --half.")
     sys.path.insert(0, str(ROOT / "src"))
+    from ceil.experiments.worker import MALLOC
+
     command = ["benchmarks/grid.py", SCORES, "--configfile", PRESET, "--rows", *paper_inputs()[2]]
     os.chdir(ROOT)
-    os.execve(sys.executable, [sys.executable, *map(str, command), *more], own_environment())
+    command = [sys.executable, *map(str, command), *more]
+    os.execve(sys.executable, command, own_environment() | MALLOC)
 
 
 def check():

@@ -23,7 +23,7 @@ from typing import NoReturn
 
 _ADDRESS, _PYTHON = "CEIL_WORKER", "CEIL_WORKER_PYTHON"
 #: Fresh pages are dear in a fork, so glibc is to keep freed arrays for the next ones.
-_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 _PRELOADED = (
     "ceil.experiments.job",
     "ceil.cluster.step",
@@ -46,7 +46,7 @@ def start() -> None:
     address = Path(tempfile.mkdtemp(prefix="ceil-worker-")) / "socket"  # For this user alone.
     pools = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     command = [sys.executable, "-P", "-m", __name__, str(address)]
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | pools | _MALLOC)
+    worker = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | pools | MALLOC)
     atexit.register(worker.communicate)
     os.environ.update({_ADDRESS: str(address), _PYTHON: sys.prefix})
 
