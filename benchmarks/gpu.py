@@ -16,6 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PRESET, SCORES = "config/presets/paper.yaml", Path("results/reference/paper/scores.csv")
+#: Only names further variants, which run when `--rows` asks for them.
+LONGER = "config/presets/longer.yaml"
 CODE = ["Makefile", "pyproject.toml", "benchmarks", "config", "src", "tests", SCORES.parent]
 TESTS = ["tests/train/test_devices.py", "tests/train/test_depths.py", "tests/test_estimator.py"]
 PROBE = """
@@ -99,7 +101,8 @@ def fill(more):
     sys.path.insert(0, str(ROOT / "src"))
     from ceil.experiments.worker import MALLOC
 
-    command = ["benchmarks/grid.py", SCORES, "--configfile", PRESET, "--rows", *paper_inputs()[2]]
+    command = ["benchmarks/grid.py", SCORES, "--configfile", PRESET, LONGER]
+    command += ["--rows", *paper_inputs()[2]]
     os.chdir(ROOT)
     command = [sys.executable, *map(str, command), *more]
     os.execve(sys.executable, command, own_environment() | MALLOC)

@@ -47,7 +47,7 @@ class Run(NamedTuple):
 def plan_of(files):
     values = {}
     for path in files:
-        values = laid_over(values, yaml.safe_load(Path(path).read_bytes()))
+        values = laid_over(values, yaml.safe_load(Path(path).read_bytes()) or {})
     return Plan(over_defaults(values, CONFIG), CONFIG / "sweeps")
 
 
@@ -144,12 +144,16 @@ def finish(files, run, out, work, save_every):
 
     plan = plan_of(files)
     read, iterations = settings_read(plan, *run[:3]), plan.iterations(run.method)
-    # What other settings or other code saved is never taken up.
-    folder = work / "-".join(map(str, [*run, digest([read, software()["code"]["sha256"]])]))
+    home = work / "runs" / "-".join(map(str, run))
+    folder = home / digest([read, software()["code"]["sha256"]])
     saved = folder / "iteration.safetensors"
-    with FileLock(f"{folder}.lock"):
+    home.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{home}.lock"):
         if run in ScoreFile(out).runs():  # Another command shares the file.
             return
+        if not folder.exists():  # What other settings or other code saved is never taken up.
+            shutil.rmtree(home, ignore_errors=True)
+            folder.mkdir(parents=True)
         task, step, rows = saved_iteration(saved, first_task(files, run, work))
         method, settings = plan.methods[run.method], plan.settings(run.dataset, run.variant)
         with saving_to(folder, save_every):
@@ -161,4 +165,4 @@ def finish(files, run, out, work, save_every):
                 for training in folder.glob("*training-*"):
                     training.unlink()
         ScoreFile(out).add(rows, read, made_with(task))
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(home)

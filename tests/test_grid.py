@@ -1,7 +1,12 @@
 """benchmarks/grid.py: the order of its runs, its saves, and the file that it keeps."""
 
 import importlib
+import signal
+import subprocess
+import sys
+import time
 from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -66,7 +71,7 @@ def test_a_run_that_is_cut_off_at_every_other_step_repeats_none_and_ends_alike(
         pd.read_csv(tmp_path / f"{name}.csv").drop(columns="seconds") for name in ("whole", "cut")
     )
     pd.testing.assert_frame_equal(*tables)
-    assert not list(tmp_path.glob("tiny-*/*"))
+    assert not list(tmp_path.glob("runs/*/"))
 
 
 def test_the_missing_runs_come_cheapest_first(grid, configured, tmp_path):
@@ -99,3 +104,45 @@ def test_a_file_of_the_last_release_is_added_to(grid, configured, tmp_path):
     grid.finish(configured(), grid.Run("tiny", "KMEANS", "base", 0), path, tmp_path, 60)
     assert path.read_text().startswith(old)
     assert len(ScoreFile(path).runs()) == 2
+
+
+def test_no_seed_joins_a_row_whose_settings_are_unknown(grid, configured, tmp_path):
+    (path := tmp_path / "scores.csv").write_text(
+        ",".join(COLUMNS) + "\ntiny,GMM,base,0,0,1,1,5,,,1,"
+    )
+    assert grid.missing_runs(configured(), ScoreFile(path), ["GMM"], None, [0]) == []
+    with pytest.raises(CeilError, match="does not say which settings GMM had on tiny"):
+        grid.missing_runs(configured(), ScoreFile(path), ["GMM"], None, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("rows", "datasets", "message"),
+    [
+        (["GMN"], None, "unknown method 'GMN'"),
+        (["GMM"], ["tinny"], "unknown dataset 'tinny'"),
+        (["GMM_CEIL/ra/x"], None, "unknown variant 'ra/x'"),
+        (["GMM/ra"], None, "ra changes no setting that GMM reads"),
+    ],
+)
+def test_a_bad_row_is_refused_by_name(grid, configured, tmp_path, rows, datasets, message):
+    with pytest.raises(CeilError, match=message):
+        grid.missing_runs(configured(), ScoreFile(tmp_path / "scores.csv"), rows, datasets, [0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_grid_leaves_no_worker_and_a_narrower_one_keeps_its_saves(
+    configured, tmp_path, sent
+):
+    endless = configured(cdcc={"steps": 10**4, "passes": 10**4, "batch_size": 60}, iterations=0)
+    command = [sys.executable, ROOT / "benchmarks/grid.py", tmp_path / "scores.csv"]
+    command += ["--configfile", *endless, "--save-every", "0", "--rows"]
+    process = subprocess.Popen([*command, "CDCC"], stdout=subprocess.PIPE)
+    saves = partial(tmp_path.glob, ".scores.work/runs/*/*/training-*")
+    while not any(saves()) and process.poll() is None:
+        time.sleep(0.1)
+    process.send_signal(sent)
+    process.communicate(timeout=60)  # The pipe stays open for as long as a worker lives.
+    assert not (tmp_path / "scores.csv").exists()
+    subprocess.run([*command, "KMEANS", "--seeds", "0"], check=True, capture_output=True)
+    assert any(saves())

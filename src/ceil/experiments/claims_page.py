@@ -158,5 +158,6 @@ def draw_steps(table: pd.DataFrame) -> Figure:
             panel.axhline(theirs, color=f"C{colour}", ls=":", label=f"{method}, published")
         panel.set(title=dataset, xlabel="Gradient steps of all stages", ylabel="ACC (%)")
         panel.grid(axis="y", alpha=0.3)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    for panel in figure.axes[:1]:
+        figure.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure

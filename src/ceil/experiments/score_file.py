@@ -39,6 +39,11 @@ class ScoreFile:
     def read(self) -> pd.DataFrame:
         if not self.path.exists():
             return pd.DataFrame(columns=COLUMNS)
+        with self.path.open(encoding="utf-8-sig", errors="replace") as lines:
+            if lines.readline().strip() != ",".join(COLUMNS):
+                raise CeilError(
+                    f"{self.path} lacks the header {','.join(COLUMNS)}. Name a new file."
+                )
         return pd.read_csv(self.path, dtype={"kept": "Int64", "classes": "Int64"})
 
     def runs(self) -> set[tuple[str, str, str, int]]:
@@ -53,6 +58,11 @@ class ScoreFile:
         if not any(run[:3] == (dataset, method, variant) for run in self.runs()):
             return
         had = self.settings(dataset, method, variant)
+        if not had:
+            raise CeilError(
+                f"{self.provenance} does not say which settings {Row(method, variant).name} had on "
+                f"{dataset}, so no seed can join it. Name another file than {self.path}."
+            )
         for key, value in settings_read(plan, dataset, method, variant).items():
             if had.get(key, value) != value:
                 raise CeilError(
