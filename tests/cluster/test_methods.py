@@ -53,7 +53,8 @@ def test_any_k_up_to_the_number_of_texts_gives_k_clusters(encoder, name, k):
 )
 def test_contrastive_clusterers_tune_the_encoder_repeatably(encoder_for, name, depth, views):
     encoder = encoder_for(depth=depth)
-    step, again = (step_of(name, encoder, views=views, projection=8) for _ in range(2))
+    own = {"views": views, "projection": 8, "smooth": False}
+    step, again = (step_of(name, encoder, **own) for _ in range(2))
     assert np.abs(step.clustering.vectors - encoder.embed()).max() > 0.01
     np.testing.assert_array_equal(step.clustering.vectors, again.clustering.vectors)
     np.testing.assert_array_equal(

@@ -121,7 +121,7 @@ def test_rows_show_the_fixed_keys_and_each_methods_settled_values(compare):
     assert ran(compare(sweep)) == [
         ["0.93", "60", "unused"],
         ["0.5", "3", "unused"],
-        ["1", "12", "unset"],
+        ["1", "20", "unset"],
         ["0.5", "3", "0.1"],
     ]
 

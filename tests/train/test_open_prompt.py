@@ -39,7 +39,7 @@ def first_step(state, words, backend, monkeypatch, noise):
     """The loss that `classify` descends on ROWS, and its gradient."""
     found = []
 
-    def record(loss_of, batches, optimizers, stage):
+    def record(loss_of, batches, optimizers, *rest):
         loss = loss_of(ROWS)
         loss.backward()
         found.extend([loss.detach(), [p.grad for p in optimizers[0].parameters]])
