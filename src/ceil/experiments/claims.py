@@ -24,6 +24,7 @@ class Claim(NamedTuple):
 
 
 CLAIMS = [
+    Claim("The loop helps", "GMM_CEIL", "GMM_p"),
     *(Claim("The loop helps", f"{name}_CEIL", name) for name in ("GMM", "SCCL", "CDCC")),
     *(
         Claim("It beats as many steps with no loop", f"{name}_CEIL", f"{name}_{EQUAL}", "Not tried")
@@ -49,7 +50,8 @@ def published_acc() -> pd.DataFrame:
 def final_acc(scores: pd.DataFrame, prompted: str) -> pd.DataFrame:
     """Each run's last ACC on those datasets: (dataset, seed) × rows, under the paper's names.
 
-    `prompted` is the variant of CDCC_CEIL that reads the template. Its iteration 0 is CDCC_p.
+    `prompted` is the variant of CDCC_CEIL that reads the template. Its iteration 0 is CDCC_p, as
+    GMM_CEIL's is GMM_p.
     """
     scores = scores[scores["dataset"].isin(published_acc().columns)]
     last = last_iterations(scores)
@@ -59,6 +61,9 @@ def final_acc(scores: pd.DataFrame, prompted: str) -> pd.DataFrame:
         last,
         last_iterations(own).assign(row="CDCC_CEIL_p"),
         own[own["iteration"] == 0].assign(row="CDCC_p"),
+        scores.query("method == 'GMM_CEIL' and variant == @BASE and iteration == 0").assign(
+            row="GMM_p"
+        ),
     ]
     runs = pd.concat(named).drop_duplicates(["dataset", "seed", "row"])
     return runs.pivot_table("acc", ["dataset", "seed"], "row")
@@ -76,7 +81,7 @@ def judge(acc: pd.DataFrame, claims: Sequence[Claim] = CLAIMS) -> pd.DataFrame:
         if len(gains):
             line |= paired_test(gains.to_numpy())._asdict()
             if not claim.published:
-                theirs = published.loc[claim.row] - published.loc[claim.against]
+                theirs = published.loc[claim.row] - published.loc[claim.against.removesuffix("_p")]
                 line["published_mean"] = theirs[gains.index].mean()
         lines.append(line)
     table = pd.DataFrame(lines)

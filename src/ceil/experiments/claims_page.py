@@ -51,7 +51,7 @@ These are **development scores**: its one configuration was chosen on these data
 - **Published** is over the same datasets. Our copy of the paper has no numbers for its Figure 5,
   nor the averages of Table 4's CEIL rows.
 - `_equal` trains for as many steps as the CEIL row. `_rf` has no filter and `_ra` no aggregation.
-  `_p` and `_f` are [Table 4's](paper.md#targets).
+  `_p` and `_f` are [Table 4's](paper.md#targets). GMM_p is GMM_CEIL's own start, on the template.
 - The scores are in [`results/reference/`](../results/reference): `paper/scores.csv`, and for ours
   `scores.parquet` and `studies/`.
 """
