@@ -65,7 +65,7 @@ def default_scores(paths: Iterable[str]) -> pd.DataFrame:
 
 
 def claims_page(paper: pd.DataFrame, own: pd.DataFrame) -> str:
-    parts = {}
+    parts: dict[str, str] = {}
     for name, acc in {"paper": final_acc(paper, BASE), "own": final_acc(own, "p")}.items():
         parts |= {f"{name}_rows": _rows(acc), f"{name}_claims": _claims(judge(acc))}
     return _PAGE.format(**parts)
