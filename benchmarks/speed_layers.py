@@ -9,6 +9,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from timeit import repeat
 
 import numpy as np
 import torch
@@ -24,12 +25,7 @@ PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm"}
 
 
 def least_seconds(work, rounds):
-    times = []
-    for _ in range(rounds):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
+    return min(repeat(work, timer=time.process_time, number=1, repeat=rounds))
 
 
 def multiply_rate(encoder):

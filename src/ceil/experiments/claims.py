@@ -8,7 +8,7 @@ import pandas as pd
 
 from ceil.experiments.config import BASE
 from ceil.experiments.paper_tables import last_iterations, published_table
-from ceil.experiments.significance import holm, paired_test
+from ceil.experiments.significance import PairedTest, holm, paired_test
 
 #: The variant of a base row that trains for as many steps as its CEIL row.
 EQUAL = "equal"
@@ -78,6 +78,7 @@ def judge(acc: pd.DataFrame, claims: Sequence[Claim] = CLAIMS) -> pd.DataFrame:
         gains, seeds = by_dataset.mean(), by_dataset.size()
         line = claim._asdict() | {"datasets": len(gains), "gaining": int((gains > 0).sum())}
         line |= {"fewest_seeds": seeds.min(), "most_seeds": seeds.max()}
+        line |= dict.fromkeys([*PairedTest._fields, "published_mean"], np.nan)
         if len(gains):
             line |= paired_test(gains.to_numpy())._asdict()
             if not claim.published:
@@ -85,8 +86,6 @@ def judge(acc: pd.DataFrame, claims: Sequence[Claim] = CLAIMS) -> pd.DataFrame:
                 line["published_mean"] = theirs[gains.index].mean()
         lines.append(line)
     table = pd.DataFrame(lines)
-    for name in ("mean", "low", "high", "p", "published_mean"):
-        table[name] = table.get(name, np.nan)
     table["p_holm"] = holm(table["p"].to_numpy())
     return table.assign(verdict=[_verdict(line) for _, line in table.iterrows()])
 

@@ -147,14 +147,14 @@ def steps_table(path: Path) -> pd.DataFrame:
 
 def draw_steps(table: pd.DataFrame) -> Figure:
     figure = Figure((10, 3.6), layout="constrained")
-    datasets = table["dataset"].unique()
+    datasets, published = table["dataset"].unique(), published_acc()
     columns = min(len(datasets), 4)
     for place, dataset in enumerate(datasets, start=1):
         panel = figure.add_subplot(-(-len(datasets) // columns), columns, place)
         for colour, method in enumerate(["CDCC", "CDCC_CEIL"]):
             rows = table[(table["dataset"] == dataset) & (table["method"] == method)]
             panel.plot(rows["steps"], rows["acc"], f"C{colour}o-", label=method)
-            theirs = published_acc().loc[method].get(dataset, float("nan"))
+            theirs = published.loc[method].get(dataset, float("nan"))
             panel.axhline(theirs, color=f"C{colour}", ls=":", label=f"{method}, published")
         panel.set(title=dataset, xlabel="Gradient steps of all stages", ylabel="ACC (%)")
         panel.grid(axis="y", alpha=0.3)

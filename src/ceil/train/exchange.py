@@ -19,7 +19,7 @@ def exchange_clusters(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """
     vectors, labels = unit(vectors - vectors.mean(axis=0)), labels.copy()
     count = int(labels.max()) + 1
-    sums, sizes = cluster_sums(vectors, labels, count), np.bincount(labels)
+    sums, sizes = np.empty((count, vectors.shape[1]), vectors.dtype), np.empty(count, int)
     inner_gaps, halves = np.empty(count), [np.empty(0, int)] * count
     changed = list(range(count))
     for _ in range(count if count > 2 else 0):
