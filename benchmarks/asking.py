@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from holdout import graph_clusters, print_means
 
+from ceil.base.metrics import score_clusters
+from ceil.base.neighbours import unit
+from ceil.base.runtime import fixed_threads
 from ceil.cluster import Task
 from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.guidance import Guidance
-from ceil.metrics import score_clusters
-from ceil.neighbours import unit
-from ceil.runtime import fixed_threads
+from ceil.cluster.guidance import Guidance
 from ceil.text.corpus import Corpus
 
 PAIRS = 500

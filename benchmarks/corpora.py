@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from ceil.base.metrics import score_clusters
 from ceil.experiments.config import Dataset
 from ceil.experiments.datasets import fetch, load_dataset
 from ceil.experiments.hardware import hardware
-from ceil.metrics import score_clusters
 
 ROOT = Path(__file__).parents[1]
 

@@ -7,11 +7,11 @@ import numpy as np
 from corpora import Labelled, announce, parser_for
 from sentence_transformers import SentenceTransformer
 
+from ceil.base.neighbours import unit
+from ceil.base.runtime import fixed_threads
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding.embed import embed_texts, load_checkpoint, resolve
 from ceil.encoding.spec import EncodingSpec
-from ceil.neighbours import unit
-from ceil.runtime import fixed_threads
-from ceil.settings import ComputeSettings, EncoderSettings
 
 MODELS = [
     "sentence-transformers/all-MiniLM-L6-v2",

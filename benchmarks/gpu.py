@@ -21,7 +21,7 @@ LONGER = "config/presets/longer.yaml"
 CODE = ["Makefile", "pyproject.toml", "benchmarks", "config", "src", "tests", SCORES.parent]
 TESTS = ["tests/train/test_devices.py", "tests/train/test_depths.py", "tests/test_estimator.py"]
 PROBE = """
-from ceil.settings import ComputeSettings
+from ceil.base.settings import ComputeSettings
 from ceil.train.training import pick_device
 raise SystemExit(pick_device(ComputeSettings()).type != "cuda")
 """
@@ -45,11 +45,11 @@ def kit(folder, models, datasets, half, paper):
     import yaml
     from safetensors.numpy import load_file, save_file
 
+    from ceil.base.settings import EncoderSettings
     from ceil.encoding import embed
     from ceil.encoding.pipeline import ModelFiles
     from ceil.encoding.spec import EncodingSpec
     from ceil.experiments.datasets import fetch
-    from ceil.settings import EncoderSettings
 
     if paper:
         models, datasets, _ = paper_inputs()

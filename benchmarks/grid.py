@@ -19,11 +19,11 @@ from pathlib import Path
 import yaml
 from grid_run import Run, finish, labelled, plan_of
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.validation import check_choice
 from ceil.experiments.config import BASE
 from ceil.experiments.paper_tables import last_iterations
 from ceil.experiments.score_file import ScoreFile, settings_read
-from ceil.validation import check_choice
 
 #: A step costs this many forward passes.
 _STEP = 3

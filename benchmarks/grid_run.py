@@ -14,10 +14,12 @@ from filelock import FileLock
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
+from ceil.base.errors import CeilError
+from ceil.base.files import whole_file
+from ceil.base.metrics import score_clusters
 from ceil.cluster import Clustering, Task
 from ceil.cluster.step import Step
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
 from ceil.experiments.config import laid_over, over_defaults
 from ceil.experiments.datasets import fetch, load_dataset
 from ceil.experiments.hardware import hardware
@@ -25,11 +27,9 @@ from ceil.experiments.plan import Plan
 from ceil.experiments.records import digest
 from ceil.experiments.score_file import ScoreFile, settings_read
 from ceil.experiments.software import software
-from ceil.io.files import whole_file
-from ceil.loop import run_loop
-from ceil.metrics import score_clusters
 from ceil.text.corpus import Corpus
 from ceil.train.encodings import EncoderState, Encodings, encode
+from ceil.train.loop import run_loop
 
 CONFIG = Path(__file__).parents[1] / "config"
 #: The packages that compute the scores.

@@ -16,14 +16,14 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import roc_auc_score
 
 from ceil import CEIL
+from ceil.base.metrics import contingency
+from ceil.base.neighbours import unit
+from ceil.base.settings import Settings
 from ceil.cluster import Clustering, Task
+from ceil.cluster.methods import METHODS
 from ceil.cluster.step import cluster_step
 from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
-from ceil.methods import METHODS
-from ceil.metrics import contingency
-from ceil.neighbours import unit
-from ceil.settings import Settings
 from ceil.text.corpus import Corpus
 
 #: From a task, its corpus and each row's class, to shares by name.

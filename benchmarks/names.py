@@ -20,7 +20,7 @@ from corpora import ROOT
 from real import CachedEncoder
 
 from ceil import CEIL
-from ceil.settings import EncoderSettings
+from ceil.base.settings import EncoderSettings
 
 JUDGE = EncoderSettings(model="sentence-transformers/all-mpnet-base-v2", revision="main")
 

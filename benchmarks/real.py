@@ -21,11 +21,11 @@ from sklearn.cluster import AgglomerativeClustering, KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 from ceil import CEIL
+from ceil.base.metrics import score_clusters
+from ceil.base.neighbours import cluster_sums, unit
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
-from ceil.metrics import score_clusters
-from ceil.neighbours import cluster_sums, unit
-from ceil.settings import ComputeSettings, EncoderSettings
 from ceil.text.corpus import text_hashes
 from ceil.text.language import needs_multilingual
 

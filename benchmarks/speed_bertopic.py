@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 from corpora import Labelled, announce, new_process, parser_for
 
-from ceil.settings import EncoderSettings
+from ceil.base.settings import EncoderSettings
 
 BERTOPIC = """
 import sys

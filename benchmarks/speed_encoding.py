@@ -14,11 +14,11 @@ import torch
 from corpora import Labelled, announce, parser_for
 from sentence_transformers import SentenceTransformer
 
+from ceil.base.neighbours import unit
+from ceil.base.runtime import fixed_threads
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding import embed, onnx_layers
 from ceil.encoding.spec import EncodingSpec
-from ceil.neighbours import unit
-from ceil.runtime import fixed_threads
-from ceil.settings import ComputeSettings, EncoderSettings
 from ceil.train.pretrained import torch_layers
 
 SPEC = EncodingSpec.of(EncoderSettings(), prompted=False, english=True)

@@ -16,8 +16,8 @@ import torch
 from grid_run import CONFIG, Run, first_task, plan_of
 from torch.utils.flop_counter import FlopCounterMode
 
+from ceil.base.runtime import fixed_threads
 from ceil.experiments.hardware import hardware
-from ceil.runtime import fixed_threads
 from ceil.train.training import Adam, precision
 from ceil.train.tunable import Noise
 

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from ceil.base.metrics import score_clusters
 from ceil.cli import app
 from ceil.cli.results import Results
 from ceil.cli.review import open_session
-from ceil.metrics import score_clusters
 from ceil.review.journal import Label, Unlabel
 from ceil.review.session import Sync
 

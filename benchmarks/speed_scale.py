@@ -17,12 +17,12 @@ import pandas as pd
 from corpora import Labelled, announce, new_process, parser_for
 from speed_encoding import ceil_vectors
 
+from ceil.base.neighbours import approximate_neighbours, exact_neighbours, unit
+from ceil.base.runtime import fixed_threads
+from ceil.base.settings import ComputeSettings, FilterSettings, Settings
 from ceil.cluster.graph import assign, fit_graph
 from ceil.cluster.views import join_views, learn_words
 from ceil.naming import describe_clusters
-from ceil.neighbours import approximate_neighbours, exact_neighbours, unit
-from ceil.runtime import fixed_threads
-from ceil.settings import ComputeSettings, FilterSettings, Settings
 from ceil.text.corpus import Corpus
 from ceil.train.aggregate import aggregate_clusters
 from ceil.train.filter import filter_clusters

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from corpora import Labelled, announce, parser_for
 
+from ceil.base.runtime import fixed_threads
+from ceil.base.settings import CDCCSettings, ComputeSettings, EncoderSettings
 from ceil.cluster import Task
 from ceil.encoding.spec import EncodingSpec
-from ceil.runtime import fixed_threads
-from ceil.settings import CDCCSettings, ComputeSettings, EncoderSettings
 from ceil.text.corpus import Corpus
 from ceil.train import cdcc, sccl
 from ceil.train.encodings import EncoderState, encode

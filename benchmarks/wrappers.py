@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 
 from ceil import CEIL
+from ceil.base.metrics import score_clusters
 from ceil.cli.inputs import cache_folder
-from ceil.metrics import score_clusters
 
 # Each row takes one of its kind's forms at random. "{text}" alone leaves it bare.
 WRAPPERS = {

@@ -9,8 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import TypeAdapter
 
+from ceil.base.settings import Settings
 from ceil.experiments.config import Config, ConstrainedSettings, Dataset
-from ceil.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- `make reference` writes what follows, from the settings' dataclasses. -->\n"

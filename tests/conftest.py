@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from ceil.validation import parse_settings
+from ceil.base.validation import parse_settings
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ceil.codebook.encoder import Encoder
+from ceil.codebook.groups import Group, GroupedCodebook
+from ceil.codebook.state import Codebook, Levels
 from ceil.counting import Counts, Tally, given_periods, given_segments
-from ceil.encoder import Encoder
-from ceil.groups import Group, GroupedCodebook
-from ceil.model import Codebook, Levels
 from ceil.naming import Description
 from ceil.report import Contents, given_columns
 from ceil.text.corpus import Corpus

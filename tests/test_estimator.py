@@ -15,8 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from ceil import CEIL, CeilError, CeilWarning
-from ceil.methods import MODEL_METHODS
-from ceil.metrics import score_clusters
+from ceil.base.metrics import score_clusters
+from ceil.cluster.methods import MODEL_METHODS
 
 NEW = ["refund invoice payment", "courier parcel tracking", "password username login"]
 SPANISH = [

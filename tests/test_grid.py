@@ -14,7 +14,7 @@ import tiny
 import yaml
 from workshop import ROOT, write_rows
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments.score_file import COLUMNS, ScoreFile
 from ceil.train import progress
 

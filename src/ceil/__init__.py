@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
 
 if TYPE_CHECKING:
     from ceil.estimator import CEIL

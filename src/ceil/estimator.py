@@ -20,28 +20,28 @@ from sklearn.base import (
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ceil.asking import suggest_texts
+from ceil.base.errors import CeilError, CeilWarning, quote
+from ceil.base.files import user_path
+from ceil.base.settings import Settings
+from ceil.base.validation import check_choice, parse_settings
+from ceil.cluster.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
+from ceil.codebook.ask import suggest_texts
+from ceil.codebook.edit import edit_codebook
+from ceil.codebook.encoder import Encoder
+from ceil.codebook.fit import Recipe, are_codes, fit_codebook
+from ceil.codebook.groups import GroupedCodebook, fit_groups
+from ceil.codebook.state import Codebook, removals
+from ceil.codebook.store import MODEL, Stored, check_trusted, distrusted, load_index, load_model
+from ceil.codebook.update import update_codebook
 from ceil.counting import Counts, Tally, assignment_table, given_periods, given_segments
-from ceil.editing import edit_codebook
-from ceil.encoder import Encoder
-from ceil.errors import CeilError, CeilWarning, quote
-from ceil.fitting import Recipe, are_codes, fit_codebook
-from ceil.groups import GroupedCodebook, fit_groups
 from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
 from ceil.io.categories import given_categories
-from ceil.io.files import user_path
 from ceil.io.indexes import aligned, index_of, row_numbers
-from ceil.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
-from ceil.model import Codebook, removals
 from ceil.naming.server import Namer
 from ceil.report import Contents, Report, given_columns
-from ceil.settings import Settings
-from ceil.storage import MODEL, Stored, check_trusted, distrusted, load_index, load_model
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.removals import Removal
-from ceil.updating import update_codebook
-from ceil.validation import check_choice, parse_settings
 
 #: The first texts are a random sample, and enough to tell the languages, and codes from answers.
 _SAMPLE = 2000

@@ -43,7 +43,7 @@ def test_edits_reach_the_rows_the_table_the_report_and_the_model(sheet, monkeypa
     sheet.loc[5, "theme_name"] = "Alone"
     sheet[::-1].to_csv("out/clusters.csv", sep=";", index=False, encoding="utf-16")
     with monkeypatch.context() as patch:
-        patch.delattr("ceil.encoder.embed_texts")
+        patch.delattr("ceil.codebook.encoder.embed_texts")
         ceil("apply", "out")
 
     after, table = rows()[1:], pd.read_csv("out/clusters.csv")

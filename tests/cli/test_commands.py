@@ -15,10 +15,10 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL, CeilError
+from ceil.base.runtime import track
 from ceil.cli import terminal
 from ceil.cli.results import Results
 from ceil.encoding import embed
-from ceil.runtime import track
 
 ROWS = list(zip(tiny.TEXTS, tiny.LABELS, strict=True))
 

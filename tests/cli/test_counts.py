@@ -11,7 +11,7 @@ import pytest
 from command import ceil
 
 from ceil import CEIL, CeilError
-from ceil.io import read_table
+from ceil.io.tables import read_table
 
 WORDS = ["invoice refund", "parcel courier", "password login"]
 OWN = ["--vectors", "vector", "-k", 3, "--method", "KMEANS"]

@@ -8,7 +8,7 @@ import tiny
 from workshop import write_rows
 
 from ceil import CEIL, CeilError
-from ceil.methods import MODEL_METHODS
+from ceil.cluster.methods import MODEL_METHODS
 
 #: Two shops that share some texts, a shop with two texts, a row with no shop and one with no text.
 ROWS = [
@@ -136,7 +136,7 @@ def test_groups_of_one_text_or_of_texts_that_encode_alike_stop_nothing(ceil, met
 
 
 def test_a_k_below_one_groups_classes_fails_before_any_fit(ceil, monkeypatch):
-    monkeypatch.setattr("ceil.groups.fit_codebook", None)
+    monkeypatch.setattr("ceil.codebook.groups.fit_codebook", None)
     rows = [
         (text, "z" if row < 3 else "a", row if row < 3 else "")
         for row, text in enumerate(tiny.TEXTS)

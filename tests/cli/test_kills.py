@@ -16,7 +16,7 @@ from exports import cluster, edit, files, rows, save, text, tickets
 from ceil import CEIL
 from ceil.review.journal import Journal, Label
 
-pytestmark = pytest.mark.filterwarnings("ignore::ceil.errors.CeilWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::ceil.base.errors.CeilWarning")
 WEEK1, WEEK2, WEEK3 = ([f"w{n}.csv", "--vectors", f"w{n}.csv.npy"] for n in (1, 2, 3))
 #: Each with the folder that it writes.
 COMMANDS = {

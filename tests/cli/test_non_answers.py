@@ -10,7 +10,7 @@ from command import ceil
 from words import Words
 
 from ceil import CEIL, CeilWarning
-from ceil.fitting import fit_codebook
+from ceil.codebook.fit import fit_codebook
 
 EMPTY = ["n/a", "no comment", "???", "nothing to add", "asdf", "none"]
 TEXTS, N = [*tiny.TEXTS, *EMPTY * 5], len(tiny.TEXTS)

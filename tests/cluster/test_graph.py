@@ -7,10 +7,10 @@ import pytest
 from safetensors.numpy import load, save
 from sklearn.metrics import adjusted_rand_score
 
+from ceil.base.neighbours import unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph import assign, choose_k, fit_graph, partition_score
-from ceil.guidance import Guidance
-from ceil.neighbours import unit
-from ceil.settings import GraphSettings
+from ceil.cluster.guidance import Guidance
 
 SETTINGS = GraphSettings()
 

@@ -8,9 +8,9 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import adjusted_rand_score
 
+from ceil.base.neighbours import unit
 from ceil.cluster.graph import classifier, linkage, network, partition
 from ceil.cluster.views import count_words, latent_semantics, learn_words, tf_idf
-from ceil.neighbours import unit
 
 
 def test_the_vocabulary_keeps_words_that_two_texts_share():

@@ -5,9 +5,9 @@ import pytest
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.mixture import GaussianMixture
 
+from ceil.base.settings import GMMSettings
 from ceil.cluster import Task, gmm, kmeans
 from ceil.cluster.lloyd import Points
-from ceil.settings import GMMSettings
 
 CASES = pytest.mark.parametrize(
     ("seed", "k", "dtype"), [(0, 2, "f4"), (1, 7, "f4"), (2, 30, "f4"), (3, 12, "f8")]

@@ -6,12 +6,12 @@ import tiny
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.mixture import GaussianMixture
 
+from ceil.base.errors import CeilError
+from ceil.base.metrics import score_clusters
+from ceil.base.settings import Settings
 from ceil.cluster import Task, gmm, graph, kmeans
+from ceil.cluster.methods import METHODS, MODEL_METHODS
 from ceil.cluster.step import NUMBERS, cluster_step
-from ceil.errors import CeilError
-from ceil.methods import METHODS, MODEL_METHODS
-from ceil.metrics import score_clusters
-from ceil.settings import Settings
 
 BASE_ROWS = [name for name in MODEL_METHODS if not METHODS[name].iterations]
 

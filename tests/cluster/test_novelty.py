@@ -1,11 +1,11 @@
 import numpy as np
 from scipy import sparse
 
+from ceil.base.neighbours import unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.novelty import _Dendrogram, _scan, surplus_nearby
 from ceil.cluster.views import learn_words
-from ceil.neighbours import unit
-from ceil.settings import GraphSettings
 
 
 def network_of_noise(n_texts):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from ceil.base.neighbours import unit
 from ceil.cluster.second import learn_second, second_clusters, word_changes
 from ceil.cluster.views import learn_words, word_sequences
-from ceil.neighbours import unit
 
 
 def naive_change(table, words, first, other):

@@ -5,15 +5,15 @@ import pytest
 from scipy import sparse
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from ceil.base.metrics import score_clusters
+from ceil.base.neighbours import unit
+from ceil.base.settings import AggregateSettings, FilterSettings, GraphSettings
 from ceil.cluster.graph import fit_graph
 from ceil.cluster.graph.classifier import fit_classifier, text_weights
 from ceil.cluster.graph.constraints import learn_metric, steer_edges, steer_micro_clusters
 from ceil.cluster.graph.linkage import apply_merges, merge_order
 from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.guidance import Guidance
-from ceil.metrics import score_clusters
-from ceil.neighbours import unit
-from ceil.settings import AggregateSettings, FilterSettings, GraphSettings
+from ceil.cluster.guidance import Guidance
 from ceil.train.aggregate import aggregate_clusters
 from ceil.train.filter import filter_clusters
 

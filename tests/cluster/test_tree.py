@@ -5,10 +5,10 @@ import pytest
 from safetensors.numpy import load, save
 from sklearn.metrics import adjusted_rand_score
 
+from ceil.base.neighbours import unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.tree import assign_subclusters, grow_tree
-from ceil.neighbours import unit
-from ceil.settings import GraphSettings
 
 
 def planted(seed=0):

@@ -5,9 +5,9 @@ import pytest
 import tiny
 
 from ceil import CEIL
+from ceil.base.errors import CeilWarning
 from ceil.encoding.bridge import apply_map, fit_map
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilWarning
 
 ENGLISH = [*tiny.TEXTS, *(f"why is it that {text}" for text in tiny.TEXTS)]
 SPANISH = [
@@ -25,7 +25,7 @@ def test_the_map_learns_a_rotation():
     assert apply_map(arrays, source[-5:]) == pytest.approx(source[-5:] @ rotation + 3, abs=0.03)
 
 
-@pytest.mark.filterwarnings("ignore::ceil.errors.CeilWarning")
+@pytest.mark.filterwarnings("ignore::ceil.base.errors.CeilWarning")
 def test_only_the_other_language_takes_the_second_encoder_and_a_saved_model_keeps_it(
     tiny_model, tmp_path, monkeypatch
 ):

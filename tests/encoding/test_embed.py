@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 import tiny
 
-from ceil import errors, runtime
+from ceil.base import errors, runtime
+from ceil.base.errors import CeilError
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding import embed
 from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.settings import ComputeSettings, EncoderSettings
 
 CPU = ComputeSettings("cpu")
 
@@ -107,7 +107,7 @@ def test_encoding_imports_no_torch_and_turns_off_onnx_runtimes_telemetry(tiny_mo
 import os, sys, ceil.encoding
 assert 'onnxruntime' not in sys.modules and os.environ['ORT_DISABLE_TELEMETRY'] == '1'
 from pathlib import Path
-from ceil.settings import ComputeSettings, EncoderSettings
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.train import aggregate, encodings, filter, verbalize
 spec = encodings.EncodingSpec.of(EncoderSettings({tiny_model!r}), prompted=True, english=True)
 encodings.embed.embed_texts(['my parcel'], spec, ComputeSettings(), Path({str(tmp_path)!r}))

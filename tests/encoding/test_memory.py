@@ -1,10 +1,10 @@
 import numpy as np
 import tiny
 
+from ceil.base.runtime import remembered, remembering
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding import embed
 from ceil.encoding.spec import EncodingSpec
-from ceil.runtime import remembered, remembering
-from ceil.settings import ComputeSettings, EncoderSettings
 
 
 def test_only_new_texts_are_encoded_and_encoders_are_kept_apart(tiny_model, monkeypatch):

@@ -16,11 +16,11 @@ from huggingface_hub import constants
 from safetensors.torch import load_file
 from workshop import write_rows
 
+from ceil.base.errors import CeilError
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding import embed
 from ceil.encoding.pipeline import hub_answers
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.settings import ComputeSettings, EncoderSettings
 from ceil.train.pretrained import Pretrained
 
 COMMIT = "c" * 40

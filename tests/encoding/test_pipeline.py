@@ -16,12 +16,12 @@ from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
-from ceil import errors
+from ceil.base import errors
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.neighbours import unit
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding import embed, pipeline
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError, CeilWarning
-from ceil.neighbours import unit
-from ceil.settings import ComputeSettings, EncoderSettings
 
 TEXTS = [*tiny.TEXTS[::12], "My PARCEL is Lost", "a", "", "late " * 20, "my refund " * 40, "包裹"]
 PROMPT = {"prompts": {"topic": "about: "}, "default_prompt_name": "topic"}

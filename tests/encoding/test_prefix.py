@@ -9,11 +9,11 @@ import tiny
 from sentence_transformers import SentenceTransformer
 
 from ceil import CEIL
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import unit
+from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.neighbours import unit
-from ceil.settings import ComputeSettings, EncoderSettings
 from ceil.train.tunable import Noise
 
 PREFIX = "although about: "

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.encoding.embed import warn_if_not_covered
 from ceil.encoding.tokens import Vocabulary
-from ceil.errors import CeilError, CeilWarning
 
 
 def spelled(vocabulary, text, template, max_length=32):

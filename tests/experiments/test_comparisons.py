@@ -4,7 +4,7 @@ import pytest
 import yaml
 from workshop import ROOT, shipped_config
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments.comparisons import Comparison
 from ceil.experiments.plan import Plan
 from ceil.experiments.studies import study_runs

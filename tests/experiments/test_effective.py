@@ -11,15 +11,15 @@ import tiny
 from sklearn.cluster import AgglomerativeClustering
 from torch.nn import functional
 
+from ceil.base.settings import Settings
+from ceil.base.validation import parse_settings
 from ceil.cluster import Task
+from ceil.cluster.methods import METHODS, Method
 from ceil.encoding.spec import EncodingSpec
 from ceil.experiments.config import Dataset
 from ceil.experiments.effective import unread, without_unread
-from ceil.loop import run_loop
-from ceil.methods import METHODS, Method
-from ceil.settings import Settings
 from ceil.train.encodings import EncoderState, encode
-from ceil.validation import parse_settings
+from ceil.train.loop import run_loop
 
 ALL_METHODS = METHODS | {"WARD_CEIL": Method.wrapping(AgglomerativeClustering(), loop=True)}
 QUICK = {"steps": 3, "batch_size": 16}
@@ -146,7 +146,7 @@ def outcome(tmp_path_factory):
     return run
 
 
-@pytest.mark.filterwarnings("ignore::ceil.errors.CeilWarning")
+@pytest.mark.filterwarnings("ignore::ceil.base.errors.CeilWarning")
 @pytest.mark.parametrize("name", ALL_METHODS)
 def test_no_value_that_is_reset_changes_a_run(name, tiny_model, outcome):
     method, draw = ALL_METHODS[name], random.Random(name)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from workshop import write_rows
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments.config import Dataset
 from ceil.experiments.datasets import load_dataset
 from ceil.experiments.given import own_vectors, read_assignments

@@ -2,7 +2,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments import figures
 from ceil.experiments.paper_tables import (
     as_latex,

@@ -2,12 +2,12 @@ import pytest
 import yaml
 from workshop import ROOT, shipped_config
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.validation import parse_settings
 from ceil.experiments.clusterers import job_method
 from ceil.experiments.config import laid_over
 from ceil.experiments.plan import STAGES, Plan, Run
 from ceil.experiments.studies import estimator_settings, study_runs
-from ceil.validation import parse_settings
 
 
 def plan_of(*presets, **overrides):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from workshop import ROOT, shipped_config
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments.plan import Plan
 from ceil.experiments.studies import resolved_config, study_runs
 

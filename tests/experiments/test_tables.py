@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments import tables
 from ceil.text.corpus import Corpus
 

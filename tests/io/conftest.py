@@ -1,6 +1,7 @@
 import pytest
 
-from ceil.io import Layout, read_table
+from ceil.io.grid import Layout
+from ceil.io.tables import read_table
 
 
 @pytest.fixture

@@ -5,12 +5,13 @@ import zipfile
 
 import pytest
 
-from ceil.errors import CeilError, CeilWarning
-from ceil.io import column_cells, column_texts, find_column, read_table, text_column
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.io.arguments import class_names
 from ceil.io.categories import read_answers
 from ceil.io.cells import LIMITS
+from ceil.io.columns import column_cells, column_texts, find_column, text_column
 from ceil.io.pairs import read_pairs
+from ceil.io.tables import read_table
 from ceil.io.writers import write_parquet
 from ceil.text.corpus import Corpus
 

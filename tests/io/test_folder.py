@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.io.folder import results_folder
 
 FIRST = {"clusters.csv": "1", "assignments.xlsx": "1", "model/a.json": "1", "model/old/b": "1"}

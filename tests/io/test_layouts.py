@@ -9,8 +9,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from ceil.errors import CeilError
-from ceil.io import Layout, read_table
+from ceil.base.errors import CeilError
+from ceil.io.grid import Layout
+from ceil.io.tables import read_table
 
 TEXTS = ["My parcel is late", "I paid too much", "The app forgets me", "Nobody rang back"]
 QUESTION = "What went wrong? Please tell us in your own words."

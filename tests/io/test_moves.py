@@ -10,13 +10,13 @@ from itertools import count
 import pytest
 from exports import files
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.io.folder import results_folder
 from ceil.io.moves import make_whole
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="The kills need a fork."),
-    pytest.mark.filterwarnings("ignore::ceil.errors.CeilWarning", "ignore:.*use of fork"),
+    pytest.mark.filterwarnings("ignore::ceil.base.errors.CeilWarning", "ignore:.*use of fork"),
 ]
 FIRST = {"clusters.csv": b"1", "model/a": b"1", "same": b"0", "stale/b": b"1"}
 EDITED = FIRST | {"clusters.csv": b"my names"}

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.io.cells import to_column
 from ceil.io.overlap import Exports
 from ceil.io.stacking import stacked

@@ -16,9 +16,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ceil.errors import CeilError
-from ceil.io import column_texts, read_table, text_column
+from ceil.base.errors import CeilError
 from ceil.io.cells import LIMITS, to_column
+from ceil.io.columns import column_texts, text_column
+from ceil.io.tables import read_table
 
 TEXTS = [
     "The crème brûlée torch won’t light",
@@ -366,10 +367,11 @@ def test_plain_files_are_read_and_written_without_heavy_libraries(tmp_path):
     for name in ("plain.csv", "records.jsonl"):
         (tmp_path / name).write_bytes(FORMATS[name].encode())
     code = """
-import sys, ceil.io.files, ceil.io.folder
+import sys, ceil.base.files, ceil.io.folder
 assert not {"numpy", "pyarrow"} & set(sys.modules)
 import numpy
-from ceil.io import read_table, writers
+from ceil.io.tables import read_table
+from ceil.io.columns import writers
 for path in sys.argv[1:]:
     new = {"cluster": numpy.arange(5), "confidence": numpy.ones(5, "f"), "name": ["a"] * 5}
     writers.write_csv(writers.add_columns(read_table(path).table, new)[0], path)

@@ -4,8 +4,9 @@ from importlib.resources import files
 import pyarrow as pa
 import pytest
 
-from ceil.errors import CeilError
-from ceil.io import UserTable, column_texts, find_column, read_table, text_column
+from ceil.base.errors import CeilError
+from ceil.io.columns import column_texts, find_column, text_column
+from ceil.io.tables import UserTable, read_table
 
 ROWS = range(20)
 SENTENCES = [f"parcel {row} has not arrived yet" for row in ROWS]

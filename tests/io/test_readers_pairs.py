@@ -5,8 +5,8 @@ import pyarrow as pa
 import pytest
 
 from ceil import CeilError, CeilWarning
-from ceil.io import read_table
 from ceil.io.pairs import COLUMNS, read_pairs
+from ceil.io.tables import read_table
 from ceil.io.writers import write_csv, write_xlsx
 from ceil.text.corpus import Corpus
 

@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from ceil.errors import CeilError
-from ceil.io import UserTable, read_table, text_column
+from ceil.base.errors import CeilError
+from ceil.io.columns import text_column
+from ceil.io.tables import UserTable, read_table
 from ceil.io.vectors import column_vectors, read_vectors
 from ceil.io.writers import WRITERS
 

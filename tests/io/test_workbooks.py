@@ -7,8 +7,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from ceil.errors import CeilError
-from ceil.io import Layout, column_cells, column_texts, read_table, text_column
+from ceil.base.errors import CeilError
+from ceil.io.columns import column_cells, column_texts, text_column
+from ceil.io.grid import Layout
+from ceil.io.tables import read_table
 from ceil.io.writers import add_columns, write_parquet, write_xlsx
 
 HEADER = ["id", "comment", "private note", "team"]

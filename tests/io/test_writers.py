@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ceil.errors import CeilError
-from ceil.io import read_table
+from ceil.base.errors import CeilError
+from ceil.io.tables import read_table
 from ceil.io.writers import add_columns, write_csv, write_xlsx
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "＝1"]

@@ -11,10 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ceil.base.neighbours import unit
 from ceil.naming import describe_clusters, describe_levels
 from ceil.naming.clauses import find_clauses
 from ceil.naming.tokens import tokenize
-from ceil.neighbours import unit
 
 SUPPORT = [
     [
@@ -341,7 +341,7 @@ def test_descriptions_do_not_depend_on_the_hash_seed():
         "groups = json.load(sys.stdin); texts = sum(groups, []);"
         "labels = np.repeat(range(len(groups)), [len(group) for group in groups]);"
         "vectors = np.hstack([np.eye(len(groups))[labels], 0.5 * np.eye(len(texts))]);"
-        "from ceil.neighbours import unit;"
+        "from ceil.base.neighbours import unit;"
         "print(ascii(describe_clusters(texts, unit(vectors), labels)))"
     )
     for seed in "1", "2":

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 from reviewing import LATE, LOST, press, saved, show, sync
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 
 
 def test_the_place_and_the_decisions_outlast_a_round(page, served):

@@ -7,7 +7,7 @@ import warnings
 
 import pytest
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.review.journal import Journal, Label, Undo, Unlabel, replay
 
 # Never change this file: every release must read it.

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.text.cleaning import Cleaner
 
 with (files("ceil") / "example.csv").open(encoding="utf-8", newline="") as stream:

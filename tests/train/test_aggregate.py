@@ -1,6 +1,6 @@
 import numpy as np
 
-from ceil.settings import AggregateSettings
+from ceil.base.settings import AggregateSettings
 from ceil.train.aggregate import aggregate_clusters
 
 

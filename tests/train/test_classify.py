@@ -8,7 +8,7 @@ from sklearn.metrics import silhouette_score
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForMaskedLM
 
-from ceil.settings import ClassifySettings, VerbalizeSettings
+from ceil.base.settings import ClassifySettings, VerbalizeSettings
 from ceil.train import classify as module
 from ceil.train.classify import classify, each_word_loss, label_shares, vocabulary_loss
 from ceil.train.layer import Head

@@ -8,8 +8,8 @@ import tiny
 import torch
 from transformers import AutoModel, AutoModelForMaskedLM
 
-from ceil.errors import CeilError
-from ceil.settings import ComputeSettings
+from ceil.base.errors import CeilError
+from ceil.base.settings import ComputeSettings
 from ceil.train import training, tunable
 from ceil.train.layer import Head
 from ceil.train.training import seeded

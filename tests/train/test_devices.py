@@ -8,15 +8,15 @@ import pytest
 import tiny
 import torch
 
-from ceil import runtime
+from ceil.base import runtime
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.settings import ComputeSettings
+from ceil.base.validation import parse_settings
 from ceil.cluster import Task
-from ceil.errors import CeilError, CeilWarning
-from ceil.loop import run_loop
-from ceil.methods import METHODS
-from ceil.settings import ComputeSettings
+from ceil.cluster.methods import METHODS
 from ceil.train import training
+from ceil.train.loop import run_loop
 from ceil.train.training import pick_device
-from ceil.validation import parse_settings
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 DEPTHS = ["stream", "top", "all"]

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 import tiny
 
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import unit
+from ceil.base.settings import ComputeSettings, EncoderSettings
+from ceil.base.validation import parse_settings
 from ceil.encoding import cache, embed, onnx_layers
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.neighbours import unit
-from ceil.settings import ComputeSettings, EncoderSettings
 from ceil.train.encodings import encode, encoded
-from ceil.validation import parse_settings
 
 
 def test_threads_do_not_change_the_encodings(tiny_model, tmp_path, monkeypatch):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from ceil.methods import METHODS
-from ceil.settings import AggregateSettings, Settings
+from ceil.base.settings import AggregateSettings, Settings
+from ceil.cluster.methods import METHODS
 from ceil.train.aggregate import aggregate_clusters
 from ceil.train.exchange import exchange_clusters
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ceil.methods import METHODS
-from ceil.settings import FilterSettings, Settings
+from ceil.base.settings import FilterSettings, Settings
+from ceil.cluster.methods import METHODS
 from ceil.train.filter import filter_clusters
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from ceil.settings import CDCCSettings
+from ceil.base.settings import CDCCSettings
 from ceil.train import cdcc, losses, sccl
 
 

@@ -9,13 +9,13 @@ import tiny
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from ceil.errors import CeilError
-from ceil.settings import ClassifySettings
+from ceil.base.errors import CeilError
+from ceil.base.settings import ClassifySettings
+from ceil.base.validation import parse_settings
 from ceil.train import classify as module
 from ceil.train.classify import classify, prompt_scorer
 from ceil.train.open_prompt import import_openprompt
 from ceil.train.verbalize import LabelWord
-from ceil.validation import parse_settings
 
 needs_openprompt = pytest.mark.skipif(
     find_spec("openprompt") is None and not os.environ.get("CEIL_REQUIRE_OPENPROMPT"),

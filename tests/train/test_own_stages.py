@@ -9,21 +9,21 @@ import pytest
 import tiny
 from torch.nn import functional
 
-from ceil.cluster import Task, external
-from ceil.errors import CeilError
-from ceil.settings import (
+from ceil.base.errors import CeilError
+from ceil.base.settings import (
     AggregateSettings,
     CDCCSettings,
     ClassifySettings,
     FilterSettings,
     VerbalizeSettings,
 )
+from ceil.base.validation import parse_settings
+from ceil.cluster import Task, external
 from ceil.train import cdcc
 from ceil.train.aggregate import aggregate_clusters
 from ceil.train.classify import classify
 from ceil.train.filter import filter_clusters
 from ceil.train.verbalize import verbalize
-from ceil.validation import parse_settings
 
 TEXTS = ["a", "bb", "ccc", "d", "ee", "fff"]
 LABELS = np.array([0, 0, 1, 1, 2, 2])

@@ -6,10 +6,10 @@ import tiny
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+from ceil.base.errors import CeilError
+from ceil.base.settings import ComputeSettings, EncoderSettings, PretrainSettings
 from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.settings import ComputeSettings, EncoderSettings, PretrainSettings
 from ceil.train import pretrain as module
 from ceil.train.pretrain import bucketed_batches, choose, corrupt, pretrain, rate_shares
 from ceil.train.pretrained import Pretrained

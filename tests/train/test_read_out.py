@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from ceil.base.neighbours import relative_gaps
+from ceil.base.settings import SCCLSettings
 from ceil.cluster import Task
-from ceil.neighbours import relative_gaps
-from ceil.settings import SCCLSettings
 from ceil.train.frozen import frozen_neighbours
 from ceil.train.sccl import read_out
 

@@ -4,9 +4,9 @@ import tiny
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+from ceil.base.errors import CeilError
+from ceil.base.settings import ComputeSettings, SCCLSettings
 from ceil.cluster import Task
-from ceil.errors import CeilError
-from ceil.settings import ComputeSettings, SCCLSettings
 from ceil.train import sccl
 from ceil.train import substitute as module
 from ceil.train.substitute import substitute

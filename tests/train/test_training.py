@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.train.training import Adam, descend, shuffled_batches
 
 

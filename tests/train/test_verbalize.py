@@ -3,7 +3,7 @@ from math import log
 import numpy as np
 import pytest
 
-from ceil.settings import VerbalizeSettings
+from ceil.base.settings import VerbalizeSettings
 from ceil.train.verbalize import verbalize
 
 TEXTS = ["my shipment", "my shipment lost", "my invoice lost", "my login", "refund"]

@@ -10,7 +10,7 @@ import yaml
 from matplotlib.image import imread
 from workshop import ROOT, Workshop
 
-from ceil.methods import METHODS
+from ceil.cluster.methods import METHODS
 
 pytestmark = pytest.mark.slow
 DEMO = yaml.safe_load((ROOT / "config/presets/demo.yaml").read_text("utf-8"))

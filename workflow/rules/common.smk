@@ -7,7 +7,7 @@ from ceil.experiments import worker
 from ceil.experiments.code import code_hash, own_code_hash
 from ceil.experiments.config import NAME
 from ceil.experiments.plan import STAGES, Run
-from ceil.own import own_path
+from ceil.base.own import own_path
 
 CATALOG = plan.config.catalog
 METHODS = plan.methods

@@ -1,7 +1,7 @@
 # Experiments with known labels: the modified-cosine paper's tables, and intent discovery.
 
 from ceil.experiments.studies import estimator_settings
-from ceil.methods import DEFAULT_METHOD
+from ceil.cluster.methods import DEFAULT_METHOD
 
 
 wildcard_constraints:

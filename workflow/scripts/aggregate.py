@@ -2,9 +2,9 @@ from ceil.experiments.worker import hand_over
 
 hand_over()
 
+from ceil.base.settings import AggregateSettings
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables, read_about
-from ceil.settings import AggregateSettings
 from ceil.train.aggregate import aggregate_clusters
 
 with job(snakemake) as clock:

@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from ceil.codebook.store import load_codebook
 from ceil.experiments.divided import assign_part, part_of
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table, write_table
-from ceil.storage import load_codebook
 
 with job(snakemake) as clock:
     files, run = snakemake.input, snakemake.wildcards

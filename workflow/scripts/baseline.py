@@ -4,13 +4,13 @@ hand_over()
 
 import numpy as np
 
+from ceil.base.settings import Settings
 from ceil.cluster import Task
 from ceil.cluster.step import cluster_step
 from ceil.experiments.clusterers import job_method
 from ceil.experiments.clusters import read_clustering, write_clusters
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables, read_words
-from ceil.settings import Settings
 
 # Outside the job, as imports are no part of the stage's time.
 method = job_method(snakemake.wildcards.method, snakemake.params.settings)

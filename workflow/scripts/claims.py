@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from ceil.base.files import whole_file
 from ceil.experiments.claims_page import claims_page, default_scores, draw_steps, steps_table
 from ceil.experiments.figures import save_figure
 from ceil.experiments.job import job
 from ceil.experiments.score_file import ScoreFile
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output.page) as draft:
     paper, _, *own = snakemake.input.committed

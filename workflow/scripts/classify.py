@@ -2,11 +2,11 @@ from ceil.experiments.worker import hand_over
 
 hand_over()
 
+from ceil.base.runtime import derive_seed
+from ceil.base.settings import ClassifySettings
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder
 from ceil.experiments.tables import TextTables, read_about, read_table, write_weights
-from ceil.runtime import derive_seed
-from ceil.settings import ClassifySettings
 from ceil.train.classify import classify
 from ceil.train.verbalize import LabelWord
 

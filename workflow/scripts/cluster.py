@@ -2,6 +2,7 @@ from ceil.experiments.worker import hand_over
 
 hand_over()
 
+from ceil.base.settings import Settings
 from ceil.cluster import Task
 from ceil.cluster.step import cluster_step
 from ceil.experiments.clusterers import job_method
@@ -9,7 +10,6 @@ from ceil.experiments.clusters import read_step, write_clusters
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder
 from ceil.experiments.tables import TextTables, write_weights
-from ceil.settings import Settings
 
 # Outside the job, as imports are no part of the stage's time.
 method = job_method(snakemake.wildcards.method, snakemake.params.settings)

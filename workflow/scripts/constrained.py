@@ -1,7 +1,7 @@
+from ceil.base.files import whole_file
 from ceil.experiments.constrained_tables import constrained_table, score_runs
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     files = snakemake.input

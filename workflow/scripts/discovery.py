@@ -1,8 +1,8 @@
 import pandas as pd
 
+from ceil.base.files import whole_file
 from ceil.experiments.constrained_tables import discovery_row
 from ceil.experiments.job import job
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     files, runs = snakemake.input, snakemake.params.settings["runs"]

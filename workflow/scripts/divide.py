@@ -1,7 +1,7 @@
+from ceil.base.settings import ScaleSettings
 from ceil.experiments.divided import divide
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table, write_table
-from ceil.settings import ScaleSettings
 
 with job(snakemake):
     scale = ScaleSettings(int(snakemake.wildcards.sample), int(snakemake.wildcards.size))

@@ -4,11 +4,11 @@ hand_over()
 
 from pathlib import Path
 
+from ceil.base.settings import ComputeSettings
 from ceil.encoding.embed import warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.experiments.job import job, note
 from ceil.experiments.tables import TextTables
-from ceil.settings import ComputeSettings
 from ceil.train.encodings import encode
 
 with job(snakemake):

@@ -4,9 +4,9 @@ hand_over()
 
 import numpy as np
 
+from ceil.base.settings import FilterSettings
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables, read_about
-from ceil.settings import FilterSettings
 from ceil.train.filter import filter_clusters
 
 with job(snakemake) as clock:

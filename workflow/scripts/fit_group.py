@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from ceil.codebook.store import save_model
 from ceil.experiments.clusterers import job_method
 from ceil.experiments.divided import assign_part, check_can_assign, fit_group, part_of
 from ceil.experiments.job import job, note
 from ceil.experiments.tables import read_about, read_table, write_table
-from ceil.storage import save_model
 
 with job(snakemake) as clock:
     run, settings = snakemake.wildcards, snakemake.params.settings

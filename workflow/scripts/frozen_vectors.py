@@ -4,9 +4,9 @@ hand_over()
 
 from pathlib import Path
 
+from ceil.base.neighbours import unit
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
-from ceil.neighbours import unit
 from ceil.train.encodings import Encodings
 
 with job(snakemake):

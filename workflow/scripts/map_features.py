@@ -1,9 +1,9 @@
 from pathlib import Path
 
+from ceil.base.neighbours import unit
 from ceil.experiments.constrained import map_features, word_counts, write_images
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
-from ceil.neighbours import unit
 from ceil.train.encodings import Encodings
 
 with job(snakemake):

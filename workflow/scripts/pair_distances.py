@@ -1,10 +1,10 @@
 import pandas as pd
 
+from ceil.base.files import whole_file
 from ceil.experiments.constrained import read_images
 from ceil.experiments.constrained_tables import pair_distances
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     files, settings, parts = snakemake.input, snakemake.params.settings, {}

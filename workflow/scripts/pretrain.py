@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from ceil.base.runtime import derive_seed
+from ceil.base.settings import ComputeSettings, PretrainSettings
 from ceil.encoding.spec import EncodingSpec
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
-from ceil.runtime import derive_seed
-from ceil.settings import ComputeSettings, PretrainSettings
 from ceil.train.pretrain import pretrain
 
 with job(snakemake):

@@ -1,8 +1,8 @@
 import json
 
+from ceil.base.files import whole_file
 from ceil.experiments.job import job
 from ceil.experiments.provenance import provenance
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     facts = provenance(snakemake.params.settings["config"], snakemake.input.made)

@@ -1,10 +1,10 @@
 from pathlib import Path
 
+from ceil.base.neighbours import unit
 from ceil.experiments.config import Dataset
 from ceil.experiments.given import own_vectors
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
-from ceil.neighbours import unit
 
 with job(snakemake):
     files, tables = snakemake.input, TextTables(snakemake.input.texts)

@@ -1,3 +1,4 @@
+from ceil.base.files import whole_file
 from ceil.experiments.comparison_figures import draw_pair, draw_sweep
 from ceil.experiments.comparison_latex import pair_as_latex, sweep_as_latex
 from ceil.experiments.comparison_table import comparison_table
@@ -5,7 +6,6 @@ from ceil.experiments.figures import save_figure, scored
 from ceil.experiments.job import job
 from ceil.experiments.provenance import software_column
 from ceil.experiments.tables import read_table
-from ceil.io.files import whole_file
 
 with job(snakemake):
     settings, output = snakemake.params.settings, snakemake.output

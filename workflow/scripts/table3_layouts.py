@@ -1,8 +1,8 @@
 import pandas as pd
 
+from ceil.base.files import whole_file
 from ceil.experiments.job import job
 from ceil.experiments.paper_tables import as_latex, as_markdown, versus_paper
-from ceil.io.files import whole_file
 
 with job(snakemake):
     table, output = pd.read_csv(snakemake.input[0]), snakemake.output

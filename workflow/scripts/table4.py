@@ -1,8 +1,8 @@
+from ceil.base.files import whole_file
 from ceil.experiments.job import job
 from ceil.experiments.paper_tables import method_table
 from ceil.experiments.provenance import software_column
 from ceil.experiments.tables import read_table
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     scores = read_table(snakemake.input.scores).to_pandas()

@@ -1,9 +1,9 @@
 import pandas as pd
 
+from ceil.base.files import whole_file
 from ceil.experiments.figures import score_trials, template_table
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_about, read_table
-from ceil.io.files import whole_file
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
     scored = []

@@ -1,11 +1,11 @@
+from ceil.base.runtime import derive_seed
+from ceil.base.settings import Settings
 from ceil.cluster import Task
+from ceil.cluster.methods import METHODS
 from ceil.experiments.job import job
 from ceil.experiments.steps import job_encoder
 from ceil.experiments.tables import TextTables
 from ceil.experiments.trials import trace_training
-from ceil.methods import METHODS
-from ceil.runtime import derive_seed
-from ceil.settings import Settings
 
 with job(snakemake):
     run, tables = snakemake.wildcards, TextTables(snakemake.input.texts)

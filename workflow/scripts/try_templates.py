@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ceil.base.settings import Settings
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables
 from ceil.experiments.trials import try_templates
-from ceil.settings import Settings
 from ceil.train.encodings import Encodings
 
 with job(snakemake):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ceil.base.settings import VerbalizeSettings
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables, write_table
-from ceil.settings import VerbalizeSettings
 from ceil.train.encodings import Encodings
 from ceil.train.verbalize import verbalize
 

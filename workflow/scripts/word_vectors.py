@@ -4,12 +4,12 @@ hand_over()
 
 import numpy as np
 
+from ceil.base.runtime import derive_seed
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Task
 from ceil.experiments.baselines.word_vectors import word_vectors
 from ceil.experiments.job import job
 from ceil.experiments.tables import TextTables, write_words
-from ceil.runtime import derive_seed
-from ceil.settings import BaselineSettings
 
 with job(snakemake) as clock:
     tables = TextTables(snakemake.input.texts)

@@ -10,9 +10,9 @@ import typer
 from typer import Argument, Option
 
 from ceil import __version__
+from ceil.base.files import user_path
 from ceil.cli.terminal import talking
-from ceil.io.files import user_path
-from ceil.methods import DEFAULT_METHOD, MODEL_METHODS
+from ceil.cluster.methods import DEFAULT_METHOD, MODEL_METHODS
 
 app = typer.Typer(
     help="Group short texts into named clusters.",
@@ -203,7 +203,7 @@ def cluster(
         from ceil.cli.inputs import Request, cache_folder, thread_count
         from ceil.cli.replacing import check_replaceable
         from ceil.estimator import CEIL
-        from ceil.io import Layout
+        from ceil.io.grid import Layout
 
         check_replaceable(out, answers=bool(answers), pairs=bool(pairs))
         switches = {"int8": int8, "trust_remote_code": trust}
@@ -272,7 +272,7 @@ def predict(
         from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, thread_count
         from ceil.estimator import CEIL
-        from ceil.io import Layout
+        from ceil.io.grid import Layout
         from ceil.io.moves import make_whole
 
         for folder in (saved.resolve().parent, out):
@@ -343,7 +343,7 @@ def update(
         from ceil.cli.inputs import Request, thread_count
         from ceil.cli.results import Results
         from ceil.cli.update import update_file
-        from ceil.io import Layout
+        from ceil.io.grid import Layout
 
         results = Results.read(folder, model, device, trust)
         results.model.set_params(threads=thread_count(threads))
@@ -440,7 +440,7 @@ def evaluate(
     """Score clusters against a column of true labels."""
     with talking():
         from ceil.cli.evaluate import evaluate_file
-        from ceil.io import Layout
+        from ceil.io.grid import Layout
 
         evaluate_file(file, labels, clusters, Layout(encoding, sheet, header, hidden=hidden_rows))
 

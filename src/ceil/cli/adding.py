@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ceil.base.errors import CeilError, CeilWarning, warn_of
 from ceil.cli.counts import CountBy
 from ceil.cli.inputs import Request, read_corpus, take_input
 from ceil.cli.later import read_later
 from ceil.cli.results import Results, Run, table_digest
 from ceil.cli.terminal import plural, say
-from ceil.errors import CeilError, CeilWarning, warn_of
-from ceil.io import UserTable, column_cells, find_column
 from ceil.io.cells import LIMITS, as_text, past_limit, to_column
+from ceil.io.columns import column_cells, find_column
 from ceil.io.dates import in_one_format, read_days
 from ceil.io.marks import with_cells
 from ceil.io.overlap import Exports, Overlap
 from ceil.io.stacking import renamed, renamed_id, revised, stacked
+from ceil.io.tables import UserTable
 from ceil.review.rows import COLUMN
 from ceil.text.corpus import Corpus
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ceil.base.errors import CeilError
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.edits import read_edits
 from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
 from ceil.cli.results import read_rows, read_ungrouped_run
 from ceil.cli.terminal import plural, say
+from ceil.codebook.store import Stored, load_codebook
 from ceil.counting import assignment_table
-from ceil.errors import CeilError
-from ceil.io import find_column
+from ceil.io.columns import find_column
 from ceil.io.folder import results_folder
-from ceil.storage import Stored, load_codebook
 
 
 def apply_edits(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ceil.base.errors import CeilError
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.inputs import (
     Request,
@@ -28,12 +29,12 @@ from ceil.cli.outputs import (
     write_tables,
 )
 from ceil.cli.results import RUN, Run
+from ceil.codebook.groups import GroupedCodebook
 from ceil.counting import Tally
-from ceil.errors import CeilError
 from ceil.estimator import CEIL, stored
-from ceil.groups import GroupedCodebook
-from ceil.io import UserTable, column_texts
+from ceil.io.columns import column_texts
 from ceil.io.folder import remaining_files, results_folder
+from ceil.io.tables import UserTable
 from ceil.io.writers import check_fits_excel
 
 

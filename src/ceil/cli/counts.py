@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ceil.base.errors import CeilError
 from ceil.cli.results import Run
 from ceil.cli.terminal import plural, printable, say
 from ceil.counting import Counts, Periods, Segments
-from ceil.errors import CeilError
-from ceil.io import UserTable, column_cells, find_column
+from ceil.io.columns import column_cells, find_column
+from ceil.io.tables import UserTable
 
 BREAKDOWN, TRENDS = "breakdown.csv", "trends.csv"
 _LISTED = 5

@@ -4,17 +4,19 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ceil.base.errors import CeilError, quote, warn_of
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTER_COLUMNS
 from ceil.cli.results import Run
 from ceil.cli.terminal import say
+from ceil.codebook.edit import edit_codebook
+from ceil.codebook.state import Codebook
 from ceil.counting import Tally, assignment_table
-from ceil.editing import edit_codebook
-from ceil.errors import CeilError, quote, warn_of
-from ceil.io import Layout, UserTable, column_texts
-from ceil.io.cells import fold
+from ceil.io.columns import column_texts
+from ceil.io.grid import Layout
+from ceil.io.tables import UserTable
 from ceil.io.writers import unescaped
-from ceil.model import Codebook
+from ceil.text.words import fold
 
 _NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from ceil.base.errors import CeilError
+from ceil.base.metrics import score_clusters
 from ceil.cli.inputs import label_cells, read_aloud
 from ceil.cli.results import ROWS, RUN, Run
 from ceil.cli.terminal import say
-from ceil.errors import CeilError
-from ceil.io import Layout, column_texts, find_column
 from ceil.io.arguments import class_names
-from ceil.metrics import score_clusters
+from ceil.io.columns import column_texts, find_column
+from ceil.io.grid import Layout
 
 
 def evaluate_file(file: Path, labels: str, clusters: str, layout: Layout) -> None:

@@ -10,24 +10,18 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.files import user_path
 from ceil.cli.terminal import say
-from ceil.errors import CeilError, CeilWarning
-from ceil.guidance import Pair
-from ceil.io import (
-    Layout,
-    UserTable,
-    column_cells,
-    column_texts,
-    find_column,
-    read_table,
-    text_column,
-)
+from ceil.cluster.guidance import Pair
 from ceil.io.arguments import as_matrix, class_names
 from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
 from ceil.io.cells import LIMITS, past_limit
-from ceil.io.files import user_path
+from ceil.io.columns import column_cells, column_texts, find_column, text_column
+from ceil.io.grid import Layout
 from ceil.io.moves import make_whole
 from ceil.io.pairs import read_pairs
+from ceil.io.tables import UserTable, read_table
 from ceil.io.vectors import column_vectors, read_vectors
 from ceil.io.writers import unescaped
 from ceil.text.corpus import Corpus

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+from ceil.base.errors import CeilError
 from ceil.cli.counts import CountBy
 from ceil.cli.inputs import Request, read_aloud, take_input
 from ceil.cli.results import Run
 from ceil.cli.terminal import say
-from ceil.errors import CeilError
-from ceil.io import UserTable, column_cells, find_column
+from ceil.io.columns import column_cells, find_column
 from ceil.io.dates import later_format
 from ceil.io.stacking import same_columns
+from ceil.io.tables import UserTable
 from ceil.text.corpus import Corpus
 
 

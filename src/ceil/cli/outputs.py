@@ -10,18 +10,18 @@ import pyarrow as pa
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from ceil.base.errors import CeilError, check_format
 from ceil.cli.counts import BREAKDOWN, TRENDS, noted
 from ceil.cli.inputs import Request
 from ceil.cli.results import ROWS, RUN, VECTORS, Run
 from ceil.cli.terminal import plural, printable, say
+from ceil.codebook.groups import GroupedCodebook
+from ceil.codebook.state import Codebook, Sample, removals
+from ceil.codebook.store import GROUPS, MODEL, Stored
 from ceil.counting import Counts, Tally, assignment_table, uncounted
-from ceil.errors import CeilError, check_format
-from ceil.groups import GroupedCodebook
-from ceil.io import UserTable
+from ceil.io.tables import UserTable
 from ceil.io.writers import add_columns, unescaped, write_csv, write_parquet, write_xlsx
-from ceil.model import Codebook, Sample, removals
 from ceil.report import Contents, Report
-from ceil.storage import GROUPS, MODEL, Stored
 from ceil.text.corpus import Corpus
 from ceil.text.removals import Removal, listed
 

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ceil.base.errors import CeilError
 from ceil.cli.results import ROWS, RUN, Run
 from ceil.cli.terminal import plural
-from ceil.errors import CeilError
-from ceil.io import UserTable, read_table
 from ceil.io.cells import as_text
 from ceil.io.folder import remaining_files
 from ceil.io.moves import make_whole
+from ceil.io.tables import UserTable, read_table
 
 _ELSEWHERE = "Choose another --out."
 

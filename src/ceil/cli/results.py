@@ -11,6 +11,8 @@ import pyarrow as pa
 from pydantic import BaseModel, PositiveInt
 
 from ceil import __version__
+from ceil.base.errors import CeilError, check_format
+from ceil.base.files import user_path
 from ceil.cli.inputs import (
     Request,
     cache_folder,
@@ -19,18 +21,16 @@ from ceil.cli.inputs import (
     read_corpus,
     with_answers,
 )
-from ceil.errors import CeilError, check_format
-from ceil.guidance import Pair
-from ceil.io import UserTable, read_table
-from ceil.io.files import user_path
+from ceil.cluster.guidance import Pair
 from ceil.io.moves import make_whole
+from ceil.io.tables import UserTable, read_table
 from ceil.io.vectors import read_vectors
 from ceil.text.corpus import Corpus
 
 if TYPE_CHECKING:
+    from ceil.codebook.groups import GroupedCodebook
+    from ceil.codebook.state import Codebook
     from ceil.estimator import CEIL
-    from ceil.groups import GroupedCodebook
-    from ceil.model import Codebook
 
 RUN, ROWS = "run.json", "assignments.parquet"
 #: A copy of the user's own vectors, which later commands need again.

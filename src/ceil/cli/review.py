@@ -16,13 +16,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ceil.base.errors import CeilError
+from ceil.base.files import whole_file
 from ceil.cli.counts import CountBy
 from ceil.cli.outputs import REPORT, write_results
 from ceil.cli.results import Results
 from ceil.cli.terminal import say
-from ceil.errors import CeilError
 from ceil.estimator import CEIL, stored
-from ceil.io.files import whole_file
 from ceil.io.folder import REVIEW, results_folder
 from ceil.io.writers import WRITERS
 from ceil.review.journal import Journal, Verdict, replay

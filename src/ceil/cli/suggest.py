@@ -10,17 +10,19 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.neighbours import unit
+from ceil.base.runtime import fixed_threads
 from ceil.cli.results import ROWS, Results
 from ceil.cli.terminal import say
 from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.errors import CeilError, CeilWarning
-from ceil.guidance import Guidance, Pair
-from ceil.io import Layout, column_texts, read_table
+from ceil.cluster.guidance import Guidance, Pair
 from ceil.io.categories import QUESTION_COLUMNS
+from ceil.io.columns import column_texts
+from ceil.io.grid import Layout
 from ceil.io.pairs import COLUMNS, read_pairs
+from ceil.io.tables import read_table
 from ceil.io.writers import WRITERS
-from ceil.neighbours import unit
-from ceil.runtime import fixed_threads
 from ceil.text.corpus import Corpus
 
 #: Answers in rows that a filter hides are answers too.

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import typer
 
-from ceil.errors import CeilError, CeilWarning, explained
+from ceil.base.errors import CeilError, CeilWarning, explained
 
 _INTERRUPTED = 128 + signal.SIGINT
 #: Shorter work gets no bar.
@@ -35,7 +35,7 @@ def plural(count: int, noun: str) -> str:
 @contextmanager
 def talking() -> Iterator[None]:
     """Expected faults end as one message and an exit status. Bars are for terminals only."""
-    from ceil.runtime import watched_by  # Late, as it imports NumPy.
+    from ceil.base.runtime import watched_by  # Late, as it imports NumPy.
 
     def show(message: Warning | str, *where: Any) -> None:
         say(f"Warning: {message}")

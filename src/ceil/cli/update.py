@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ceil.base.errors import CeilError
 from ceil.cli.adding import gather
 from ceil.cli.counts import CountBy, print_findings
 from ceil.cli.edits import Edits, read_edits
@@ -12,7 +13,6 @@ from ceil.cli.outputs import CLUSTERS, REPORT, print_summary, result_files, writ
 from ceil.cli.replacing import check_answers_kept, check_rows_kept, replaceable_run
 from ceil.cli.results import Results
 from ceil.cli.terminal import plural, printable, say
-from ceil.errors import CeilError
 from ceil.estimator import stored
 from ceil.io.folder import REVIEW, is_edited, results_folder
 from ceil.io.writers import check_fits_excel

@@ -6,9 +6,9 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-from ceil.errors import CeilError, require
+from ceil.base.errors import CeilError, require
+from ceil.base.files import whole_file
 from ceil.experiments.home import workflow_root
-from ceil.io.files import whole_file
 
 _CONFIG = "config.yaml"
 _CONFIG_FLAGS = ("--configfile", "--configfiles")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ceil.runtime import Arrays
+from ceil.base.runtime import Arrays
 
 if TYPE_CHECKING:
-    from ceil.guidance import Guidance
+    from ceil.cluster.guidance import Guidance
     from ceil.train.encodings import EncoderState
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import cluster_sums
 from ceil.cluster import Clustering, Task
 from ceil.cluster.kmeans import assign
-from ceil.errors import CeilError
-from ceil.neighbours import cluster_sums
 
 __all__ = ["assign", "cluster", "count_parameter"]
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from ceil.base.runtime import Arrays
+from ceil.base.settings import GMMSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.partition import membership
 from ceil.cluster.lloyd import Points
-from ceil.runtime import Arrays
-from ceil.settings import GMMSettings
 
 _MOST_ROUNDS = 100
 #: A posterior below exp(this) times the text's largest would be lost in a float32 sum.

@@ -12,12 +12,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import euclidean_distances
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import cluster_sums
+from ceil.base.runtime import Arrays
+from ceil.base.settings import KMeansSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.lloyd import Partition, Points
-from ceil.errors import CeilError
-from ceil.neighbours import cluster_sums
-from ceil.runtime import Arrays
-from ceil.settings import KMeansSettings
 
 #: The most texts that Ward's tree is built on. Its cost grows with their square.
 _WARD_TEXTS = 4000

@@ -5,8 +5,8 @@ Judged on the frozen encoder's vectors: tuning and smoothing pull every text tow
 
 import numpy as np
 
-from ceil.neighbours import cluster_sums, row_blocks, unit
-from ceil.runtime import Arrays
+from ceil.base.neighbours import cluster_sums, row_blocks, unit
+from ceil.base.runtime import Arrays
 
 #: A text fits if its best cosine to a centroid is this share of the median text's. One floor
 #: serves all clusters: strays gather in a loose one, whose own floor would let them pass.

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from ceil.base.neighbours import cluster_sums, row_blocks, unit
+from ceil.base.runtime import Arrays, eigh_alone
 from ceil.cluster.graph.classifier import PSEUDO_COUNT
 from ceil.cluster.graph.partition import membership
 from ceil.cluster.views import learn_words, word_sequences
-from ceil.neighbours import cluster_sums, row_blocks, unit
-from ceil.runtime import Arrays, eigh_alone
 
 #: Log odds for the cosine that the first cluster leaves over, and against two alike clusters.
 _REST, _ALIKE = 10.5, 1.3

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.runtime import Arrays, derive_seed, fixed_threads
+from ceil.base.settings import Settings
 from ceil.cluster import Clustering, Task, graph
-from ceil.errors import CeilError, CeilWarning
-from ceil.methods import Method
-from ceil.runtime import Arrays, derive_seed, fixed_threads
-from ceil.settings import Settings
+from ceil.cluster.methods import Method
 
 #: The entry of a clustering's state that maps the clusterer's own labels to the final ones.
 NUMBERS = "numbers"

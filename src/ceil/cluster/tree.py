@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ceil.base.neighbours import row_blocks, unit
+from ceil.base.runtime import Arrays
+from ceil.base.settings import GraphSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.linkage import apply_merges, merge_order
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.partition import membership
 from ceil.cluster.views import learn_words
-from ceil.neighbours import row_blocks, unit
-from ceil.runtime import Arrays
-from ceil.settings import GraphSettings
 
 #: The explained variance that e times as many subclusters must add; a third of the clusters' price.
 _PRICE = 0.06

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from ceil.neighbours import unit
-from ceil.runtime import eigh_alone
+from ceil.base.neighbours import unit
+from ceil.base.runtime import eigh_alone
 from ceil.text.corpus import text_hashes
 from ceil.text.words import split_words
 

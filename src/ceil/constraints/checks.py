@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 
 #: Texts × features: sparse word counts, or dense vectors.
 Features: TypeAlias = np.ndarray | sparse.csr_array

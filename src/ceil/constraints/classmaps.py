@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.svm import LinearSVC
 
+from ceil.base.errors import CeilError
 from ceil.constraints.checks import Features, check_features, check_labels, check_two_classes
-from ceil.errors import CeilError
 
 
 class ClassMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):

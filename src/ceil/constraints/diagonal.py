@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
+from ceil.base.errors import CeilError
 from ceil.constraints.checks import (
     Features,
     check_counts,
@@ -17,7 +18,6 @@ from ceil.constraints.checks import (
     check_labels,
     check_pairs,
 )
-from ceil.errors import CeilError
 
 #: log λ stays within this of 0, so that λ² fits in float32 even with no penalty.
 _BOUND = 10.0

@@ -11,9 +11,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 from sklearn.utils.extmath import row_norms
 
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.neighbours import row_blocks, unit
 from ceil.constraints.checks import Features, check_counts, check_features, check_labels
-from ceil.errors import CeilError, CeilWarning
-from ceil.neighbours import row_blocks, unit
 
 #: Texts that k-means++ tries for each new centre, and the most centres that it draws for at once.
 _TRIALS, _BATCH = 4, 16

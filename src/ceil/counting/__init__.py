@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from ceil.base.errors import CeilError
 from ceil.counting.columns import Periods, Segments
 from ceil.counting.tables import Tally, assignment_table, uncounted
-from ceil.errors import CeilError
 from ceil.io.arguments import one_a_row
 
 __all__ = [

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from ceil.base.errors import CeilError
 from ceil.counting.ticks import NUMBER, ticks
-from ceil.errors import CeilError
 from ceil.io.spellings import usual_spellings
 
 BLANK = "(blank)"

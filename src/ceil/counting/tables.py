@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ceil.base.runtime import Arrays
+from ceil.codebook.groups import GroupedCodebook
+from ceil.codebook.state import Codebook, cleaned
 from ceil.counting.columns import Periods, Segments
 from ceil.counting.shares import LEVEL, Comparison, Findings, share
-from ceil.groups import GroupedCodebook
-from ceil.model import Codebook, cleaned
-from ceil.runtime import Arrays
 from ceil.text.corpus import Corpus
 
 #: Where the rows are cut into before and after, as a share of them by date, and each cut's part of

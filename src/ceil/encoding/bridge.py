@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ceil.base.neighbours import unit
+from ceil.base.runtime import Arrays, fixed_threads
+from ceil.base.settings import ComputeSettings
 from ceil.encoding.embed import Embeddings, embed_texts
 from ceil.encoding.spec import EncodingSpec
-from ceil.neighbours import unit
-from ceil.runtime import Arrays, fixed_threads
-from ceil.settings import ComputeSettings
 from ceil.text.language import not_in_language
 
 _MIN_TEXTS, _MAX_TEXTS, _MIN_SHARE = 100, 1200, 0.6

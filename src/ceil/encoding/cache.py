@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from ceil.errors import CeilError
-from ceil.io.files import draft_folder
+from ceil.base.errors import CeilError
+from ceil.base.files import draft_folder
 
 _BUDGET_GB = 10
 _ENTRY = re.compile(r"encoded-.*-[0-9a-f]{12}")

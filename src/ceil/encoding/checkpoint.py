@@ -12,11 +12,11 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import normalizers
 
+from ceil.base.errors import CeilError, require
+from ceil.base.runtime import Arrays
 from ceil.encoding.pipeline import ModelFiles, Pipeline, untrusted
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Vocabulary, read_tokenizer
-from ceil.errors import CeilError, require
-from ceil.runtime import Arrays
 
 _PARTS = ("query", "key", "value", "mix", "mix_norm", "expand", "contract", "norm")
 _WORDS = "embeddings.word_embeddings.weight"

@@ -19,15 +19,15 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from ceil import runtime
+from ceil.base import runtime
+from ceil.base.errors import CeilError, CeilWarning, require
+from ceil.base.runtime import fixed_threads, memory, side_by_side
+from ceil.base.settings import PLAIN, ComputeSettings
 from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
 from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Tokens, english_only
-from ceil.errors import CeilError, CeilWarning, require
-from ceil.runtime import fixed_threads, memory, side_by_side
-from ceil.settings import PLAIN, ComputeSettings
 from ceil.text.language import needs_multilingual
 
 FORMAT = 1

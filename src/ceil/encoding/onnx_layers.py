@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
+from ceil.base.errors import CeilError
 from ceil.encoding.checkpoint import Checkpoint
-from ceil.errors import CeilError
 
 #: Each activation's operator, and its attributes.
 ACTIVATIONS: dict[str, tuple[str, dict[str, str]]] = {

@@ -12,8 +12,8 @@ from typing import Any
 
 from huggingface_hub import constants
 
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.encoding.spec import EncodingSpec, folder_revision
-from ceil.errors import CeilError, CeilWarning
 
 #: Sentence-transformers' modules whose configs name no class to import, but a dense activation.
 _SAFE_MODULE = re.compile(

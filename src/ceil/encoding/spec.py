@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from ceil.io.files import checksum
-from ceil.settings import PLAIN, EncoderSettings
+from ceil.base.files import checksum
+from ceil.base.settings import PLAIN, EncoderSettings
 
 _MODEL_FILES = {".json", ".txt", ".model", ".safetensors", ".bin", ".py"}
 

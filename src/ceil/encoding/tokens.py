@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
+from ceil.base.errors import CeilError
+from ceil.base.settings import MASK, TEXT
 from ceil.encoding.pipeline import ModelFiles
-from ceil.errors import CeilError
-from ceil.settings import MASK, TEXT
 
 ROLES = ("cls", "sep", "mask", "pad", "unk")
 _BRACKETS, _ANGLES = "[CLS] [SEP] [MASK] [PAD] [UNK]", "<s> </s> <mask> <pad> <unk>"

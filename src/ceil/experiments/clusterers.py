@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ceil.errors import CeilError
-from ceil.methods import LOOP, METHODS, Method
-from ceil.own import imported, spelled
+from ceil.base.errors import CeilError
+from ceil.base.own import imported, spelled
+from ceil.cluster.methods import LOOP, METHODS, Method
 
 
 def use_working_folder() -> None:

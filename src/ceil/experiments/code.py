@@ -12,14 +12,19 @@ from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 
 _SOURCES = Path(__file__).parents[2]
 #: Their values reach each job's params, so a new default or method elsewhere reruns nothing.
-_VALUES_ONLY = ("ceil.settings", "ceil.validation", "ceil.methods", "ceil.experiments.config")
+_VALUES_ONLY = (
+    "ceil.base.settings",
+    "ceil.base.validation",
+    "ceil.cluster.methods",
+    "ceil.experiments.config",
+)
 #: They start and record jobs, and decide no result.
 _PLUMBING = (
-    "ceil.errors",
+    "ceil.base.errors",
     *(f"ceil.experiments.{name}" for name in ("job", "worker", "hardware", "records", "software")),
 )
 _FOR_TYPES = ("TYPE_CHECKING", "typing.TYPE_CHECKING")

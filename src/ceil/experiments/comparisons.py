@@ -6,15 +6,15 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.own import OWN_KEYS, spelled
+from ceil.base.validation import check_choice
+from ceil.cluster.methods import LOOP
 from ceil.experiments.clusterers import build
 from ceil.experiments.config import BASE
 from ceil.experiments.effective import Unread, unread
 from ceil.experiments.plan import Plan, Run
 from ceil.experiments.sweeps import SEPARATOR, UNUSED, Point, Row, Sweep
-from ceil.methods import LOOP
-from ceil.own import OWN_KEYS, spelled
-from ceil.validation import check_choice
 
 SWEEPS, COMPARISONS = "sweeps/", "comparisons/"
 #: Stands for a parameter of one's own class or function that the config leaves out.

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 import yaml
 from annotated_types import Ge, Gt, Le, Lt, MinLen
 
-from ceil.errors import CeilError
-from ceil.methods import LOOP, METHODS, Method
-from ceil.settings import Count, Settings, Weight, Whole, check_template
-from ceil.validation import check_choice, check_distinct, parse
+from ceil.base.errors import CeilError
+from ceil.base.settings import Count, Settings, Weight, Whole, check_template
+from ceil.base.validation import check_choice, check_distinct, parse
+from ceil.cluster.methods import LOOP, METHODS, Method
 
 
 @dataclass(frozen=True)

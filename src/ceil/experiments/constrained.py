@@ -13,14 +13,14 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.runtime import derive_seed
 from ceil.constraints.checks import Features
 from ceil.constraints.classmaps import SVMap, TfidfMap
 from ceil.constraints.diagonal import DiagonalMap
 from ceil.constraints.kmeans import CosineKMeans
-from ceil.errors import CeilError, CeilWarning
 from ceil.experiments.config import UNMAPPED
 from ceil.experiments.tables import FilePath, read_about, read_weights, write_weights
-from ceil.runtime import derive_seed
 from ceil.text.words import split_words
 
 

@@ -12,14 +12,14 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.preprocessing import normalize
 
+from ceil.base.errors import CeilError
+from ceil.base.metrics import contingency, score_clusters
+from ceil.base.runtime import derive_seed
 from ceil.constraints.checks import Features
 from ceil.constraints.diagonal import pairs_of_classes
-from ceil.errors import CeilError
 from ceil.experiments.config import UNMAPPED
 from ceil.experiments.splits import labels_of
 from ceil.experiments.tables import FilePath, read_about, read_table
-from ceil.metrics import contingency, score_clusters
-from ceil.runtime import derive_seed
 
 _KEYS = ["dataset", "features", "method", "requested"]
 _COLUMNS = [

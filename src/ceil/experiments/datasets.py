@@ -14,10 +14,11 @@ from urllib.request import url2pathname
 import numpy as np
 import pyarrow as pa
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.files import whole_file
 from ceil.experiments.config import Dataset
-from ceil.io import column_texts, find_column, read_table, text_column
-from ceil.io.files import whole_file
+from ceil.io.columns import column_texts, find_column, text_column
+from ceil.io.tables import read_table
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus, text_hashes, tidy
 from ceil.text.duplicates import near_duplicates

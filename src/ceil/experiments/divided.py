@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ceil.encoder import Encoder
+from ceil.base.errors import CeilError
+from ceil.base.settings import ScaleSettings, Settings
+from ceil.cluster.methods import METHODS, Method
+from ceil.codebook.encoder import Encoder
+from ceil.codebook.fit import Recipe, fit_codebook, sample_size
+from ceil.codebook.groups import number_clusters, rows_by_group
+from ceil.codebook.state import Codebook
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.fitting import Recipe, fit_codebook, sample_size
-from ceil.groups import number_clusters, rows_by_group
-from ceil.methods import METHODS, Method
-from ceil.model import Codebook
-from ceil.settings import ScaleSettings, Settings
 from ceil.text.corpus import Corpus
 
 

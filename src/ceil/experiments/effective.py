@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ceil.base.own import OWN_KEYS, is_import_path
+from ceil.base.settings import Settings
+from ceil.cluster.methods import Method
 from ceil.experiments.config import Dataset
-from ceil.methods import Method
-from ceil.own import OWN_KEYS, is_import_path
-from ceil.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ import pyarrow as pa
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.files import whole_file
 from ceil.experiments.paper_tables import last_iterations
 from ceil.experiments.scores import score_row
-from ceil.io.files import whole_file
 
 
 def scored(scores: pa.Table) -> pd.DataFrame:

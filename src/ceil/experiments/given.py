@@ -5,13 +5,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ceil.errors import CeilError, quote
+from ceil.base.errors import CeilError, quote
 from ceil.experiments.config import Dataset
 from ceil.experiments.datasets import read_rows
-from ceil.io import Layout, UserTable, column_texts, read_table
 from ceil.io.arguments import as_matrix
-from ceil.io.cells import fold
+from ceil.io.columns import column_texts
+from ceil.io.grid import Layout
+from ceil.io.tables import UserTable, read_table
 from ceil.io.vectors import column_vectors, read_vectors
+from ceil.text.words import fold
 
 
 def own_vectors(source: Path, dataset: Dataset, file: str | None, ids: np.ndarray) -> np.ndarray:

@@ -12,14 +12,14 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from ceil.errors import CeilError, explained
+from ceil.base.errors import CeilError, explained
+from ceil.base.files import checksum
+from ceil.base.runtime import fixed_threads
 from ceil.experiments import records
 from ceil.experiments.clusterers import use_working_folder
 from ceil.experiments.code import own_code_hash
 from ceil.experiments.hardware import hardware, own_gpu, used_gpu
 from ceil.experiments.software import software
-from ceil.io.files import checksum
-from ceil.runtime import fixed_threads
 
 #: The record of the job that this process runs.
 _record: records.Record = {}

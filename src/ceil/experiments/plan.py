@@ -8,16 +8,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ceil.base.errors import CeilError
+from ceil.base.own import OWN_KEYS, own_function, own_path
+from ceil.base.settings import GraphSettings, Settings
+from ceil.base.validation import parse_settings
+from ceil.cluster.methods import LOOP
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
 from ceil.experiments.clusterers import build, use_working_folder
 from ceil.experiments.config import BASE, EXAMPLE, Overrides, parse_config
 from ceil.experiments.effective import without_unread
 from ceil.experiments.sweeps import Variants
-from ceil.methods import LOOP
-from ceil.own import OWN_KEYS, own_function, own_path
-from ceil.settings import GraphSettings, Settings
-from ceil.validation import parse_settings
 
 #: An iteration's stages in order, each with its file.
 STAGES = {

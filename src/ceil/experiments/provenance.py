@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ceil.errors import CeilWarning
+from ceil.base.errors import CeilWarning
 from ceil.experiments.records import Record, joined, read_record
 from ceil.experiments.software import software
 from ceil.experiments.tables import read_about

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors import SafetensorError, safe_open
 
-from ceil.io.files import checksum
+from ceil.base.files import checksum
 
 Record = dict[str, Any]
 #: The names of the rules' inputs that come from outside. They are known by their checksums.

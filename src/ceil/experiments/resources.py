@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from ceil.base.settings import Settings
 from ceil.encoding.cache import disk_budget
 from ceil.experiments.plan import Plan
-from ceil.settings import Settings
 
 #: Stands for a dataset that is yet to be downloaded: the largest of the paper's.
 _USUAL_TEXTS = 20_000

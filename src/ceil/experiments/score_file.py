@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.files import whole_file
 from ceil.experiments.comparisons import reading_of
 from ceil.experiments.plan import Plan
 from ceil.experiments.sweeps import Row
-from ceil.io.files import whole_file
 
 RUN = ["dataset", "method", "variant", "seed"]
 COLUMNS = [*RUN, "iteration", "acc", "nmi", "n_clusters", "kept", "classes", "seconds", "hardware"]

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ceil.metrics import score_clusters
+from ceil.base.metrics import score_clusters
 
 SCHEMA = pa.schema(
     {

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ceil import __version__
-from ceil.io.files import checksum
+from ceil.base.files import checksum
 
 _PACKAGE = Path(__file__).parents[1]
 

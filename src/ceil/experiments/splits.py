@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ceil.errors import CeilError
-from ceil.runtime import derive_seed
+from ceil.base.errors import CeilError
+from ceil.base.runtime import derive_seed
 from ceil.text.corpus import Corpus
 
 

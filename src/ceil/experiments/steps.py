@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from ceil.base.settings import ComputeSettings
 from ceil.experiments.tables import TextTables, read_about, read_weights
-from ceil.settings import ComputeSettings
 from ceil.train.encodings import EncoderState, Encodings
 
 

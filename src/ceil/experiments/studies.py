@@ -4,13 +4,13 @@ from dataclasses import asdict
 from itertools import product
 from typing import Any
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.validation import check_choice
+from ceil.cluster.methods import DEFAULT_METHOD
 from ceil.experiments.comparisons import COMPARISONS, SWEEPS, Comparison, check_variants
 from ceil.experiments.config import BASE
 from ceil.experiments.plan import Plan, Run
 from ceil.experiments.sweeps import Row
-from ceil.methods import DEFAULT_METHOD
-from ceil.validation import check_choice
 
 #: Table 4's rows, as a method, a variant and whether it is the run's last iteration or its first.
 #: Seeds do not depend on the method, so CDCC on the prompt is CDCC_CEIL before any update.

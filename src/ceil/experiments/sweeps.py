@@ -13,10 +13,10 @@ from typing import Annotated, Any, NamedTuple
 import yaml
 from annotated_types import MinLen
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.settings import Whole
+from ceil.base.validation import check_choice, parse
 from ceil.experiments.config import ABLATIONS, BASE, Config, Overrides
-from ceil.settings import Whole
-from ceil.validation import check_choice, parse
 
 #: Values by `stage.key`.
 Point = dict[str, Any]

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from ceil.errors import CeilError, check_format
+from ceil.base.errors import CeilError, check_format
+from ceil.base.files import whole_file
 from ceil.experiments.job import job_record
 from ceil.experiments.records import stored_about
-from ceil.io.files import whole_file
 from ceil.text.corpus import Corpus
 
 FORMAT = 1

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from ceil.base.neighbours import unit
+from ceil.base.runtime import derive_seed
+from ceil.base.settings import SCCLSettings, Settings
 from ceil.cluster import Task
 from ceil.cluster.graph import choose_k
 from ceil.cluster.graph.partition import cohesion
 from ceil.cluster.kmeans import kmeans
+from ceil.cluster.methods import Method
 from ceil.cluster.views import join_views, learn_words
-from ceil.methods import Method
-from ceil.neighbours import unit
-from ceil.runtime import derive_seed
-from ceil.settings import SCCLSettings, Settings
 from ceil.train.encodings import Encodings, encoded
 from ceil.train.sccl import read_out, tune_and_cluster
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ceil.errors import CeilError, CeilWarning, quote, warn_of
-from ceil.guidance import Pair
+from ceil.base.errors import CeilError, CeilWarning, quote, warn_of
+from ceil.cluster.guidance import Pair
 from ceil.io.cells import as_text, whole_characters
 from ceil.text.corpus import Corpus, is_missing, one_column, tidy
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ceil.errors import CeilError, quote, warn_of
-from ceil.io.cells import as_text, fold, is_number_like
+from ceil.base.errors import CeilError, quote, warn_of
+from ceil.io.cells import as_text, is_number_like
 from ceil.io.columns import column_texts, find_column
 from ceil.io.row_numbers import holds_mangled, refuse_below_hidden
 from ceil.io.tables import UserTable
 from ceil.io.writers import unescaped
 from ceil.text.corpus import Corpus, is_missing, tidy
+from ceil.text.words import fold
 
 #: As `ceil suggest --texts` writes them.
 QUESTION_COLUMNS = ("row", "text", "cluster_name", "label")

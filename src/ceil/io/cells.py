@@ -4,7 +4,6 @@ import datetime
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,7 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.text.words import fold
 
 #: The most that a file may hold. docs/inputs.md lists them.
 LIMITS = {
@@ -31,7 +31,6 @@ _WAYS_OUT = {
 }
 
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
-_DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _TEXT_NAME = re.compile(
     r"(text|message|msg|body|content|comment|description|sentence|utterance|review|feedback"
     r"|tweet|title|headline|subject|summary|question|answer|response|document|snippet|note"
@@ -107,16 +106,6 @@ def to_column(values: Sequence[Any] | np.ndarray) -> pa.Array:
 def _from_buffers(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray | bytes) -> pa.Array:
     layout = (np.packbits(present, bitorder="little"), *buffers)
     return pa.Array.from_buffers(kind, len(present), list(map(pa.py_buffer, layout)))
-
-
-def without_direction_marks(text: str) -> str:
-    return text if text.isascii() else re.sub(f"[{_DIRECTION_MARKS}]", "", text)
-
-
-def fold(name: str) -> str:
-    """`name` without what people do not notice: case, spaces, underscores and hyphens."""
-    name = without_direction_marks(unicodedata.normalize("NFKC", name))
-    return re.sub(r"[\s_\-\ufeff\u200b]+", "", name.casefold())
 
 
 def is_text_name(name: str) -> bool:

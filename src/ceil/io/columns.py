@@ -9,13 +9,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
-from ceil.io.cells import as_text, ends_in_text_name, fold, is_text_name
+from ceil.base.errors import CeilError
+from ceil.io.cells import as_text, ends_in_text_name, is_text_name
 from ceil.io.marks import REPEATED, marks
 from ceil.io.tables import UserTable
 from ceil.text.corpus import tidy
 from ceil.text.failed_cells import is_error
-from ceil.text.words import split_words
+from ceil.text.words import fold, split_words
 
 _PROFILED_ROWS = 20_000
 _SAMPLE = 300

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ceil.errors import CeilError, CeilWarning, quote, warn_of
-from ceil.io.cells import as_text, without_direction_marks
+from ceil.base.errors import CeilError, CeilWarning, quote, warn_of
+from ceil.io.cells import as_text
 from ceil.io.days import (
     EPOCH,
     EXCEL_EPOCH,
@@ -24,6 +24,7 @@ from ceil.io.days import (
 )
 from ceil.text.corpus import is_missing
 from ceil.text.failed_cells import is_error
+from ceil.text.words import without_direction_marks
 
 _ORDERS = ("dmy", "mdy", "ymd")
 #: More than this share of unreadable cells is a wrong column or format, and no slip.

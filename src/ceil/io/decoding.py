@@ -6,7 +6,7 @@ from functools import partial
 from itertools import filterfalse, islice
 from statistics import multimode
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 
 # chardet finds these in English with a few accents, tildes or plus signs.
 _UNLIKELY = ("cp437", "hz", "maclatin2", "utf-7")

@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.io.cells import LIMITS, check_limit, ends_in_text_name, is_text_name, past_limit
 from ceil.io.grid import (
     MAX_TITLE_ROWS,

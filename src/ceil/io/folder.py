@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from ceil.errors import CeilError, CeilWarning
-from ceil.io.files import draft_folder, sweep_drafts, user_path
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.files import draft_folder, sweep_drafts, user_path
 from ceil.io.moves import (
     MANIFEST,
     NEW,

@@ -9,7 +9,7 @@ from statistics import median, median_high
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.io.cells import (
     LIMITS,
     as_text,

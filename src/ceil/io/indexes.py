@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ceil.errors import CeilError, quote
+from ceil.base.errors import CeilError, quote
 
 
 def index_of(texts: Any) -> pd.Index | None:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.io.cells import check_limit
 from ceil.io.sheets import Hidden, Merge, Sheet, filled_down
 

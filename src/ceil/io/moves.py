@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ceil.errors import CeilError, CeilWarning, check_format
-from ceil.io.files import (
+from ceil.base.errors import CeilError, CeilWarning, check_format
+from ceil.base.files import (
     PLAN,
     checksum,
     draft_folder,

@@ -15,8 +15,9 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from ceil.errors import CeilError
-from ceil.io.cells import as_text, fold
+from ceil.base.errors import CeilError
+from ceil.io.cells import as_text
+from ceil.text.words import fold
 
 #: What "nearly all" means here. An export has the odd doubled, blank or deleted row.
 _NEARLY_ALL = 0.9

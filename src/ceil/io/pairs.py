@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ceil.errors import CeilError, quote, warn_of
-from ceil.guidance import Pair
-from ceil.io.cells import fold, is_number_like
+from ceil.base.errors import CeilError, quote, warn_of
+from ceil.cluster.guidance import Pair
+from ceil.io.cells import is_number_like
 from ceil.io.columns import column_texts, find_column
 from ceil.io.row_numbers import holds_mangled, refuse_below_hidden
 from ceil.io.tables import UserTable
 from ceil.text.corpus import Corpus
+from ceil.text.words import fold
 
 #: As `ceil suggest` writes them. The last two are optional, and show what `a` and `b` number.
 COLUMNS = ("a", "b", "link", "text_a", "text_b")

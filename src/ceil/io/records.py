@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.io.cells import (
     LIMITS,
     check_limit,

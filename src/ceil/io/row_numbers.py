@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.io.writers import unescaped
 from ceil.text.corpus import Corpus
 

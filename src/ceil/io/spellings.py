@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ceil.errors import warn_of
+from ceil.base.errors import warn_of
 from ceil.io.cells import as_text, whole_characters
 from ceil.text.corpus import is_missing, tidy
 from ceil.text.failed_cells import is_error

@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from ceil.io.cells import as_text, fold, free_name, to_column
+from ceil.io.cells import as_text, free_name, to_column
 from ceil.io.marks import HIDDEN, QUESTION, REPEATED, marked, marks, with_cells
 from ceil.io.tables import UserTable
+from ceil.text.words import fold
 
 
 def same_columns(

@@ -6,7 +6,8 @@ SurveyMonkey has the questions, then each one's options or the kind of its answe
 
 from collections.abc import Collection, Sequence
 
-from ceil.io.cells import fold, is_number_like
+from ceil.io.cells import is_number_like
+from ceil.text.words import fold
 
 Row = Sequence[str]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
-from ceil.io.cells import LIMITS, check_limit, distinct_names, fold, past_limit
+from ceil.base.errors import CeilError
+from ceil.io.cells import LIMITS, check_limit, distinct_names, past_limit
 from ceil.io.decoding import decode
 from ceil.io.delimited import read_delimited
 from ceil.io.grid import Layout
@@ -18,6 +18,7 @@ from ceil.io.records import looks_like_json, read_json
 from ceil.io.unpacking import read_bytes
 from ceil.io.workbook import SIGNATURES, read_sheet, read_workbook
 from ceil.text.failed_cells import ERROR, NO_RESULT
+from ceil.text.words import fold
 
 _UNREAD = {
     rb"%PDF-\d": "a PDF document",

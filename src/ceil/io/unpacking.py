@@ -9,9 +9,9 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ceil.errors import CeilError, quote
+from ceil.base.errors import CeilError, quote
+from ceil.base.files import user_path
 from ceil.io.cells import check_limit
-from ceil.io.files import user_path
 
 _TABLES = {
     ".csv",

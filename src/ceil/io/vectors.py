@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.files import user_path
 from ceil.io.cells import as_text
 from ceil.io.columns import find_column
-from ceil.io.files import user_path
 from ceil.io.tables import UserTable
 
 

@@ -11,12 +11,13 @@ from itertools import islice
 
 import pyarrow as pa
 
-from ceil.errors import CeilError
-from ceil.io.cells import as_text, check_limit, ends_in_text_name, fold
+from ceil.base.errors import CeilError
+from ceil.io.cells import as_text, check_limit, ends_in_text_name
 from ceil.io.grid import SAMPLE_ROWS, Grid, Layout, NumberedRow, find_grid, is_empty, to_table
 from ceil.io.sheets import Sheet
 from ceil.io.xls_ods import ods_sheets, xls_sheets
 from ceil.io.xlsx import WORKBOOK, xlsx_sheets
+from ceil.text.words import fold
 
 _ZIP, _OLE = SIGNATURES = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 #: Titles of sheets that explain the others.

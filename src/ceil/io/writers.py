@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
+from ceil.base.files import whole_file
 from ceil.io.cells import as_text, free_name, to_column
-from ceil.io.files import whole_file
 from ceil.io.marks import HIDDEN, marks
 
 _EXCEL_ROWS = 1_048_576

@@ -5,10 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from ceil.io.cells import fold
 from ceil.naming.clauses import LONGEST_UNSPACED, MOST_WORDS, is_short
 from ceil.naming.language import Language
-from ceil.text.words import split_words
+from ceil.text.words import fold, split_words
 
 _LONGEST_QUOTE = 30
 # Stop words that turn a name into its opposite.

@@ -6,10 +6,10 @@ from itertools import combinations, islice
 
 import numpy as np
 
+from ceil.base.neighbours import cluster_sums, unit
 from ceil.naming.candidates import Candidate, Candidates
 from ceil.naming.clauses import is_short
 from ceil.naming.language import Language
-from ceil.neighbours import cluster_sums, unit
 from ceil.text.words import split_words
 
 #: From phrases to their unit vectors, in the space of the texts' own.

@@ -14,10 +14,10 @@ from urllib import request
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.runtime import track
 from ceil.naming.clauses import MOST_WORDS, is_short
 from ceil.naming.distinct import capitalised
-from ceil.runtime import track
 
 KEY = "CEIL_NAMER_KEY"
 _SECONDS = 30.0

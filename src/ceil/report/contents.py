@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ceil.codebook.groups import GroupedCodebook
+from ceil.codebook.state import Codebook
 from ceil.counting import Counts, uncounted
-from ceil.groups import GroupedCodebook
 from ceil.io.arguments import one_a_row
 from ceil.io.cells import as_text, to_column
-from ceil.model import Codebook
 from ceil.report.layout import place_dots
 from ceil.text.corpus import Corpus, is_missing
 from ceil.text.removals import Removal

@@ -11,9 +11,9 @@ from string import Template
 
 import numpy as np
 
-from ceil.io.files import user_path, whole_file
+from ceil.base.files import user_path, whole_file
+from ceil.base.runtime import fixed_threads
 from ceil.report.contents import MOST_ROWS, Contents
-from ceil.runtime import fixed_threads
 
 # In order: each may use what those before it declare.
 _SCRIPTS = (

@@ -20,7 +20,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from ceil.errors import CeilError, CeilWarning, check_format
+from ceil.base.errors import CeilError, CeilWarning, check_format
 
 
 class _Decision(BaseModel):

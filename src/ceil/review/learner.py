@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.runtime import fixed_threads, remembering
+from ceil.cluster.guidance import Pair
+from ceil.cluster.methods import DEFAULT_METHOD, METHODS
 from ceil.estimator import CEIL
-from ceil.guidance import Pair
 from ceil.io.categories import given_categories
-from ceil.methods import DEFAULT_METHOD, METHODS
 from ceil.review import micro_clusters
 from ceil.review.journal import UNDECIDED, Verdict
 from ceil.review.micro_clusters import MicroCluster
 from ceil.review.plan import Plan
 from ceil.review.rows import Rows
-from ceil.runtime import fixed_threads, remembering
 from ceil.text.corpus import Corpus
 
 #: As many as `ceil suggest` writes. The other micro-clusters follow, similar ones together.

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
+from ceil.base.neighbours import nearest_neighbours, unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.partition import membership, micro_clusters
 from ceil.cluster.views import learn_words
 from ceil.naming import describe_clusters
-from ceil.neighbours import nearest_neighbours, unit
-from ceil.settings import GraphSettings
 
 #: The paper of docs/modified-cosine.md (section 4.3) found 300 to 500 best to label.
 _USUAL_COUNT = 400

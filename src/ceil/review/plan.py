@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ceil.io.files import whole_file
+from ceil.base.files import whole_file
 from ceil.review.micro_clusters import MicroCluster
 
 _FILE, _FIRST_RELEASE_FILE = "plan.json", "pieces.json"

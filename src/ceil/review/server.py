@@ -18,8 +18,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ceil.errors import CeilError
-from ceil.io.files import whole_file
+from ceil.base.errors import CeilError
+from ceil.base.files import whole_file
 from ceil.io.writers import WRITERS
 from ceil.review.journal import first_fault
 from ceil.review.session import Session, Sync

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ceil.errors import CeilError, explained
+from ceil.base.errors import CeilError, explained
 from ceil.review.journal import UNDECIDED, Decision, Journal
 from ceil.review.learner import Learner
 from ceil.review.plan import Plan

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ceil.errors import CeilError
-from ceil.runtime import remembered
+from ceil.base.errors import CeilError
+from ceil.base.runtime import remembered
 from ceil.text import markup
 from ceil.text.boilerplate import Boilerplate
 from ceil.text.formulas import is_cover_note

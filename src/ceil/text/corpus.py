@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ceil.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError, CeilWarning
 
 # Terminal colours, the padding of fixed-width exports, and byte-order marks of joined files.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00\ufeff]")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ceil.runtime import remembered
+from ceil.base.runtime import remembered
 from ceil.text.tokens import NUMBER, SYMBOLS, TOKEN, is_capital, is_unspaced, masked, n_words
 
 _MIN_TEXTS = 10

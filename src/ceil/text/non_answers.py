@@ -12,7 +12,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ceil.runtime import remembered
+from ceil.base.runtime import remembered
 from ceil.text.failed_cells import is_error
 from ceil.text.markup import without_markup
 from ceil.text.tokens import folded

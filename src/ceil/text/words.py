@@ -13,6 +13,7 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_LETTERS}]]"
 _RUN = regex.compile(rf"([{UNSPACED_LETTERS}]+)|{_LETTER}+(?:['’]{_LETTER}+)*(?:\+\+|#)?", regex.V1)
 #: `_RUN` for ASCII, which the standard library matches four times as fast.
 _ASCII_RUN = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+|#)?")
+_DIRECTION_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 
 
 def split_words(text: str) -> list[str]:
@@ -27,3 +28,13 @@ def split_words(text: str) -> list[str]:
         else:
             words.append(run[0])
     return words
+
+
+def without_direction_marks(text: str) -> str:
+    return text if text.isascii() else re.sub(f"[{_DIRECTION_MARKS}]", "", text)
+
+
+def fold(name: str) -> str:
+    """`name` without what people do not notice: case, spaces, underscores and hyphens."""
+    name = without_direction_marks(unicodedata.normalize("NFKC", name))
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", name.casefold())

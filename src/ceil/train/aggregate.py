@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ceil.errors import CeilError
-from ceil.guidance import Guidance
-from ceil.neighbours import cluster_sums, unit
-from ceil.own import is_import_path, own_function
-from ceil.settings import CLOSENESS, AggregateSettings
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import cluster_sums, unit
+from ceil.base.own import is_import_path, own_function
+from ceil.base.settings import CLOSENESS, AggregateSettings
+from ceil.cluster.guidance import Guidance
 from ceil.train.exchange import exchange_clusters
 
 

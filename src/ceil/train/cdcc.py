@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ceil.base.settings import CDCCSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.kmeans import assign
-from ceil.settings import CDCCSettings
 from ceil.train import sccl
 
 __all__ = ["assign", "cluster", "objective"]

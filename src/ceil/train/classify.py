@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ceil.own import is_import_path
-from ceil.runtime import Arrays
-from ceil.settings import CLASSIFY_STEPS, VOCABULARY_LOSSES, ClassifySettings
+from ceil.base.own import is_import_path
+from ceil.base.runtime import Arrays
+from ceil.base.settings import CLASSIFY_STEPS, VOCABULARY_LOSSES, ClassifySettings
 from ceil.train.encodings import EncoderState
 from ceil.train.layer import Head
 from ceil.train.open_prompt import OpenPromptScorer

@@ -16,16 +16,16 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
+from ceil.base.errors import CeilError, require
+from ceil.base.neighbours import unit
+from ceil.base.runtime import Arrays, fixed_threads
+from ceil.base.settings import ComputeSettings
 from ceil.encoding import embed
 from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, take
 from ceil.encoding.checkpoint import Pooler
 from ceil.encoding.embed import Embeddings
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Tokens, Vocabulary
-from ceil.errors import CeilError, require
-from ceil.neighbours import unit
-from ceil.runtime import Arrays, fixed_threads
-from ceil.settings import ComputeSettings
 
 if TYPE_CHECKING:
     from ceil.train.tunable import Pooling, TunableEncoder

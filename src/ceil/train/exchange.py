@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ceil.neighbours import cluster_sums, unit
+from ceil.base.neighbours import cluster_sums, unit
 
 #: How much the gap between two groups grows with their size. k-means has 1, and so would rather
 #: halve a large class than keep a small one; at 0, any stray text is worth a cluster.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ceil.errors import CeilError
-from ceil.guidance import Guidance
-from ceil.neighbours import nearest_neighbours, row_blocks, unit
-from ceil.own import is_import_path, own_function
-from ceil.settings import FilterSettings
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import nearest_neighbours, row_blocks, unit
+from ceil.base.own import is_import_path, own_function
+from ceil.base.settings import FilterSettings
+from ceil.cluster.guidance import Guidance
 
 #: The most texts that arrows run from, so that a huge cluster costs time linear in its size.
 _MOST_SOURCES = 5000

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ceil.base.neighbours import nearest_neighbours, unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.views import join_views, learn_words
-from ceil.neighbours import nearest_neighbours, unit
-from ceil.settings import GraphSettings
 from ceil.train.encodings import Encodings
 
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.train.encodings import Encodings
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {

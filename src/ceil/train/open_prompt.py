@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.train.layer import Head
 from ceil.train.tunable import Noise, TunableEncoder
 from ceil.train.verbalize import LabelWord

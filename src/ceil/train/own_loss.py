@@ -6,8 +6,8 @@ from typing import Any
 
 from torch import Tensor
 
-from ceil.errors import CeilError
-from ceil.own import own_function
+from ceil.base.errors import CeilError
+from ceil.base.own import own_function
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ceil.base.errors import CeilError
+from ceil.base.runtime import fixed_threads
+from ceil.base.settings import PLAIN, ComputeSettings, PretrainSettings
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError
-from ceil.runtime import fixed_threads
-from ceil.settings import PLAIN, ComputeSettings, PretrainSettings
 from ceil.train.pretrained import Pretrained
 from ceil.train.training import Adam, descend, pick_device, precision, seeded
 

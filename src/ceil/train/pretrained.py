@@ -13,14 +13,14 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
+from ceil.base.errors import CeilError
+from ceil.base.runtime import Arrays, fixed_threads, track
+from ceil.base.settings import ComputeSettings
 from ceil.encoding.checkpoint import fingerprint_of
 from ceil.encoding.embed import Embeddings, Layers, load_checkpoint, resolve, untunable
 from ceil.encoding.pipeline import ModelFiles, loading, no_tokenizer, offline_copy
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import ROLES, english_only, long_prefix
-from ceil.errors import CeilError
-from ceil.runtime import Arrays, fixed_threads, track
-from ceil.settings import ComputeSettings
 from ceil.train.layer import Dropout, Layer, activation_named
 from ceil.train.training import pick_device, precision
 

@@ -13,7 +13,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from ceil.io.files import whole_file
+from ceil.base.files import whole_file
 from ceil.train.training import Adam
 
 _saving: ContextVar[tuple[Path, float] | None] = ContextVar("saving", default=None)

@@ -8,10 +8,10 @@ from scipy import sparse
 from scipy.special import softmax
 from torch import Tensor, nn
 
+from ceil.base.neighbours import relative_gaps, unit
+from ceil.base.settings import SCCLSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.kmeans import assign, kmeans
-from ceil.neighbours import relative_gaps, unit
-from ceil.settings import SCCLSettings
 from ceil.train.frozen import frozen_neighbours
 from ceil.train.losses import cluster_loss, contrastive_loss, soft_assignment
 from ceil.train.own_loss import Batch, own_loss

@@ -6,11 +6,11 @@ from itertools import accumulate, chain
 import numpy as np
 import torch
 
+from ceil.base.errors import CeilError
+from ceil.base.runtime import track
+from ceil.base.settings import PLAIN, ComputeSettings
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Vocabulary
-from ceil.errors import CeilError
-from ceil.runtime import track
-from ceil.settings import PLAIN, ComputeSettings
 from ceil.train.pretrained import Pretrained
 from ceil.train.training import pick_device, precision
 

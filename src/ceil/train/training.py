@@ -12,10 +12,10 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.optim.adam import adam
 
-from ceil import runtime
-from ceil.errors import CeilError, CeilWarning
-from ceil.runtime import track
-from ceil.settings import ComputeSettings
+from ceil.base import runtime
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.runtime import track
+from ceil.base.settings import ComputeSettings
 
 #: All but cuDNN's, which builds a plan for each new shape. Our batches rarely share one.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]

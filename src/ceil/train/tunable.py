@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ceil.runtime import Arrays
-from ceil.settings import ComputeSettings
+from ceil.base.runtime import Arrays
+from ceil.base.settings import ComputeSettings
 from ceil.train.encodings import Encodings
 from ceil.train.layer import Layer, Packing
 from ceil.train.products import Linear

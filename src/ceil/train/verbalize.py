@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ceil.base.errors import CeilError
+from ceil.base.own import is_import_path, own_function
+from ceil.base.settings import VerbalizeSettings
 from ceil.encoding.tokens import Vocabulary
-from ceil.errors import CeilError
-from ceil.own import is_import_path, own_function
-from ceil.settings import VerbalizeSettings
 from ceil.text.words import split_words
 
 

@@ -6,7 +6,7 @@ from scipy.spatial.distance import squareform
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import adjusted_rand_score
 
-from ceil import neighbours
+from ceil.base import neighbours
 from ceil.cluster import Clustering
 from ceil.experiments.baselines.hac import (
     cores,

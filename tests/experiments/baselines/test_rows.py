@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 import tiny
 
+from ceil.base.metrics import score_clusters
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Task
+from ceil.cluster.methods import METHODS
 from ceil.experiments.baselines import hac, self_train, stcc
 from ceil.experiments.baselines.word_vectors import word_vectors
-from ceil.methods import METHODS
-from ceil.metrics import score_clusters
-from ceil.settings import BaselineSettings
 from ceil.text.corpus import Corpus
 
 ROWS = [name for name, method in METHODS.items() if method.baseline]

@@ -5,8 +5,8 @@ import torch
 from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
+from ceil.base.neighbours import unit
 from ceil.experiments.baselines.stcc import DCNN, adagrad, eigenmaps, k_max, neighbour_graph, train
-from ceil.neighbours import unit
 from ceil.train.training import seeded
 
 CPU = torch.device("cpu")

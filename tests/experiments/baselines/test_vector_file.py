@@ -3,7 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 from ceil.experiments.baselines.word_vectors import read_word_vectors
 
 GLOVE = "cat 1 2 3\nniño -0.5 1e-2 4\n"

@@ -10,6 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from ceil.base.neighbours import unit
+from ceil.base.runtime import Arrays
+from ceil.base.settings import GraphSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.classifier import balance, classify, fit_classifier, refine, text_weights
 from ceil.cluster.graph.constraints import learn_metric
@@ -25,11 +28,8 @@ from ceil.cluster.graph.partition import (
     staying_chance,
     unevenness,
 )
+from ceil.cluster.guidance import Guidance
 from ceil.cluster.views import count_words, join_views, learn_words
-from ceil.guidance import Guidance
-from ceil.neighbours import unit
-from ceil.runtime import Arrays
-from ceil.settings import GraphSettings
 
 #: Above this K, the tables of merge costs and of memberships would near n × n.
 _MOST_MERGED = 1000

@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
+from ceil.base.neighbours import row_blocks, unit
+from ceil.base.runtime import Arrays, eigh_alone, track
 from ceil.cluster.graph.network import Network, word_trust
 from ceil.cluster.graph.partition import fill_empty, membership, unevenness
-from ceil.guidance import Guidance
-from ceil.neighbours import row_blocks, unit
-from ceil.runtime import Arrays, eigh_alone, track
+from ceil.cluster.guidance import Guidance
 
 #: A vector's dimensions are far from independent: they count as this many.
 VECTOR_EVIDENCE = 25.0

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from ceil.base.runtime import eigh_alone
 from ceil.cluster.graph.partition import membership
-from ceil.guidance import Guidance
-from ceil.runtime import eigh_alone
+from ceil.cluster.guidance import Guidance
 
 #: The metric starts as the plain one, as firmly as if this many texts a dimension had shown it.
 _PRIOR_TEXTS = 5.0

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ceil.base.neighbours import row_blocks
 from ceil.cluster.graph.novelty import LEAST_P
-from ceil.neighbours import row_blocks
 
 #: A flood has this many copies, and this share of the new rows.
 LEAST_COPIES, _LEAST_SHARE = 10, 0.01

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
+from ceil.base.neighbours import unit
 from ceil.cluster.graph.classifier import equalise, refine
 from ceil.cluster.graph.network import Network
 from ceil.cluster.graph.partition import membership
+from ceil.cluster.guidance import Guidance
 from ceil.cluster.views import tf_idf
-from ceil.guidance import Guidance
-from ceil.neighbours import unit
 
 _RIDGE = 0.2
 #: The log odds that a score of 1 adds in refinement.

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
+from ceil.base.neighbours import unit
+from ceil.base.runtime import track
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph.constraints import steer_micro_clusters
 from ceil.cluster.graph.network import Network
 from ceil.cluster.graph.partition import fill_empty, membership, micro_clusters
-from ceil.neighbours import unit
-from ceil.runtime import track
-from ceil.settings import GraphSettings
 
 #: Steps of diffusion and the size power of each linkage, from even clusters to skewed ones.
 LINKAGES = ((2, 1.0), (5, 0.5), (15, 0.3))

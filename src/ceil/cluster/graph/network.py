@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ceil.base.neighbours import nearest_neighbours, relative_gaps, unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph.constraints import learn_metric, steer_edges
+from ceil.cluster.guidance import Guidance
 from ceil.cluster.views import join_views
-from ceil.guidance import Guidance
-from ceil.neighbours import nearest_neighbours, relative_gaps, unit
-from ceil.settings import GraphSettings
 
 #: The share of a vector that stays in place in a step, so that pairs do not just swap.
 _STAY = 0.2

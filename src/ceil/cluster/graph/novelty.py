@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp
 
+from ceil.base.neighbours import row_blocks, unit
 from ceil.cluster.graph.classifier import vector_evidence, word_evidence
 from ceil.cluster.graph.linkage import apply_merges, merge_order
 from ceil.cluster.graph.network import Network
 from ceil.cluster.graph.partition import membership, micro_clusters
-from ceil.neighbours import row_blocks, unit
 
 #: The chance of a new subject where old and new rows are two random parts of one set.
 _LEVEL = 0.05

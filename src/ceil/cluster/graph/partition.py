@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from ceil.neighbours import row_blocks, unit
+from ceil.base.neighbours import row_blocks, unit
 
 _LLOYD_ROUNDS = 4
 #: Seeding looks at this many texts a centre, which bounds its cost on large inputs.

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
+from ceil.base.neighbours import nearest_neighbours, unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph.linkage import count_micro_clusters, read_out
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.partition import membership, micro_clusters
-from ceil.guidance import Guidance
-from ceil.neighbours import nearest_neighbours, unit
-from ceil.settings import GraphSettings
+from ceil.cluster.guidance import Guidance
 
 #: The doubt that remains where all read-outs agree; an even split among them is 0.25.
 _LEAST_DOUBT = 0.05

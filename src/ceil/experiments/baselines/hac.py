@@ -10,12 +10,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.linear_model import LogisticRegression
 
+from ceil.base.neighbours import cluster_sums, row_blocks, unit
+from ceil.base.runtime import Arrays, track
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Clustering, Task
 from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, filled, tf_idf
-from ceil.neighbours import cluster_sums, row_blocks, unit
-from ceil.runtime import Arrays, track
-from ceil.settings import BaselineSettings
 
 
 def hac_sd(task: Task, settings: BaselineSettings, vectors: Arrays | None = None) -> Clustering:

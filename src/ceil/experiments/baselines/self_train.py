@@ -11,11 +11,11 @@ from sklearn.preprocessing import minmax_scale
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ceil.base.runtime import Arrays, track
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Clustering, Task
 from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, filled, read_out
-from ceil.runtime import Arrays, track
-from ceil.settings import BaselineSettings
 from ceil.train.losses import soft_assignment, target_distribution
 from ceil.train.training import Adam, seeded, shuffled_batches
 

@@ -12,12 +12,12 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ceil.base.neighbours import row_blocks
+from ceil.base.runtime import Arrays, track
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Clustering, Task
 from ceil.experiments.baselines.word_vectors import embed_words, word_vectors
 from ceil.experiments.baselines.words import Words, read_out, tf_idf
-from ceil.neighbours import row_blocks
-from ceil.runtime import Arrays, track
-from ceil.settings import BaselineSettings
 from ceil.train.training import seeded, shuffled_batches
 
 _NEIGHBOURS = 15

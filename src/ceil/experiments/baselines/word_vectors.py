@@ -17,11 +17,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ceil.base.errors import CeilError, require
+from ceil.base.runtime import Arrays
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Task
-from ceil.errors import CeilError, require
 from ceil.experiments.baselines.words import Words
-from ceil.runtime import Arrays
-from ceil.settings import BaselineSettings
 
 _DIMENSIONS = 48
 _WINDOW = 8

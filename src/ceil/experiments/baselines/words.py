@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
+from ceil.base.settings import BaselineSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.graph.partition import fill_empty
 from ceil.cluster.kmeans import kmeans
 from ceil.naming.language import detect_language
-from ceil.settings import BaselineSettings
 from ceil.text.words import split_words
 
 

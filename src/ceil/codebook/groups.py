@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from ceil.base.errors import CeilError, CeilWarning, quote, warn_of
+from ceil.base.runtime import Arrays, track
+from ceil.base.settings import ScaleSettings, Settings
+from ceil.cluster.guidance import Guidance, Pair, report_pairs
 from ceil.cluster.step import largest_first
-from ceil.encoder import Encoder
-from ceil.errors import CeilError, CeilWarning, quote, warn_of
-from ceil.fitting import Recipe, fit_codebook
-from ceil.guidance import Guidance, Pair, report_pairs
+from ceil.codebook.encoder import Encoder
+from ceil.codebook.fit import Recipe, fit_codebook
+from ceil.codebook.state import BLANK, Codebook, Levels, Sample, cleaned
 from ceil.io.spellings import spelling, usual_spellings, value_key
-from ceil.model import BLANK, Codebook, Levels, Sample, cleaned
 from ceil.naming import Description
-from ceil.runtime import Arrays, track
-from ceil.settings import ScaleSettings, Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.non_answers import non_answers

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge, Gt, Le, Lt
 from pydantic import BeforeValidator, StringConstraints
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 
 TEXT, MASK = "[X]", "[MASK]"
 #: The template of runs without a prompt. The token that is read is then the first, [CLS].

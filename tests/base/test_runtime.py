@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_info
 
-from ceil.runtime import _numpy_pools, derive_seed, eigh_alone, fixed_threads
+from ceil.base.runtime import _numpy_pools, derive_seed, eigh_alone, fixed_threads
 
 
 def test_every_coordinate_changes_the_seed():

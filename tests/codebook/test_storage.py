@@ -10,7 +10,7 @@ from words import Words
 
 from ceil import CEIL, CeilError
 
-RELEASED = Path(__file__).parent / "released/1"
+RELEASED = Path(__file__).parents[1] / "released/1"
 
 
 @pytest.fixture(params=["released", "today's"])

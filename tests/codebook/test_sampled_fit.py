@@ -6,8 +6,8 @@ import tiny
 from words import Words
 
 from ceil import CEIL, CeilWarning
+from ceil.base.metrics import score_clusters
 from ceil.encoding import embed
-from ceil.metrics import score_clusters
 from ceil.text.corpus import Corpus
 
 IN_ORDER = Corpus.of(tiny.TEXTS).texts

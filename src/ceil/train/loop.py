@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ceil.base.runtime import derive_seed, fixed_threads, track
+from ceil.base.settings import Settings
 from ceil.cluster import Task
+from ceil.cluster.methods import Method
 from ceil.cluster.step import Step, cluster_step
-from ceil.methods import Method
-from ceil.runtime import derive_seed, fixed_threads, track
-from ceil.settings import Settings
 
 
 @dataclass(frozen=True)

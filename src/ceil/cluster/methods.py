@@ -6,8 +6,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
+    from ceil.base.settings import EncoderSettings, Settings
     from ceil.cluster import Clusterer
-    from ceil.settings import EncoderSettings, Settings
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Method:
     def settled(self, settings: "Settings") -> "Settings":
         """With the loop's defaults that depend on the clusterer filled in."""
         # Late, as `ceil --help` lists the methods and needs no pydantic.
-        from ceil.settings import AFTER_TUNING, CLASSIFY_STEPS, CLOSENESS
+        from ceil.base.settings import AFTER_TUNING, CLASSIFY_STEPS, CLOSENESS
 
         own, aggregate, classify = settings.filter, settings.aggregate, settings.classify
         # ceil's other clusterers already learn from the frozen views.

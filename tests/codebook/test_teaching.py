@@ -14,13 +14,13 @@ from words import Words
 from workshop import ROOT, write_rows
 
 from ceil import CEIL, CeilError, CeilWarning
+from ceil.base.neighbours import unit
+from ceil.base.settings import GraphSettings
 from ceil.cluster.graph import learning
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.views import learn_words
 from ceil.io.categories import given_categories
 from ceil.io.cells import LIMITS
-from ceil.neighbours import unit
-from ceil.settings import GraphSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore:ceil saw no sign")
 NAMES = list(tiny.SUBJECTS)

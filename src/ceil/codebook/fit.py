@@ -9,30 +9,30 @@ from typing import Any
 
 import numpy as np
 
+from ceil.base.errors import CeilWarning, quote, warn_of
+from ceil.base.metrics import contingency, matched
+from ceil.base.neighbours import unit
+from ceil.base.runtime import derive_seed, fixed_threads
+from ceil.base.settings import ScaleSettings, Settings
 from ceil.cluster import Task
+from ceil.cluster.guidance import Guidance, Pair
+from ceil.cluster.methods import Method
 from ceil.cluster.outliers import learn_reach
 from ceil.cluster.second import learn_second
 from ceil.cluster.step import check_enough_texts
 from ceil.cluster.tree import grow_tree
-from ceil.encoder import Encoder
+from ceil.codebook.encoder import Encoder
+from ceil.codebook.state import Codebook, Levels, Sample, cleaned, flagged
 from ceil.encoding.embed import warn_if_not_covered
-from ceil.errors import CeilWarning, quote, warn_of
-from ceil.guidance import Guidance, Pair
-from ceil.io.cells import fold
-from ceil.loop import Iteration, run_loop
-from ceil.methods import Method
-from ceil.metrics import contingency, matched
-from ceil.model import Codebook, Levels, Sample, cleaned, flagged
 from ceil.naming import describe_levels
 from ceil.naming.server import Namer
-from ceil.neighbours import unit
-from ceil.runtime import derive_seed, fixed_threads
-from ceil.settings import ScaleSettings, Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.duplicates import near_duplicates
 from ceil.text.language import in_main_language
 from ceil.text.non_answers import non_answers
+from ceil.text.words import fold
+from ceil.train.loop import Iteration, run_loop
 
 #: Where no more than this share of the distinct texts seems to say something, they are codes.
 _FEWEST_ANSWERS = 0.1

@@ -14,18 +14,18 @@ import pandas as pd
 from safetensors.numpy import load, save
 
 from ceil import __version__
-from ceil.encoder import Encoder
+from ceil.base.errors import CeilError, check_format
+from ceil.base.files import whole_file
+from ceil.base.own import OWN_KEYS
+from ceil.base.runtime import Arrays
+from ceil.cluster.methods import METHODS
+from ceil.codebook.encoder import Encoder
+from ceil.codebook.groups import Group, GroupedCodebook
+from ceil.codebook.state import Codebook, Levels
 from ceil.encoding.bridge import Bridge
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError, check_format
-from ceil.groups import Group, GroupedCodebook
-from ceil.io.files import whole_file
 from ceil.io.moves import make_whole, replacing
-from ceil.methods import METHODS
-from ceil.model import Codebook, Levels
 from ceil.naming import Description
-from ceil.own import OWN_KEYS
-from ceil.runtime import Arrays
 from ceil.text.cleaning import Cleaner
 
 FORMAT = 2

@@ -6,9 +6,9 @@ import tiny
 from words import Words
 
 from ceil import CEIL, CeilError
-from ceil.settings import Settings
+from ceil.base.settings import Settings
+from ceil.codebook.update import update_codebook
 from ceil.text.corpus import Corpus
-from ceil.updating import update_codebook
 
 
 def updated(model, texts, revised=()):

@@ -9,9 +9,9 @@ from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
-from ceil.errors import CeilError
-from ceil.own import OWN_KEYS
-from ceil.settings import VOCABULARY_LOSSES, Settings, check_template
+from ceil.base.errors import CeilError
+from ceil.base.own import OWN_KEYS
+from ceil.base.settings import VOCABULARY_LOSSES, Settings, check_template
 
 Parsed = TypeVar("Parsed")
 

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from workshop import write_rows
 
 from ceil import CEIL, CeilError
-from ceil.own import OWN_KEYS
+from ceil.base.own import OWN_KEYS
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL, CeilWarning
-from ceil.methods import MODEL_METHODS
+from ceil.cluster.methods import MODEL_METHODS
 
 pytestmark = pytest.mark.filterwarnings("error:.*not met")
 

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from ceil.metrics import score_clusters
+from ceil.base.metrics import score_clusters
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ceil.runtime import fixed_threads, side_by_side, track
+from ceil.base.runtime import fixed_threads, side_by_side, track
 
 #: Similarities held at once, so that memory stays linear in the number of texts.
 _BLOCK_CELLS = 1 << 22

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ceil.errors import CeilError
+from ceil.base.errors import CeilError
 
 
 def user_path(given: str | os.PathLike[str]) -> Path:

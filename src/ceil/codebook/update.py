@@ -7,6 +7,10 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import cluster_sums, unit
+from ceil.base.runtime import Arrays, fixed_threads
+from ceil.base.settings import Settings
 from ceil.cluster.graph import learn_state
 from ceil.cluster.graph.classifier import refine
 from ceil.cluster.graph.floods import LEAST_COPIES, new_floods
@@ -16,14 +20,10 @@ from ceil.cluster.outliers import out_of_reach
 from ceil.cluster.second import learn_second
 from ceil.cluster.step import NUMBERS, largest_first
 from ceil.cluster.views import learn_words
-from ceil.errors import CeilError
-from ceil.fitting import for_the_map
-from ceil.model import BLANK, Codebook, Levels, cleaned, flagged
+from ceil.codebook.fit import for_the_map
+from ceil.codebook.state import BLANK, Codebook, Levels, cleaned, flagged
 from ceil.naming import Description, describe_clusters
 from ceil.naming.names import Encode
-from ceil.neighbours import cluster_sums, unit
-from ceil.runtime import Arrays, fixed_threads
-from ceil.settings import Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.duplicates import near_duplicates

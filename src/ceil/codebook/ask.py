@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ceil.base.errors import CeilError
+from ceil.base.neighbours import unit
+from ceil.base.runtime import fixed_threads
+from ceil.base.settings import Settings
 from ceil.cluster.graph.learning import choose_questions
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.views import learn_words
-from ceil.errors import CeilError
-from ceil.model import Codebook, cleaned
-from ceil.neighbours import unit
-from ceil.runtime import fixed_threads
-from ceil.settings import Settings
+from ceil.codebook.state import Codebook, cleaned
 from ceil.text.corpus import Corpus
 
 _MOST_QUESTIONS = 2000

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from ceil import CeilError, CeilWarning
-from ceil.guidance import Guidance
+from ceil.cluster.guidance import Guidance
 from ceil.io.arguments import class_names, given_labels, given_pairs
 from ceil.text.corpus import Corpus
 

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from ceil.base.errors import CeilError, quote
 from ceil.cluster.step import NUMBERS
-from ceil.errors import CeilError, quote
-from ceil.model import Codebook, Levels
+from ceil.codebook.state import Codebook, Levels
 from ceil.naming import Description
 from ceil.text.corpus import tidy
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.neighbours import unit
+from ceil.base.runtime import Arrays, track
+from ceil.base.settings import Settings
+from ceil.cluster.methods import Method
 from ceil.encoding.bridge import Bridge
 from ceil.encoding.embed import Embeddings, embed_texts, warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
-from ceil.errors import CeilError, CeilWarning
 from ceil.io.arguments import as_matrix
-from ceil.methods import Method
-from ceil.neighbours import unit
-from ceil.runtime import Arrays, track
-from ceil.settings import Settings
 from ceil.text.corpus import Corpus
 from ceil.text.language import needs_multilingual
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ceil.errors import CeilError, warn_of
-from ceil.neighbours import cluster_sums, unit
+from ceil.base.errors import CeilError, warn_of
+from ceil.base.neighbours import cluster_sums, unit
 from ceil.text.corpus import Corpus
 
 #: More than any two cosines differ by, so that `enforce` moves a text only where it has to.

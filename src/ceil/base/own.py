@@ -8,8 +8,8 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from ceil.errors import CeilError
-from ceil.settings import IMPORT_PATH
+from ceil.base.errors import CeilError
+from ceil.base.settings import IMPORT_PATH
 
 #: The sections that take a function of one's own, each with the key that names it.
 OWN_KEYS = {

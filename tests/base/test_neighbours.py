@@ -3,9 +3,9 @@ import sys
 import numpy as np
 import pytest
 
-from ceil import neighbours
-from ceil.neighbours import nearest_neighbours, unit
-from ceil.runtime import fixed_threads
+from ceil.base import neighbours
+from ceil.base.neighbours import nearest_neighbours, unit
+from ceil.base.runtime import fixed_threads
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux gets Faiss.")
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from ceil.base.errors import CeilError
+from ceil.base.runtime import Arrays, fixed_threads
+from ceil.base.settings import Settings
 from ceil.cluster.outliers import out_of_reach
 from ceil.cluster.second import second_clusters
 from ceil.cluster.step import NUMBERS, largest_first
 from ceil.cluster.tree import assign_subclusters
-from ceil.encoder import Encoder
-from ceil.errors import CeilError
+from ceil.codebook.encoder import Encoder
 from ceil.naming import Description
-from ceil.runtime import Arrays, fixed_threads
-from ceil.settings import Settings
 from ceil.text.cleaning import Cleaner
 from ceil.text.corpus import Corpus
 from ceil.text.non_answers import non_answers

@@ -1,0 +1,1 @@
+"""What every package needs: errors, settings, threads, files and vector arithmetic."""
