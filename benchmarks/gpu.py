@@ -22,7 +22,7 @@ CODE = ["Makefile", "pyproject.toml", "benchmarks", "config", "src", "tests", SC
 TESTS = ["tests/train/test_devices.py", "tests/train/test_depths.py", "tests/test_estimator.py"]
 PROBE = """
 from ceil.base.settings import ComputeSettings
-from ceil.train.training import pick_device
+from ceil.encoding.devices import pick_device
 raise SystemExit(pick_device(ComputeSettings()).type != "cuda")
 """
 #: In a kit whose weights were rounded.

@@ -28,7 +28,8 @@ from ceil.experiments.records import digest
 from ceil.experiments.score_file import ScoreFile, settings_read
 from ceil.experiments.software import software
 from ceil.text.corpus import Corpus
-from ceil.train.encodings import EncoderState, Encodings, encode
+from ceil.train.encoder import EncoderState, encode
+from ceil.train.encodings import Encodings
 from ceil.train.loop import run_loop
 
 CONFIG = Path(__file__).parents[1] / "config"

@@ -19,7 +19,7 @@ from ceil.base.runtime import fixed_threads
 from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.encoding import embed, onnx_layers
 from ceil.encoding.spec import EncodingSpec
-from ceil.train.pretrained import torch_layers
+from ceil.encoding.torch_models import torch_layers
 
 SPEC = EncodingSpec.of(EncoderSettings(), prompted=False, english=True)
 

@@ -17,8 +17,9 @@ from grid_run import CONFIG, Run, first_task, plan_of
 from torch.utils.flop_counter import FlopCounterMode
 
 from ceil.base.runtime import fixed_threads
+from ceil.encoding.devices import precision
 from ceil.experiments.hardware import hardware
-from ceil.train.training import Adam, precision
+from ceil.train.training import Adam
 from ceil.train.tunable import Noise
 
 PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm"}

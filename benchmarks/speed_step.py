@@ -18,7 +18,7 @@ from ceil.cluster import Task
 from ceil.encoding.spec import EncodingSpec
 from ceil.text.corpus import Corpus
 from ceil.train import cdcc, sccl
-from ceil.train.encodings import EncoderState, encode
+from ceil.train.encoder import EncoderState, encode
 
 
 def train(encoder, data, corpus, settings, seed):

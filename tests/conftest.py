@@ -19,7 +19,7 @@ def encoder_for(tiny_model, tmp_path_factory):
     import tiny
 
     from ceil.encoding.spec import EncodingSpec
-    from ceil.train.encodings import EncoderState, encode
+    from ceil.train.encoder import EncoderState, encode
 
     def make(texts=tiny.TEXTS, *, prompted=True, iteration=0, device="cpu", **overrides):
         settings = parse_settings(

@@ -23,7 +23,7 @@ LAST = "runs/tiny/CDCC_CEIL/base/seed0/iter1/clusters.parquet"
 #: then its status. Imports would otherwise take most of the time, and most of the kills.
 FORKING = """
 import os, sys, warnings
-import ceil.cli.cluster, ceil.train.encodings, ceil.train.classify
+import ceil.cli.cluster, ceil.train.encoder, ceil.train.classify
 from transformers import BertForMaskedLM, PreTrainedTokenizerFast
 warnings.simplefilter("ignore")
 for line in sys.stdin:

@@ -108,10 +108,10 @@ import os, sys, ceil.encoding
 assert 'onnxruntime' not in sys.modules and os.environ['ORT_DISABLE_TELEMETRY'] == '1'
 from pathlib import Path
 from ceil.base.settings import ComputeSettings, EncoderSettings
-from ceil.train import aggregate, encodings, filter, verbalize
-spec = encodings.EncodingSpec.of(EncoderSettings({tiny_model!r}), prompted=True, english=True)
-encodings.embed.embed_texts(['my parcel'], spec, ComputeSettings(), Path({str(tmp_path)!r}))
-encodings.encode(['my parcel'], spec, ComputeSettings(), Path({str(tmp_path)!r}, 'encoded'))
+from ceil.train import aggregate, encoder, filter, verbalize
+spec = encoder.EncodingSpec.of(EncoderSettings({tiny_model!r}), prompted=True, english=True)
+encoder.embed.embed_texts(['my parcel'], spec, ComputeSettings(), Path({str(tmp_path)!r}))
+encoder.encode(['my parcel'], spec, ComputeSettings(), Path({str(tmp_path)!r}, 'encoded'))
 assert not {{'torch', 'transformers', 'onnx', 'huggingface_hub.file_download'}} & set(sys.modules)
 """
     unset = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
@@ -134,7 +134,7 @@ def test_a_gpu_is_asked_for_by_name_or_for_many_texts(
     asked = []
     monkeypatch.setattr(runtime, "has_nvidia", lambda: nvidia)
     monkeypatch.setattr(
-        "ceil.train.training.pick_device", lambda _: asked.append(1) or tiny.torch.device("cpu")
+        "ceil.encoding.devices.pick_device", lambda _: asked.append(1) or tiny.torch.device("cpu")
     )
     embed_texts(["a" * characters], spec, ComputeSettings(device))
     assert bool(asked) == asks

@@ -18,7 +18,7 @@ from ceil.cluster.methods import METHODS, Method
 from ceil.encoding.spec import EncodingSpec
 from ceil.experiments.config import Dataset
 from ceil.experiments.effective import unread, without_unread
-from ceil.train.encodings import EncoderState, encode
+from ceil.train.encoder import EncoderState, encode
 from ceil.train.loop import run_loop
 
 ALL_METHODS = METHODS | {"WARD_CEIL": Method.wrapping(AgglomerativeClustering(), loop=True)}

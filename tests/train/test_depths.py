@@ -10,7 +10,8 @@ from transformers import AutoModel, AutoModelForMaskedLM
 
 from ceil.base.errors import CeilError
 from ceil.base.settings import ComputeSettings
-from ceil.train import training, tunable
+from ceil.encoding import devices
+from ceil.train import tunable
 from ceil.train.layer import Head
 from ceil.train.training import seeded
 from ceil.train.tunable import Noise, change_words
@@ -117,7 +118,7 @@ def test_what_a_cpu_computes_in_bfloat16(
 ):
     state, found = encoder_for(TEXTS, depth=depth), []
     for has, own in ((False, {}), (able, compute)):
-        monkeypatch.setattr(training, "_cpu_has_bfloat16", lambda has=has: has)
+        monkeypatch.setattr(devices, "_cpu_has_bfloat16", lambda has=has: has)
         encoder = replace(state, compute=ComputeSettings("cpu", **own)).open()
         with seeded(0, encoder.device) as random:
             encoder(ROWS, Noise(0, random))[0][:, 0].sum().backward()

@@ -14,9 +14,9 @@ from ceil.base.settings import ComputeSettings
 from ceil.base.validation import parse_settings
 from ceil.cluster import Task
 from ceil.cluster.methods import METHODS
-from ceil.train import training
+from ceil.encoding import devices
+from ceil.encoding.devices import pick_device
 from ceil.train.loop import run_loop
-from ceil.train.training import pick_device
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 DEPTHS = ["stream", "top", "all"]
@@ -35,7 +35,7 @@ def machine(monkeypatch):
         monkeypatch.setattr(torch.cuda, "is_available", lambda: listed)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
         monkeypatch.setattr(torch, "ones", no_kernels)
-        monkeypatch.setattr(training, "_cuda_fault", training._cuda_fault.__wrapped__)
+        monkeypatch.setattr(devices, "_cuda_fault", devices._cuda_fault.__wrapped__)
 
     return pretend
 

@@ -11,7 +11,7 @@ from ceil.base.settings import ComputeSettings, EncoderSettings
 from ceil.base.validation import parse_settings
 from ceil.encoding import cache, embed, onnx_layers
 from ceil.encoding.spec import EncodingSpec
-from ceil.train.encodings import encode, encoded
+from ceil.train.encoder import encode, encoded
 
 
 def test_threads_do_not_change_the_encodings(tiny_model, tmp_path, monkeypatch):

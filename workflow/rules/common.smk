@@ -64,12 +64,12 @@ def stage_settings(stage):
     return lambda w: plan.stage_settings(stage, w.dataset, w.method, w.variant)
 
 
-def stage_code(stage, without=()):
+def stage_code(stage):
     """For a stage of the loop after `cluster`, which may be the researcher's own."""
 
     def code(wildcards):
         own = own_path(stage, stage_settings(stage)(wildcards)["own"])
-        return code_of(stage, without=without, own=[own])
+        return code_of(stage, own=[own])
 
     return code
 

@@ -150,7 +150,7 @@ rule frozen_vectors:
         runtime=growing(3, 0.02),
     params:
         settings={},
-        code=code_of("frozen_vectors", without=TUNING_CODE),
+        code=code_of("frozen_vectors"),
     script:
         "../scripts/frozen_vectors.py"
 
@@ -177,6 +177,6 @@ rule frozen_neighbours:
         runtime=growing(5, 0.1),
     params:
         settings=lambda w: {"compute": {"threads": encoding_threads(w)}},
-        code=code_of("frozen_neighbours", without=TUNING_CODE),
+        code=code_of("frozen_neighbours"),
     script:
         "../scripts/frozen_neighbours.py"

@@ -139,7 +139,7 @@ rule verbalize:
         runtime=growing(3, 0.02),
     params:
         settings=stage_settings("verbalize"),
-        code=stage_code("verbalize", without=TUNING_CODE),
+        code=stage_code("verbalize"),
     script:
         "../scripts/verbalize.py"
 

@@ -9,7 +9,7 @@ from ceil.encoding.embed import warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.experiments.job import job, note
 from ceil.experiments.tables import TextTables
-from ceil.train.encodings import encode
+from ceil.train.encoder import encode
 
 with job(snakemake):
     settings = snakemake.params.settings

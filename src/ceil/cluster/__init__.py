@@ -10,7 +10,23 @@ from ceil.base.runtime import Arrays
 
 if TYPE_CHECKING:
     from ceil.cluster.guidance import Guidance
-    from ceil.train.encodings import EncoderState
+
+
+class FrozenVectors(Protocol):
+    @property
+    def mean(self) -> np.ndarray:
+        """The texts' vectors before any tuning (texts × width)."""
+
+
+class TunedEncoder(Protocol):
+    """What a clusterer that tunes nothing may read of the loop's `EncoderState`."""
+
+    @property
+    def iteration(self) -> int: ...
+    @property
+    def weights(self) -> Arrays: ...
+    @property
+    def encodings(self) -> FrozenVectors: ...
 
 
 @dataclass(frozen=True)
@@ -26,7 +42,7 @@ class Task:
     #: A clusterer may learn from the constraints; they are enforced after it anyway.
     guidance: "Guidance | None" = None
     #: What gave the vectors, where the method tunes it.
-    encoder: "EncoderState | None" = None
+    encoder: TunedEncoder | None = None
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,16 @@ from ceil.base.neighbours import unit
 from ceil.base.runtime import Arrays, track
 from ceil.base.settings import Settings
 from ceil.cluster.methods import Method
+from ceil.encoding import Embeddings
 from ceil.encoding.bridge import Bridge
-from ceil.encoding.embed import Embeddings, embed_texts, warn_if_not_covered
+from ceil.encoding.embed import embed_texts, warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.io.arguments import as_matrix
 from ceil.text.corpus import Corpus
 from ceil.text.language import needs_multilingual
 
 if TYPE_CHECKING:
-    from ceil.train.encodings import EncoderState
+    from ceil.train.encoder import EncoderState
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Encoder:
         self, texts: Sequence[str], settings: Settings, cache: Path | None, *, with_head: bool
     ) -> Iterator["EncoderState"]:
         """The encoder on these texts' token states, which lie on disk for the block."""
-        from ceil.train.encodings import EncoderState, encoded
+        from ceil.train.encoder import EncoderState, encoded
 
         compute, spec = settings.compute, self._spec(settings)
         with encoded(texts, spec, compute, cache, with_head=with_head) as encodings:

@@ -13,7 +13,8 @@ import numpy as np
 from ceil.base.neighbours import unit
 from ceil.base.runtime import Arrays, fixed_threads
 from ceil.base.settings import ComputeSettings
-from ceil.encoding.embed import Embeddings, embed_texts
+from ceil.encoding import Embeddings
+from ceil.encoding.embed import embed_texts
 from ceil.encoding.spec import EncodingSpec
 from ceil.text.language import not_in_language
 

@@ -1,8 +1,7 @@
 """A BERT-like model's weights and tokenizer, with its parts named alike for every family."""
 
-import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from tokenizers import normalizers
 
 from ceil.base.errors import CeilError, require
 from ceil.base.runtime import Arrays
+from ceil.encoding import fingerprint_of
 from ceil.encoding.pipeline import ModelFiles, Pipeline, untrusted
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Vocabulary, read_tokenizer
@@ -212,7 +212,7 @@ def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -
         raise FileNotFoundError("no model.safetensors was found")
     else:
         require("transformers", f"{spec.model}, which is saved in an older or rarer form,")
-        from ceil.train.pretrained import convert
+        from ceil.encoding.torch_models import convert
 
         if not (converted := convert(spec)):
             return None
@@ -244,11 +244,6 @@ def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -
         limit,
         lambda: _body_names(read()),
     )
-
-
-def fingerprint_of(weights: Iterable[np.ndarray]) -> str:
-    joined = b"".join(np.asarray(part, np.float32).tobytes() for part in weights)
-    return hashlib.sha256(joined).hexdigest()[:16]
 
 
 def _first_position(config: dict[str, Any]) -> int:

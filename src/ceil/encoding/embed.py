@@ -1,7 +1,7 @@
 """From texts to their vectors under a pretrained encoder.
 
 BERT and its kin run here, on ONNX Runtime. A GPU and every other model need torch, and are handed
-to `ceil.train.pretrained`.
+to `torch_models`.
 """
 
 import json
@@ -9,11 +9,10 @@ import os
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -23,6 +22,7 @@ from ceil.base import runtime
 from ceil.base.errors import CeilError, CeilWarning, require
 from ceil.base.runtime import fixed_threads, memory, side_by_side
 from ceil.base.settings import PLAIN, ComputeSettings
+from ceil.encoding import Embeddings, Layers
 from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
 from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
@@ -35,29 +35,6 @@ FORMAT = 1
 _BATCH_TOKENS = {"cpu": 768, "cuda": 32768, "mps": 8192}
 #: With fewer characters, the default encoder is done on a CPU before torch has started a GPU.
 _GPU_CHARACTERS = 500_000
-
-#: From token ids (texts × tokens) to the last few hidden states (each texts × tokens × width).
-Layers = Callable[[np.ndarray], list[np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Embeddings:
-    #: Texts × width, not scaled.
-    vectors: np.ndarray
-    #: The model's commit, and a hash of its weights.
-    revision: str
-    fingerprint: str
-    #: How many texts were cut, and to how many tokens.
-    n_cut: int
-    max_length: int
-    #: How many of the texts the encoder can tell apart.
-    n_distinct: int
-    english_only: bool
-    model: str = "the encoder"
-
-    def facts(self) -> dict[str, Any]:
-        """All but the vectors."""
-        return {name: value for name, value in vars(self).items() if name != "vectors"}
 
 
 def embed_texts(
@@ -120,7 +97,7 @@ def run_encoder(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettin
     if spec.int8:
         raise CeilError(f"encoder.int8 cannot run a model like {spec.model}. Turn it off.")
     require("sentence_transformers", f"The encoder {spec.model}")
-    from ceil.train.pretrained import embed_with_sentence_transformers
+    from ceil.encoding.torch_models import embed_with_sentence_transformers
 
     return embed_with_sentence_transformers(texts, spec, compute)
 
@@ -192,12 +169,12 @@ def _layers(
     device = "cpu"
     if _wants_gpu(texts, spec, compute):
         require("torch", f"The device {compute.device}")
-        from ceil.train.training import pick_device
+        from ceil.encoding.devices import pick_device
 
         device = pick_device(compute).type
     if device != "cpu" or not (spec.int8 or model.shape["activation"] in ACTIVATIONS):
         require("transformers", f"The encoder {spec.model} on {device}")
-        from ceil.train.pretrained import torch_layers
+        from ceil.encoding.torch_models import torch_layers
 
         return device, torch_layers(spec, device, compute, kept)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from ceil.base.settings import ComputeSettings
 from ceil.experiments.tables import TextTables, read_about, read_weights
-from ceil.train.encodings import EncoderState, Encodings
+from ceil.train.encoder import EncoderState
+from ceil.train.encodings import Encodings
 
 
 def job_encoder(snakemake: Any, tables: TextTables) -> EncoderState:

@@ -15,7 +15,8 @@ from ceil.cluster.graph.partition import cohesion
 from ceil.cluster.kmeans import kmeans
 from ceil.cluster.methods import Method
 from ceil.cluster.views import join_views, learn_words
-from ceil.train.encodings import Encodings, encoded
+from ceil.train.encoder import encoded
+from ceil.train.encodings import Encodings
 from ceil.train.sccl import read_out, tune_and_cluster
 
 #: Texts that each template is tried on, or ten a cluster where that is more.

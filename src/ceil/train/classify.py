@@ -13,12 +13,13 @@ from torch.nn import functional
 from ceil.base.own import is_import_path
 from ceil.base.runtime import Arrays
 from ceil.base.settings import CLASSIFY_STEPS, VOCABULARY_LOSSES, ClassifySettings
-from ceil.train.encodings import EncoderState
+from ceil.encoding.devices import precision
+from ceil.train.encoder import EncoderState
 from ceil.train.layer import Head
 from ceil.train.open_prompt import OpenPromptScorer
 from ceil.train.own_loss import own_loss
 from ceil.train.progress import Progress
-from ceil.train.training import Adam, descend, precision, seeded, shuffled_batches
+from ceil.train.training import Adam, descend, seeded, shuffled_batches
 from ceil.train.tunable import Noise, TunableEncoder
 from ceil.train.verbalize import LabelWord
 

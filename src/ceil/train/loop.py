@@ -50,11 +50,12 @@ def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple
     # Late, as a method with no loop needs no torch.
     from ceil.train.aggregate import aggregate_clusters
     from ceil.train.classify import classify
+    from ceil.train.encoder import EncoderState
     from ceil.train.filter import filter_clusters
     from ceil.train.frozen import frozen_neighbours
     from ceil.train.verbalize import verbalize
 
-    assert task.encoder
+    assert isinstance(task.encoder, EncoderState)
     encoder, found = replace(task.encoder, weights=step.weights), step.clustering
     vectors = task.vectors if found.vectors is None else found.vectors
     settings = method.settled(settings)

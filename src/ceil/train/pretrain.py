@@ -11,9 +11,10 @@ from torch.nn import functional
 from ceil.base.errors import CeilError
 from ceil.base.runtime import fixed_threads
 from ceil.base.settings import PLAIN, ComputeSettings, PretrainSettings
+from ceil.encoding.devices import pick_device, precision
 from ceil.encoding.spec import EncodingSpec
 from ceil.train.pretrained import Pretrained
-from ceil.train.training import Adam, descend, pick_device, precision, seeded
+from ceil.train.training import Adam, descend, seeded
 
 #: Batches that are sorted by length together. More would pad less, but vary less between passes.
 _BUCKET = 50

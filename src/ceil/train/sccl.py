@@ -12,6 +12,7 @@ from ceil.base.neighbours import relative_gaps, unit
 from ceil.base.settings import SCCLSettings
 from ceil.cluster import Clustering, Task
 from ceil.cluster.kmeans import assign, kmeans
+from ceil.train.encoder import EncoderState
 from ceil.train.frozen import frozen_neighbours
 from ceil.train.losses import cluster_loss, contrastive_loss, soft_assignment
 from ceil.train.own_loss import Batch, own_loss
@@ -51,7 +52,7 @@ def tune_and_cluster(
     task: Task, settings: SCCLSettings, loss: Objective, name: str, watch: Watch = lambda *_: None
 ) -> Clustering:
     """Start the centres from k-means, train, and read the clusters out with k-means."""
-    assert task.encoder
+    assert isinstance(task.encoder, EncoderState)
     encoder = task.encoder.open()
     # Hash order is random. Reading these few here spares a pass of the tuned encoder over all.
     count = max(2000, _START_TEXTS * task.n_clusters)
@@ -88,12 +89,13 @@ def tune_and_cluster(
 def read_out(task: Task, vectors: np.ndarray, settings: SCCLSettings) -> Clustering:
     """k-means on the tuned vectors, each averaged with where one step of the walk leads from it."""
     if settings.smooth and (walk := _walk(task, settings)):
+        assert isinstance(task.encoder, EncoderState)
         nearest, odds = walk
         starts = np.arange(0, nearest.size + 1, nearest.shape[1])
         chances = softmax(odds, axis=1).astype(vectors.dtype).ravel()
         step = sparse.csr_array((chances, nearest.ravel(), starts), (len(vectors),) * 2)
         vectors = (vectors + step @ vectors) / 2
-        vectors = unit(vectors) if task.encoder and task.encoder.normalize else vectors
+        vectors = unit(vectors) if task.encoder.normalize else vectors
     found = kmeans(vectors, task.n_clusters, settings.restarts, task.seed, ward=settings.ward_start)
     return replace(found, vectors=vectors)
 
@@ -138,7 +140,7 @@ def _walk(task: Task, settings: SCCLSettings) -> tuple[np.ndarray, np.ndarray] |
     """Each text's frozen neighbours, and the log odds of a step to each. None with no room."""
     if not (count := min(settings.neighbours, len(task.texts) // task.n_clusters - 1)):
         return None
-    assert task.encoder
+    assert isinstance(task.encoder, EncoderState)
     encodings = task.encoder.encodings
     found = frozen_neighbours(task.texts, encodings, settings.neighbours, settings.lexical_weight)
     nearest, cosines = (each[:, :count] for each in found)

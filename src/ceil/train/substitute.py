@@ -9,10 +9,10 @@ import torch
 from ceil.base.errors import CeilError
 from ceil.base.runtime import track
 from ceil.base.settings import PLAIN, ComputeSettings
+from ceil.encoding.devices import pick_device, precision
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Vocabulary
 from ceil.train.pretrained import Pretrained
-from ceil.train.training import pick_device, precision
 
 #: A new word is drawn from this many of the likeliest.
 _CANDIDATES = 100

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 
 from ceil.base.runtime import Arrays
 from ceil.base.settings import ComputeSettings
+from ceil.encoding.devices import pick_device, precision
 from ceil.train.encodings import Encodings
 from ceil.train.layer import Layer, Packing
 from ceil.train.products import Linear
-from ceil.train.training import pick_device, precision
 
 Pooling = Literal["residual", "mean", "token"]
 #: Texts a batch on a GPU when nothing is trained.
