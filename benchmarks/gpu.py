@@ -46,8 +46,7 @@ def kit(folder, models, datasets, half, paper):
     from safetensors.numpy import load_file, save_file
 
     from ceil.base.settings import EncoderSettings
-    from ceil.encoding import embed
-    from ceil.encoding.pipeline import ModelFiles
+    from ceil.encoding.folder import model_folder
     from ceil.encoding.spec import EncodingSpec
     from ceil.experiments.datasets import fetch
 
@@ -65,15 +64,13 @@ def kit(folder, models, datasets, half, paper):
         fetch(entry["url"], entry["sha256"], folder / "data" / entry["file"])
     for model in models or [EncoderSettings.model]:
         spec = EncodingSpec.of(EncoderSettings(model), prompted=False, english=True)
-        embed.load_checkpoint(*embed.resolve(spec))  # Downloads what is missing.
-        source = ModelFiles(spec).find("config.json").parent
-        # Hugging Face's cache layout, so that the model keeps its name.
-        home = folder / "models" / f"models--{model.replace('/', '--')}"
-        target = shutil.copytree(source, home / "snapshots" / source.name, dirs_exist_ok=True)
-        if (absent := source.parents[1] / ".no_exist").is_dir():
-            shutil.copytree(absent, home / absent.name, dirs_exist_ok=True)
-        (home / "refs").mkdir(exist_ok=True)
-        (home / "refs/main").write_text(source.name)
+        source = model_folder(spec)
+        # Hugging Face's cache layout, so that the model keeps its name; with files for links.
+        home, contents = source.parents[1], shutil.ignore_patterns("blobs", "snapshots")
+        own = shutil.copytree(
+            home, folder / "models" / home.name, ignore=contents, dirs_exist_ok=True
+        )
+        target = shutil.copytree(source, own / "snapshots" / source.name, dirs_exist_ok=True)
         if half:
             weights = load_file(path := target / "model.safetensors")
             weights |= {k: v.astype(np.float16) for k, v in weights.items() if v.dtype.kind == "f"}

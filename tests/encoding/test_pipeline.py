@@ -2,25 +2,22 @@
 
 import json
 import shutil
-import types
 from dataclasses import replace
 
-import huggingface_hub
 import numpy as np
 import pytest
 import tiny
 import torch
 import transformers
-from huggingface_hub.errors import LocalEntryNotFoundError
 from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
 from ceil.base import errors
-from ceil.base.errors import CeilError, CeilWarning
+from ceil.base.errors import CeilError
 from ceil.base.neighbours import unit
 from ceil.base.settings import ComputeSettings, EncoderSettings
-from ceil.encoding import embed, pipeline
+from ceil.encoding import embed
 from ceil.encoding.spec import EncodingSpec
 
 TEXTS = [*tiny.TEXTS[::12], "My PARCEL is Lost", "a", "", "late " * 20, "my refund " * 40, "包裹"]
@@ -200,54 +197,3 @@ def test_a_models_own_code_runs_only_when_trusted(folder, tmp_path, monkeypatch,
     if place in {"module", "activation"}:
         assert embedded(folder, trust_remote_code=True).vectors.shape == (len(TEXTS), 8)
         assert ran.exists()
-
-
-@pytest.fixture
-def hub(folder, tmp_path, monkeypatch):
-    """A stand-in for a mirror of the Hub that holds `folder`, and what it has been asked for."""
-    state = types.SimpleNamespace(asked=[], online=True, commit="c" * 40)
-    home = tmp_path / "hub/models--maker--tiny"
-
-    def download(model, name, revision, local_files_only):
-        state.asked.append(name)
-        if local_files_only or not state.online or not (folder / name).exists():
-            cause = OSError()
-            cause.response = types.SimpleNamespace(status_code=404) if state.online else None
-            raise LocalEntryNotFoundError("not found") from cause
-        for path in (home / "refs/main", home / "snapshots" / state.commit / name):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        (home / "refs/main").write_text(state.commit)
-        return str(shutil.copyfile(folder / name, path))
-
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(home.parent))
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    monkeypatch.setattr(pipeline, "hub_answers", lambda model, revision: state.online)
-    embed._checkpoint.cache_clear()
-    return state
-
-
-def test_a_downloaded_model_needs_no_network(folder, hub, tmp_path):
-    expected = embedded(tiny.add_modules(folder, "cls_token", [(8, tiny.TANH)]))
-    found = embed.embed_texts(TEXTS, spec_of("maker/tiny"), ComputeSettings("cpu"), tmp_path / "c")
-    np.testing.assert_array_equal(found.vectors, expected.vectors)
-    assert (found.revision, "config_sentence_transformers.json" in hub.asked) == (hub.commit, True)
-
-    hub.asked.clear()
-    for forget in (embed._checkpoint, pipeline._download):
-        forget.cache_clear()
-    np.testing.assert_array_equal(embedded("maker/tiny").vectors, expected.vectors)
-    pinned = spec_of("maker/tiny", revision=hub.commit)
-    embed.embed_texts(TEXTS, pinned, ComputeSettings("cpu"), tmp_path / "c")
-    assert (hub.asked, len(list((tmp_path / "c").iterdir()))) == ([], 1)
-
-
-def test_offline_a_copy_without_its_pooling_is_used_with_a_warning(folder, hub):
-    tiny.add_modules(folder, "cls_token")
-    hub.online = False
-    with pytest.raises(CeilError, match="Check its name and the network"):
-        embedded("maker/tiny")
-    hub.online = True
-    plain = embedded("maker/tiny", plain_mean=True)
-    hub.online = False
-    with pytest.warns(CeilWarning, match="their mean is taken"):
-        np.testing.assert_array_equal(embedded("maker/tiny").vectors, plain.vectors)

@@ -1,6 +1,6 @@
 """From texts to vectors. Start at `embed.py`.
 
-`pipeline` finds a model's folder and reads how its makers pool its token states, `tokens` and
+`folder` finds a model's files, `pipeline` reads how its makers pool its token states, `tokens` and
 `checkpoint` read its tokenizer and weights, and `onnx_layers` runs them. Only `devices` and
 `torch_models` import torch, so the others import those two late.
 """

@@ -14,13 +14,15 @@ from tokenizers import normalizers
 from ceil.base.errors import CeilError, require
 from ceil.base.runtime import Arrays
 from ceil.encoding import fingerprint_of
-from ceil.encoding.pipeline import ModelFiles, Pipeline, untrusted
+from ceil.encoding.folder import read_json, untrusted
+from ceil.encoding.pipeline import Pipeline
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import Vocabulary, read_tokenizer
 
 _PARTS = ("query", "key", "value", "mix", "mix_norm", "expand", "contract", "norm")
 _WORDS = "embeddings.word_embeddings.weight"
-_OTHER_WEIGHTS = (
+_WEIGHTS = (
+    "model.safetensors",
     "model.safetensors.index.json",
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
@@ -190,25 +192,25 @@ class Checkpoint:
         return np.require(weights[name], np.float32, ["ALIGNED", "CONTIGUOUS"])
 
 
-def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -> Checkpoint | None:
+def read_checkpoint(folder: Path, pipeline: Pipeline, spec: EncodingSpec) -> Checkpoint | None:
     """The model, or None for one that only sentence-transformers runs rightly."""
-    config = files.json("config.json")
+    config = read_json(folder / "config.json")
     if (family := config.get("model_type")) not in FAMILIES:
         return None
     if "AutoModel" in config.get("auto_map", {}) and not spec.plain_mean:
         if not spec.trust_remote_code:  # Its weights may load as a plain BERT's, and mislead.
             raise untrusted(spec.model, config["auto_map"]["AutoModel"])
         return None
-    dense = [files.find(f"{folder}/model.safetensors") for folder, _ in pipeline.dense]
+    dense = [folder / module / "model.safetensors" for module, _ in pipeline.dense]
     decoder = config.get("is_decoder") and not spec.plain_mean
-    if decoder or not all(path and _numpy_reads(path) for path in dense):
+    if decoder or not all(map(_numpy_reads, dense)):
         return None
 
-    found, path = read_tokenizer(files, family), files.find("model.safetensors")
+    found, path = read_tokenizer(folder, family), folder / "model.safetensors"
     read: Callable[[], Arrays]
-    if found and path and _numpy_reads(path):
+    if found and _numpy_reads(path):
         read = partial(_mapped, path)
-    elif not (path or any(map(files.find, _OTHER_WEIGHTS))):
+    elif not any((folder / name).is_file() for name in _WEIGHTS):
         raise FileNotFoundError("no model.safetensors was found")
     else:
         require("transformers", f"{spec.model}, which is saved in an older or rarer form,")
@@ -230,7 +232,7 @@ def read_checkpoint(files: ModelFiles, pipeline: Pipeline, spec: EncodingSpec) -
 
     weights = {
         f"{index}.{name.removeprefix('linear.')}": np.array(value, np.float32)
-        for index, file in enumerate(filter(None, dense))
+        for index, file in enumerate(dense)
         for name, value in _mapped(file).items()
     }
     positions = config["max_position_embeddings"] - _first_position(config)
@@ -255,7 +257,9 @@ def _first_position(config: dict[str, Any]) -> int:
 
 
 def _numpy_reads(path: Path) -> bool:
-    """False for bfloat16, say. Opening the file also refuses one that is cut off."""
+    """False for no file, or for bfloat16, say. Opening it also refuses one that is cut off."""
+    if not path.is_file():
+        return False
     with safe_open(path, "np") as file:
         return all(file.get_slice(name).get_dtype() in _DTYPES for name in list(file.keys()))
 

@@ -25,8 +25,9 @@ from ceil.base.settings import PLAIN, ComputeSettings
 from ceil.encoding import Embeddings, Layers
 from ceil.encoding.cache import disk_budget, is_intact, keep, scratch_folder, texts_digest
 from ceil.encoding.checkpoint import Checkpoint, read_checkpoint
-from ceil.encoding.pipeline import ModelFiles, Pipeline, loading, read_pipeline
-from ceil.encoding.spec import EncodingSpec
+from ceil.encoding.folder import loading, model_folder
+from ceil.encoding.pipeline import Pipeline, read_pipeline
+from ceil.encoding.spec import EncodingSpec, folder_revision
 from ceil.encoding.tokens import Tokens, english_only
 from ceil.text.language import needs_multilingual
 
@@ -105,9 +106,9 @@ def run_encoder(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettin
 def resolve(spec: EncodingSpec) -> tuple[EncodingSpec, Pipeline | None]:
     """The spec with the very commit that it stands for, and that commit's pipeline."""
     with loading(spec.model):
-        files = ModelFiles(spec)
-        pipeline = read_pipeline(files, spec)
-    return replace(spec, revision=files.revision), pipeline
+        folder = model_folder(spec)
+        revision = folder_revision(folder) if Path(spec.model).is_dir() else folder.name
+        return replace(spec, revision=revision), read_pipeline(folder, spec)
 
 
 def load_checkpoint(spec: EncodingSpec, pipeline: Pipeline | None) -> Checkpoint | None:
@@ -123,7 +124,7 @@ def load_checkpoint(spec: EncodingSpec, pipeline: Pipeline | None) -> Checkpoint
 @lru_cache(maxsize=1)  # Shards and groups come one after another.
 def _checkpoint(spec: EncodingSpec, pipeline: Pipeline) -> Checkpoint | None:
     with loading(spec.model):
-        return read_checkpoint(ModelFiles(spec), pipeline, spec)
+        return read_checkpoint(model_folder(spec), pipeline, spec)
 
 
 def run_layers(

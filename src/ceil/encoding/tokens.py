@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from tokenizers import Tokenizer, normalizers, pre_tokenizers
 
 from ceil.base.errors import CeilError
 from ceil.base.settings import MASK, TEXT
-from ceil.encoding.pipeline import ModelFiles
+from ceil.encoding.folder import read_json
 
 ROLES = ("cls", "sep", "mask", "pad", "unk")
 _BRACKETS, _ANGLES = "[CLS] [SEP] [MASK] [PAD] [UNK]", "<s> </s> <mask> <pad> <unk>"
@@ -137,12 +138,13 @@ def long_prefix(prefix: str, max_length: int) -> CeilError:
     )
 
 
-def read_tokenizer(files: ModelFiles, family: str) -> tuple[Tokenizer, dict[str, Any]] | None:
+def read_tokenizer(folder: Path, family: str) -> tuple[Tokenizer, dict[str, Any]] | None:
     """The tokenizer as transformers builds it, with its special ids; None if only that can tell."""
-    given = files.json("tokenizer_config.json")
-    name = given.get("tokenizer_class") or files.json("config.json").get("tokenizer_class", family)
+    given = read_json(folder / "tokenizer_config.json")
+    config = read_json(folder / "config.json")
+    name = given.get("tokenizer_class") or config.get("tokenizer_class", family)
     kind = re.sub(r"Tokenizer(Fast)?$|-", "", name or family).lower()
-    if kind not in _KINDS or not (path := files.find("tokenizer.json")):
+    if kind not in _KINDS or not (path := folder / "tokenizer.json").is_file():
         return None
     tokenizer = Tokenizer.from_file(str(path))
     # Where the two files disagree, transformers follows the config.
@@ -163,7 +165,7 @@ def read_tokenizer(files: ModelFiles, family: str) -> tuple[Tokenizer, dict[str,
     defaults, special = dict(zip(ROLES, _KINDS[kind].split(), strict=False)), {}
     for role in ROLES:
         key = f"{role}_token"
-        token = given.get(key) or files.json("special_tokens_map.json").get(key)
+        token = given.get(key) or read_json(folder / "special_tokens_map.json").get(key)
         token = token["content"] if isinstance(token, dict) else token or defaults.get(role, "")
         special[role] = tokenizer.token_to_id(token)
     return None if None in special.values() else (tokenizer, special)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from ceil.base.runtime import Arrays, fixed_threads, track
 from ceil.base.settings import ComputeSettings
 from ceil.encoding import Embeddings, Layers, fingerprint_of
 from ceil.encoding.devices import pick_device, precision
-from ceil.encoding.pipeline import loading, no_tokenizer, offline_copy
+from ceil.encoding.folder import loading, model_folder, no_tokenizer
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.tokens import ROLES, english_only, long_prefix
 
@@ -106,9 +105,9 @@ def _sentence_transformer(spec: EncodingSpec, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     with loading(spec.model), quiet(), torch.random.fork_rng(devices=[]):
-        source, where = _source(spec)
-        where["trust_remote_code"] = spec.trust_remote_code
-        model = SentenceTransformer(source, device=device, **where).float()
+        model = SentenceTransformer(
+            str(model_folder(spec)), device=device, trust_remote_code=spec.trust_remote_code
+        ).float()
     if callable(tokenizer := getattr(model, "tokenizer", None)):
         _check_vocabulary(tokenizer, spec)
         # Only then, as a chat template spells special tokens that must stay special.
@@ -122,9 +121,11 @@ def load_masked_lm(spec: EncodingSpec) -> tuple[Any, set[str]]:
     """The model, and the names of the weights that its files lack."""
     # A missing head is drawn at random, which must leave the caller's generator as it was.
     with loading(spec.model), quiet(), torch.random.fork_rng(devices=[]):
-        source, where = _source(spec)
         model, loaded = AutoModelForMaskedLM.from_pretrained(
-            source, dtype=torch.float32, output_loading_info=True, **where
+            model_folder(spec),
+            dtype=torch.float32,
+            output_loading_info=True,
+            trust_remote_code=False,
         )
     missing = set(loaded["missing_keys"])
     if lacking := sorted(key for key in missing if key.startswith(f"{model.base_model_prefix}.")):
@@ -134,8 +135,7 @@ def load_masked_lm(spec: EncodingSpec) -> tuple[Any, set[str]]:
 
 def load_tokenizer(spec: EncodingSpec) -> Any:
     with loading(spec.model), quiet():
-        source, where = _source(spec)
-        tokenizer = AutoTokenizer.from_pretrained(source, **where)
+        tokenizer = AutoTokenizer.from_pretrained(model_folder(spec), trust_remote_code=False)
     _check_vocabulary(tokenizer, spec)
     return tokenizer
 
@@ -144,17 +144,6 @@ def _check_vocabulary(tokenizer: Any, spec: EncodingSpec) -> None:
     """With no files, transformers makes up a tokenizer that knows next to nothing."""
     if len(tokenizer) <= len(tokenizer.all_special_tokens) + 2:
         raise no_tokenizer(spec.model)
-
-
-def _source(spec: EncodingSpec) -> tuple[str, dict[str, Any]]:
-    """The name or folder to load, and the options for it."""
-    where: dict[str, Any] = {"trust_remote_code": False}
-    if Path(spec.model).is_dir():
-        return spec.model, where
-    # A copy is not tried first: a file that has yet to be downloaded would pass for an absent one.
-    if copy := offline_copy(spec.model, spec.revision):
-        return str(copy), where | {"local_files_only": True}
-    return spec.model, where | {"revision": spec.revision}
 
 
 @contextmanager

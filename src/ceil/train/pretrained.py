@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 
 from ceil.encoding.embed import load_checkpoint, resolve, untunable
-from ceil.encoding.pipeline import ModelFiles
+from ceil.encoding.folder import model_folder, read_json
 from ceil.encoding.spec import EncodingSpec
 from ceil.encoding.torch_models import load_masked_lm, load_tokenizer, quiet
 from ceil.train.layer import Dropout, Layer, activation_named
@@ -53,12 +53,12 @@ class Pretrained:
         with quiet():
             self.masked_lm.save_pretrained(folder)
             load_tokenizer(self.spec).save_pretrained(folder)
-        files = ModelFiles(self.spec)
+        source = model_folder(self.spec)
         names = ["modules.json", "sentence_bert_config.json", "config_sentence_transformers.json"]
-        for module in list(files.json("modules.json"))[1:]:
+        for module in list(read_json(source / "modules.json"))[1:]:
             names += [f"{module['path']}/{name}" for name in ("config.json", "model.safetensors")]
         for name in names:
             inside = (folder / name).resolve().is_relative_to(folder.resolve())
-            if inside and (found := files.find(name)):
+            if inside and (source / name).is_file():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(found, folder / name)
+                shutil.copyfile(source / name, folder / name)
