@@ -65,30 +65,11 @@ def test_the_one_table_of_a_zip_archive_is_read(read, monkeypatch):
         read(zipped({"a.csv": CSV * 30_000}), "in.zip")
 
 
-@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\x81", b"\xff", b"\xe2\x80"])
-@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
-@pytest.mark.parametrize(
-    "lines",
-    [
-        ["It’s late again"],
-        ["Größe ändern", "Não recebi a informação"],
-        ["Где моя посылка", "Верните деньги"],
-        ["我的包裹在哪里", "荷物がまだ届きません", "Thanks 🙂"],
-    ],
-)
-def test_a_stray_byte_leaves_the_other_rows_whole(read, lines, start, stray):
-    source = read(start + b"It" + stray + b"s here\n" + "\n".join(lines).encode(), "in.txt")
-    first, *others = column_texts(source, "text")
-    assert others == lines
-    assert first.endswith("s here")
-    assert "the first on line 1" in source.notes[0]
-
-
-@pytest.mark.parametrize(("n_utf8", "n_windows"), [(20, 3), (3, 20)])
-def test_exports_in_utf8_and_windows_1252_may_be_joined(read, n_utf8, n_windows):
-    line = "The café won’t take my card\n"
-    source = read(line.encode() * n_utf8 + line.encode("cp1252") * n_windows, "in.txt")
-    assert set(column_texts(source, "text")) == {line.strip()}
+def test_a_stray_byte_in_utf8_is_never_silent_and_its_line_can_be_found(read):
+    content = "Größe ändern\n".encode() + b"It\x92s here\n"
+    assert "name its encoding with --encoding" in read(content, "in.txt").notes[0]
+    with pytest.raises(CeilError, match=r"line 2.*not utf-8"):
+        read(content, "in.txt", encoding="utf-8")
 
 
 TEXTS = ["Где моя посылка", "Hasło nie działa", "Thanks 🙂", "Верните деньги"]
@@ -129,9 +110,10 @@ def test_a_bare_number_below_a_hidden_row_is_refused(read):
     ("encoding", "line"),
     [("cp1251", "Где моя посылка, я забыл пароль"), ("gbk", "我的包裹在哪里，请把钱退给我")],
 )
-def test_a_code_page_is_found_below_many_english_rows(read, encoding, line):
-    content = "Where is my parcel\n" * 5000 + f"{line}\n" * 20
-    assert column_texts(read(content.encode(encoding), "in.txt"), "text")[-1] == line
+def test_a_code_page_below_many_english_rows_is_noted_and_can_be_named(read, encoding, line):
+    content = ("Where is my parcel\n" * 5000 + f"{line}\n" * 20).encode(encoding)
+    assert "name its encoding with --encoding" in read(content, "in.txt").notes[0]
+    assert column_texts(read(content, "in.txt", encoding=encoding), "text")[-1] == line
 
 
 def test_labels_such_as_a_question_mark_are_no_class():

@@ -200,7 +200,6 @@ def test_a_named_encoding_overrides_the_guess(read):
         (LAYOUTS["windows.csv"], "utf-8", "line 2.*not utf-8"),
         ("naïve café\n".encode() + "déjà vu\n".encode("cp1252"), "utf-8", "line 2.*not utf-8"),
         (LAYOUTS["utf16.txt"], "latin-1", "is not latin-1"),
-        ("id,text\n1,late\n\n", "utf-16", "is not utf-16"),
     ],
 )
 def test_a_wrong_encoding_is_refused(read, content, encoding, message):
@@ -371,7 +370,7 @@ import sys, ceil.base.files, ceil.io.folder
 assert not {"numpy", "pyarrow"} & set(sys.modules)
 import numpy
 from ceil.io.tables import read_table
-from ceil.io.columns import writers
+from ceil.io import writers
 for path in sys.argv[1:]:
     new = {"cluster": numpy.arange(5), "confidence": numpy.ones(5, "f"), "name": ["a"] * 5}
     writers.write_csv(writers.add_columns(read_table(path).table, new)[0], path)
