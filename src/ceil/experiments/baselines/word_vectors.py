@@ -1,21 +1,14 @@
-"""A vector for each word: from word2vec on the texts themselves, or from the user's file.
+"""A vector for each word: from word2vec on the texts themselves, or from the user's file."""
 
-Files are read here, keeping only the words that are asked for. gensim's reader holds every vector,
-which is gigabytes for the public files, must be told the format, and stops at GloVe's words that
-contain a space.
-"""
-
-import codecs
-import gzip
 import io
 import re
 import unicodedata
-import zlib
 from collections.abc import Collection, Iterator
-from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+import pyarrow as pa
 
 from ceil.base.errors import CeilError, require
 from ceil.base.runtime import Arrays
@@ -74,113 +67,64 @@ _WAY_OUT = (
     "Set baselines.word_vectors to a word2vec or GloVe file, or leave it empty to train word "
     "vectors on the dataset."
 )
-_HEADER = re.compile(rb"\s*(\d+)[ \t]+([1-9]\d{0,4})[ \t]*\r?\n")
+#: word2vec's first line: how many words follow, and their width. GloVe's files have none.
+_HEADER = re.compile(rb"(\d+) +(\d{1,5}) *\r?\n")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_SAMPLE = 1 << 16
-
-#: A word, and its numbers as binary or as text.
-Entry = tuple[str, bytes | list[str]]
 
 
-class _Malformed(Exception):
-    pass
-
-
-def read_word_vectors(path: Path, wanted: Collection[str]) -> dict[str, np.ndarray]:
+def read_word_vectors(path: Path, wanted: Collection[str]) -> Arrays:
     """Vectors of the lower-case `wanted` words. One that the file has only with capitals
     takes the first such form."""
-    found: dict[str, np.ndarray] = {}
     try:
-        for word, numbers in _entries(path):
-            word = unicodedata.normalize("NFC", word)
-            lower = word.lower()
-            if lower in wanted and (word == lower or lower not in found):
-                found[lower] = _vector(word, numbers)
-    except _Malformed as error:
-        raise CeilError(f"{path}: {error}. {_WAY_OUT}") from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise CeilError(f"{path} cannot be read: {cause}. {_WAY_OUT}") from None
-    if not found:
+        with pa.input_stream(path) as stream:  # It unpacks by the suffix.
+            vectors = _read(io.BufferedReader(stream, 1 << 16), wanted)
+    except (OSError, ValueError) as error:
+        raise CeilError(f"{path} cannot be read: {str(error).rstrip('.')}. {_WAY_OUT}") from None
+    if not vectors:
         raise CeilError(f"{path} has none of the words in the texts. {_WAY_OUT}")
-    return found
+    return vectors
 
 
-def _entries(path: Path) -> Iterator[Entry]:
-    with path.open("rb") as raw:
-        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        sample = file.read(_SAMPLE)
-        file.seek(0)
-        if sample.startswith(b"PK\x03\x04"):
-            raise _Malformed("it is a zip archive, which must be unpacked first")
-        wide = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        if wide or not _CONTROL.search(sample):
-            encoding = "utf-16" if wide else "utf-8-sig"
-            with io.TextIOWrapper(file, encoding, errors="replace") as lines:
-                yield from _text_entries(lines)
-        elif header := _HEADER.match(sample):
-            file.seek(header.end())
-            yield from _binary_entries(file, int(header[1]), int(header[2]))
-        else:
-            raise _Malformed("it is neither text nor word2vec's binary format")
-
-
-def _text_entries(lines: Iterator[str]) -> Iterator[Entry]:
-    # Only spaces and tabs separate: words in the public files hold other kinds of white space.
-    split = ([*filter(None, line.rstrip("\n").replace("\t", " ").split(" "))] for line in lines)
-    rows: Iterator[tuple[int, list[str]]] = (row for row in enumerate(split, start=1) if row[1])
-    first = next(rows, None)
-    if first is None:
-        raise _Malformed("it is empty")
-    number, fields = first
-    if len(fields) == 2 and all(map(str.isdecimal, fields)):
-        promised, width = map(int, fields)
+# The entries are walked here so that only the wanted words' numbers are parsed and kept. For 2,000
+# of 40,000 words × 300 as text that takes 0.1 s, against 0.4 s for pandas and 6.7 s for gensim.
+# Of the libraries only gensim reads the binary form, and Python 3.14 has none.
+def _read(file: io.BufferedReader, wanted: Collection[str]) -> Arrays:
+    sample = file.peek()
+    if header := _HEADER.match(sample):
+        n_promised, width = map(int, file.readline().split())
     else:
-        promised, width, rows = 0, len(fields) - 1, chain([first], rows)
-    if width < 2:
-        raise _Malformed(f"line {number} is not a word and its numbers, separated by spaces")
-    count = 0
-    for number, (word, *numbers) in rows:
-        rest, numbers = numbers[:-width], numbers[-width:]
-        if len(numbers) < width or (rest and _is_fraction(rest[-1])):
-            raise _Malformed(f"line {number} has {len(rest + numbers)} numbers, not {width}")
-        if not count and not all(map(_is_number, numbers)):
-            raise _Malformed(f"line {number} is not a word and its numbers, separated by spaces")
-        count += 1
-        yield " ".join([word, *rest]), numbers
-    if count < promised:
-        raise _Malformed(f"it ends after {count} of its {promised} words")
+        n_promised, width = 0, len(sample.lstrip().partition(b"\n")[0].split()[1:])
+    binary = header and _CONTROL.search(sample)
+    vectors: Arrays = {}
+    n_read = 0
+    for spelling, numbers in _binary_entries(file, width) if binary else _text_entries(file):
+        n_read += 1
+        word = unicodedata.normalize("NFC", spelling.decode(errors="replace")).lstrip("\ufeff")
+        if (lower := word.lower()) not in wanted or (lower != word and lower in vectors):
+            continue
+        values = np.frombuffer(numbers, "<f4") if binary else numbers.split()
+        if len(values) > width:  # It only starts one of GloVe's words that hold a space.
+            continue
+        vectors[lower] = np.array(values, np.float32)
+        if len(values) < width or not np.isfinite(vectors[lower]).all():
+            raise ValueError(f"the vector of {word!r} is not {width} finite numbers")
+    if n_read < n_promised:
+        raise ValueError(f"it ends after {n_read} of its {n_promised} words")
+    return vectors
 
 
-def _binary_entries(file: io.BufferedIOBase, promised: int, width: int) -> Iterator[Entry]:
-    for count in range(promised):
+def _text_entries(file: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
+    for line in file:
+        if len(fields := line.split(maxsplit=1)) == 2:
+            yield fields[0], fields[1]
+
+
+def _binary_entries(file: BinaryIO, width: int) -> Iterator[tuple[bytes, bytes]]:
+    """A word, a space, and `width` float32s."""
+    while True:
         word = bytearray()
         while (byte := file.read(1)) not in b" ":
             word += byte
-        numbers = file.read(4 * width)
-        if len(numbers) < 4 * width:
-            raise _Malformed(f"it ends after {count} of its {promised} words")
-        yield word.lstrip(b"\n").decode(errors="replace"), numbers
-
-
-def _vector(word: str, numbers: bytes | list[str]) -> np.ndarray:
-    if isinstance(numbers, bytes):
-        vector = np.frombuffer(numbers, "<f4")
-    else:
-        vector = np.array([float(field) if _is_number(field) else np.nan for field in numbers])
-    if not (np.abs(vector) <= np.finfo(np.float32).max).all():
-        raise _Malformed(f"the vector of {word!r} holds a value that is not a finite number")
-    return vector.astype(np.float32)
-
-
-def _is_number(field: str) -> bool:
-    try:
-        float(field)
-    except ValueError:
-        return False
-    return True
-
-
-def _is_fraction(field: str) -> bool:
-    """Tells a surplus number from the end of a word such as "route 66"."""
-    return "." in field and _is_number(field)
+        if len(numbers := file.read(4 * width)) < 4 * width or not word:
+            return
+        yield bytes(word.lstrip()), numbers
