@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -30,6 +30,8 @@ _PARTICLES = frozenset({"up", "out", "off"})
 _TAKES_IN = regex.compile(r"(?:sign|log|check|opt)(?:s|g?ed|g?ing)?")
 # What follows these would say the opposite on its own: "sin gluten" is not about "gluten".
 _WITHOUT = frozenset({"sans", "sem", "senza", "sin", "ohne", "uden", "utan", "zonder", "без"})
+# One of these may stand inside a noun phrase: "proof of insurance".
+_LINKS = _WITHOUT | {"of", "de", "del", "di", "du", "da", "con"}
 # With no tagger, a word's neighbours tell a noun from a verb or an adjective.
 _ARTICLES = frozenset(
     "a an the my our your his her their any el la los las un una mi mis le les une mon ma mes il "
@@ -127,103 +129,204 @@ class Tokens:
         return np.argsort(self.word, kind="stable"), np.append(0, np.bincount(self.word).cumsum())
 
 
+@dataclass(frozen=True)
+class _Words:
+    """Every word of the texts in order, stop words and numbers too, as an item of each array."""
+
+    vocabulary: list[str]
+    text: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    word: np.ndarray
+    """Its place in the vocabulary."""
+    joined: np.ndarray
+    """Whether no more than a space, a hyphen or the like stands before it."""
+    hyphened: np.ndarray
+    capital: np.ndarray
+
+    def where(self, test: Callable[[str], object]) -> np.ndarray:
+        """Which words pass a test. It runs once for each word of the vocabulary."""
+        return np.fromiter(map(test, self.vocabulary), bool, len(self.vocabulary))[self.word]
+
+    def among(self, listed: Container[str]) -> np.ndarray:
+        return self.where(listed.__contains__)
+
+    def after(self, listed: Container[str]) -> np.ndarray:
+        """Which words are joined to one of the listed before them."""
+        return self.joined & _previous(self.among(listed))
+
+    def times(self, marked: np.ndarray) -> np.ndarray:
+        """For each word, how many of its uses in all the texts are marked."""
+        return np.bincount(self.word, marked, len(self.vocabulary))[self.word]
+
+
+@dataclass(frozen=True)
+class _Kinds:
+    """What each of `_Words` is, wherever it stands."""
+
+    lettered: np.ndarray
+    stop: np.ndarray
+    unspaced: np.ndarray
+    grammar: np.ndarray
+    """The stop words of scripts without spaces."""
+
+    @cached_property
+    def content(self) -> np.ndarray:
+        return self.lettered & ~self.stop & ~self.grammar
+
+
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Split texts, and mark what each token may do in a phrase."""
     sources = [unicodedata.normalize("NFC", text[:_LONGEST_TEXT]) for text in texts]
     sources = [_PLACEHOLDER.sub("000", source) for source in sources]
-    vocabulary, (text, start, end, words, *flags) = _scan(sources)
-    joined, hyphened, capital = (flag.astype(bool) for flag in flags)
-    shape = len(texts), len(vocabulary)
-    presence = sparse.csr_array((np.ones(len(words), np.int16), (text, words)), shape=shape).sign()
-    language = detect_language(vocabulary, presence)
-    stems: dict[str, int] = {}
-    stem = np.array([stems.setdefault(s, len(stems)) for s in language.stems(vocabulary)], np.int64)
-
-    def each_token(by_word: list[bool]) -> np.ndarray:
-        return np.array(by_word, dtype=bool)[words]
-
-    unspaced = each_token([bool(UNSPACED.match(word)) for word in vocabulary])
-    grammar = each_token([bool(_UNSPACED_GRAMMAR.match(word)) for word in vocabulary])
-    lettered = each_token([any(map(str.isalpha, word)) for word in vocabulary])
-    stop = each_token([language.is_stop(word) for word in vocabulary])
-    particle = each_token([language.code == "en" and word in _PARTICLES for word in vocabulary])
-    takes_in = each_token([bool(_TAKES_IN.fullmatch(word)) for word in vocabulary])
-    particle |= each_token([word == "in" for word in vocabulary]) & np.roll(takes_in, 1)
-    vague = each_token([word in language.vague or len(word) == 1 for word in vocabulary])
-    content = lettered & ~stop & ~grammar
-    opens = content | (stop & np.roll(hyphened & content, -1))
-    opens &= ~(joined & np.roll(stop & each_token([word in _WITHOUT for word in vocabulary]), 1))
-    opens &= ~(hyphened & ~np.roll(lettered, 1))  # "35-jährige"
-    closes = content | (((stop & hyphened) | (particle & joined)) & np.roll(content, 1))
-
-    # Capitals inside a sentence mark proper nouns, unless titles or German put them everywhere.
-    inside = joined & content
-    capitals = np.bincount(words[inside], capital[inside], len(vocabulary))
-    usually = (capitals > 0.6 * np.bincount(words[inside], minlength=len(vocabulary)))[words]
-    telling = language.code != "de" and capitals.sum() < 0.6 * inside.sum()
-
-    # A phrase stays in one kind of script, and a space in Thai or Chinese ends a clause.
-    joined_up = joined & lettered & ~grammar & (unspaced == np.roll(unspaced, 1))
-    joined_up &= ~each_token([language.code == "en" and word == "i" for word in vocabulary])
-    joined_up &= ~unspaced | (start == np.roll(end, 1))
+    words = _scan(sources)
+    language = _language(words, len(texts))
+    kinds = _kinds(words, language)
+    opens, closes = _opens(words, kinds), _closes(words, kinds, language)
+    noun, verb = _noun_and_verb(words, kinds, language)
+    proper, sentence_case = _capitals(words, kinds, language)
+    vague = words.where(lambda word: word in language.vague or len(word) == 1) & ~kinds.unspaced
     kept = np.flatnonzero(opens | closes)
-    clause = np.cumsum(~joined_up)[kept]
     skipped = np.diff(kept, prepend=-1) - 1
-
-    def after(listed: frozenset[str]) -> np.ndarray:
-        return joined & np.roll(each_token([word in listed for word in vocabulary]), 1)
-
-    def times(marked: np.ndarray) -> np.ndarray:
-        return np.bincount(words, marked, len(vocabulary))
-
-    # A noun ends a run of content words that an article or a preposition opens.
-    inner = joined & content & np.roll(content, 1)
-    opened = after(_ARTICLES | _PREPOSITIONS)[np.flatnonzero(~inner)][np.cumsum(~inner) - 1]
-    as_noun = opened & ~np.roll(inner, -1)
-    as_noun |= unspaced | each_token([word.startswith("ال") for word in vocabulary])
-    as_verb = np.roll(joined & each_token([word in _ARTICLES for word in vocabulary]), -1)
-    as_verb = (as_verb & ~opened) | after(_BEFORE_OTHERS)
-    if language.code == "de":
-        as_verb = ~capital | np.roll(capital & inner & ~hyphened, -1)
-        as_noun = joined & ~as_verb
-    elif language.code == "ar":
-        # "And", "to" and "with" are prefixes, and no name starts with one.
-        known = set(vocabulary)
-        as_verb |= each_token([word[0] in "ولب" and word[1:] in known for word in vocabulary])
-    elif language.code == "en":
-        never = each_token([bool(_NEVER_A_SUBJECT.fullmatch(word)) for word in vocabulary])
-        as_noun, as_verb = as_noun & ~never, as_verb | never
-    else:
-        as_noun |= (start == 0) & ~as_verb
-    n_nouns, n_verbs, n_unclear = map(times, (as_noun, as_verb, ~as_noun & ~as_verb))
-    noun = (n_nouns + 0.3 * n_unclear + 0.5) / (n_nouns + 0.6 * n_unclear + 3 * n_verbs + 1)
-    verb = (n_verbs + 0.5) / (n_verbs + times(opened | as_noun) + 1)
-    of = after(_WITHOUT | {"of", "de", "del", "di", "du", "da", "con"})[kept] & (skipped == 1)
-    # A German adjective's ending suits its own sentence only: "Europäischen Gerichtshof".
-    declined = each_token([language.code == "de" and word[-1] in "emn" for word in vocabulary])
-    declined = np.roll(declined, 1) & ~hyphened
-    mostly_unspaced = 2 * unspaced.sum() > len(words)
+    same_clause = np.diff(_clauses(words, kinds, language)[kept], prepend=-1) == 0
+    mostly_unspaced = 2 * kinds.unspaced.sum() > len(words.word)
     return Tokens(
         sources=sources,
         language=replace(language, codes=["zh", *language.codes]) if mostly_unspaced else language,
-        linked=((skipped == 0) & ~declined[kept]) | of,
-        noun=noun[words[kept]],
-        verb=verb[words[kept]],
-        text=text[kept],
-        start=start[kept],
-        end=end[kept],
-        word=words[kept],
-        stem=np.unique(stem[words[kept]], return_inverse=True)[1],
-        continues=(np.diff(clause, prepend=-1) == 0) & (skipped <= _MOST_SKIPPED),
+        text=words.text[kept],
+        start=words.start[kept],
+        end=words.end[kept],
+        word=words.word[kept],
+        stem=np.unique(_stems(words, language)[kept], return_inverse=True)[1],
+        continues=same_clause & (skipped <= _MOST_SKIPPED),
         skipped=skipped,
-        content=content[kept],
+        content=kinds.content[kept],
         opens=opens[kept],
         closes=closes[kept],
-        vague=(vague & ~unspaced)[kept],
-        unspaced=unspaced[kept],
-        proper=((usually | (capital & inside)) & telling)[kept],
-        sentence_case=(capital & ~joined & ~usually & telling)[kept],
+        linked=_linked(words, language, kept, skipped),
+        noun=noun[kept],
+        verb=verb[kept],
+        vague=vague[kept],
+        unspaced=kinds.unspaced[kept],
+        proper=proper[kept],
+        sentence_case=sentence_case[kept],
     )
+
+
+def _previous(marked: np.ndarray) -> np.ndarray:
+    """For each word, the mark of the word before it."""
+    return np.roll(marked, 1)
+
+
+def _next(marked: np.ndarray) -> np.ndarray:
+    return np.roll(marked, -1)
+
+
+def _language(words: _Words, n_texts: int) -> Language:
+    uses = np.ones(len(words.word), np.int16), (words.text, words.word)
+    counts = sparse.csr_array(uses, shape=(n_texts, len(words.vocabulary)))
+    return detect_language(words.vocabulary, counts.sign())
+
+
+def _kinds(words: _Words, language: Language) -> _Kinds:
+    return _Kinds(
+        lettered=words.where(lambda word: any(map(str.isalpha, word))),
+        stop=words.where(language.is_stop),
+        unspaced=words.where(UNSPACED.match),
+        grammar=words.where(_UNSPACED_GRAMMAR.match),
+    )
+
+
+def _stems(words: _Words, language: Language) -> np.ndarray:
+    """A number for each word's stem."""
+    numbers: dict[str, int] = {}
+    stems = [numbers.setdefault(stem, len(numbers)) for stem in language.stems(words.vocabulary)]
+    return np.array(stems, np.int64)[words.word]
+
+
+def _opens(words: _Words, kinds: _Kinds) -> np.ndarray:
+    """Where a phrase may start: at a content word, or at the "e" of "e-mail"."""
+    opens = kinds.content | (kinds.stop & _next(words.hyphened & kinds.content))
+    negated = words.joined & _previous(kinds.stop & words.among(_WITHOUT))
+    ends_a_number = words.hyphened & ~_previous(kinds.lettered)  # "35-jährige"
+    return opens & ~negated & ~ends_a_number
+
+
+def _closes(words: _Words, kinds: _Kinds, language: Language) -> np.ndarray:
+    """Where a phrase may end: at a content word, or at the stop word of "add-on" or "top up"."""
+    particle = words.among({"in"}) & _previous(words.where(_TAKES_IN.fullmatch))
+    if language.code == "en":
+        particle |= words.among(_PARTICLES)
+    attached = (kinds.stop & words.hyphened) | (particle & words.joined)
+    return kinds.content | (attached & _previous(kinds.content))
+
+
+def _clauses(words: _Words, kinds: _Kinds, language: Language) -> np.ndarray:
+    """The number of each word's clause, which no phrase leaves."""
+    goes_on = words.joined & kinds.lettered & ~kinds.grammar
+    # A phrase stays in one kind of script, and a space in Thai or Chinese ends a clause.
+    goes_on &= kinds.unspaced == _previous(kinds.unspaced)
+    goes_on &= ~kinds.unspaced | (words.start == _previous(words.end))
+    if language.code == "en":
+        goes_on &= ~words.among({"i"})
+    return np.cumsum(~goes_on)
+
+
+def _linked(words: _Words, language: Language, kept: np.ndarray, skipped: np.ndarray) -> np.ndarray:
+    """Which of the `kept` words a noun phrase may run into."""
+    adjacent = skipped == 0
+    if language.code == "de":
+        # An adjective's ending suits its own sentence only: "Europäischen Gerichtshof".
+        declined = _previous(words.where(lambda word: word[-1] in "emn")) & ~words.hyphened
+        adjacent &= ~declined[kept]
+    return adjacent | (words.after(_LINKS)[kept] & (skipped == 1))
+
+
+def _capitals(words: _Words, kinds: _Kinds, language: Language) -> tuple[np.ndarray, np.ndarray]:
+    """Which words are proper nouns, and which have a capital only to start a sentence."""
+    inside = words.joined & kinds.content
+    capital_inside = words.capital & inside
+    usually = words.times(capital_inside) > 0.6 * words.times(inside)
+    # Capitals inside a sentence mark proper nouns, unless titles or German put them everywhere.
+    telling = language.code != "de" and capital_inside.sum() < 0.6 * inside.sum()
+    return (usually | capital_inside) & telling, words.capital & ~words.joined & ~usually & telling
+
+
+def _noun_and_verb(
+    words: _Words, kinds: _Kinds, language: Language
+) -> tuple[np.ndarray, np.ndarray]:
+    """From 0 to 1, how surely each word is a noun, and a verb, by all of its uses."""
+    # `inner` words go on a run of content words, which an article or a preposition may open.
+    inner = words.joined & kinds.content & _previous(kinds.content)
+    start_of_run = np.flatnonzero(~inner)[np.cumsum(~inner) - 1]
+    opened = words.after(_ARTICLES | _PREPOSITIONS)[start_of_run]
+    as_noun, as_verb = _uses_as_noun_and_verb(words, kinds, language, inner, opened)
+    n_nouns, n_verbs, n_unclear = map(words.times, (as_noun, as_verb, ~as_noun & ~as_verb))
+    noun = (n_nouns + 0.3 * n_unclear + 0.5) / (n_nouns + 0.6 * n_unclear + 3 * n_verbs + 1)
+    verb = (n_verbs + 0.5) / (n_verbs + words.times(opened | as_noun) + 1)
+    return noun, verb
+
+
+def _uses_as_noun_and_verb(
+    words: _Words, kinds: _Kinds, language: Language, inner: np.ndarray, opened: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which words look like a noun where they stand, and which like a verb or an adjective."""
+    if language.code == "de":
+        as_verb = ~words.capital | _next(words.capital & inner & ~words.hyphened)
+        return words.joined & ~as_verb, as_verb
+    # A noun ends an opened run, and a verb comes before an article.
+    as_noun = opened & ~_next(inner)
+    as_noun |= kinds.unspaced | words.where(lambda word: word.startswith("ال"))
+    as_verb = _next(words.joined & words.among(_ARTICLES)) & ~opened
+    as_verb |= words.after(_BEFORE_OTHERS)
+    if language.code == "ar":
+        # "And", "to" and "with" are prefixes, and no name starts with one.
+        known = set(words.vocabulary)
+        return as_noun, as_verb | words.where(lambda word: word[0] in "ولب" and word[1:] in known)
+    if language.code == "en":
+        never = words.where(_NEVER_A_SUBJECT.fullmatch)
+        return as_noun & ~never, as_verb | never
+    return as_noun | ((words.start == 0) & ~as_verb), as_verb
 
 
 def lower(text: str) -> str:
@@ -238,8 +341,7 @@ def _case_weight(phrase: str) -> float:
     return 1 if phrase.islower() else 0.2 if phrase.isupper() and len(phrase) > 3 else 1.9
 
 
-def _scan(sources: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The vocabulary, and rows of: text, start, end, word, joined, hyphened, capitalised."""
+def _scan(sources: Sequence[str]) -> _Words:
     index: dict[str, int] = {}
     rows: list[int] = []
     for number, source in enumerate(sources):
@@ -253,7 +355,8 @@ def _scan(sources: Sequence[str]) -> tuple[list[str], np.ndarray]:
             capital = source[start].isupper() and source[start + 1 : end].islower()
             column = index.setdefault(word, len(index))
             rows += number, start, end, column, gap in _JOINERS, gap in _HYPHENS, capital
-    return list(index), np.array(rows, dtype=np.int64).reshape(-1, 7).T
+    columns = np.array(rows, dtype=np.int64).reshape(-1, 7).T
+    return _Words(list(index), *columns[:4], *columns[4:].astype(bool))
 
 
 def _split(text: str) -> Iterator[str]:
