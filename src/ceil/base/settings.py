@@ -273,8 +273,6 @@ class GraphSettings:
     readouts: Count = 9
     #: The percent of explained variance given up for more uneven sizes; 0 merges as Ward does.
     skew: Weight = 6.0
-    #: Has no effect; configs that set it stay valid.
-    stability: Weight = 0.5
     #: Rounds of reclassifying texts by vector, words and neighbours; 0 keeps the vote's labels.
     refinements: Whole = 3
     #: Try clusters of equal size where the data's sizes are nearly equal.

@@ -102,7 +102,6 @@ def _of_clusterers(settings: Settings, method: Method, dataset: Dataset | None) 
     others = {"kmeans", "gmm", "sccl", "cdcc", "baselines"} - {method.section}
     own = f"its clusterer's settings are under `{method.section}`"
     yield Unread(" ".join(others), own if method.estimator is None else "it has its `parameters`")
-    yield Unread("graph.stability", "that key has no effect")
     if method.section != "graph":
         keys = _PARTITION if _chooses_k(method, dataset) else "graph"
         yield Unread(keys, "it does not cluster with GRAPH")
