@@ -43,8 +43,10 @@ class Labelled:
     def k(self) -> int:
         return len(np.unique(self.classes))
 
-    def accuracy(self, labels: np.ndarray) -> float:
-        return 100 * score_clusters(self.classes, labels, ["acc"])["acc"]
+    def accuracy(self, labels: np.ndarray, answered: Sequence[int] = ()) -> float:
+        """On the rows that were not `answered`."""
+        scored = (np.delete(own, np.array(answered, int)) for own in (self.classes, labels))
+        return 100 * score_clusters(*scored, ["acc"])["acc"]
 
     def pairs(self, count: int, seed: int = 0) -> np.ndarray:
         """Rows of two texts from one class (count × 2), which join into distinct texts."""

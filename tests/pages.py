@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ceil.cluster.step import NUMBERS
 from ceil.codebook.encoder import Encoder
-from ceil.codebook.groups import Group, GroupedCodebook
-from ceil.codebook.state import Codebook, Levels
+from ceil.codebook.model import Group, Model
+from ceil.codebook.state import Cluster, Codebook, Placement, Seen
 from ceil.counting import Counts, Tally, given_periods, given_segments
-from ceil.naming import Description
 from ceil.report import Contents, given_columns
 from ceil.text.corpus import Corpus
 
@@ -42,10 +42,30 @@ def tickets(n=900):
     return rows.assign(cluster=np.append(CLUSTER_OF, -1)[rows["subcluster"]])
 
 
-def codebook(names=CLUSTERS, keywords=(), themes=THEMES, **more):
-    clusters = [Description(name, list(keywords), []) for name in names]
-    levels = Levels(THEME_OF, themes, SUBCLUSTERS, {"parents": CLUSTER_OF})
-    return Codebook("GRAPH", "graph", Encoder(), clusters, [], {}, {}, {}, levels, **more)
+def codebook(names=CLUSTERS, keywords=(), themes=THEMES, history=(), new=(), cleaner=None):
+    """A model with these clusters, which has seen no texts."""
+    nothing = np.empty(0, int)
+    book = Codebook(
+        method="GRAPH",
+        encoder=Encoder(),
+        cleaner=cleaner,
+        non_answers="apart",
+        outlier_confidence=0.1,
+        clusters=[Cluster(*own, list(keywords)) for own in zip(names, THEME_OF, strict=True)],
+        theme_names=themes,
+        subcluster_names=SUBCLUSTERS,
+        notes={},
+        new=list(new),
+        assigner="graph",
+        state={NUMBERS: np.arange(5)},
+        reach={},
+        tree={"parents": CLUSTER_OF},
+        second={},
+        seen=Seen.of(nothing, nothing, nothing, Placement.blank(0)),
+        said=[],
+        history=list(history),
+    )
+    return Model.of(book)
 
 
 def contents(rows, book=None, *, title="tickets.csv", by=(), date=None, columns=(), **more):
@@ -97,11 +117,11 @@ def grouped(n_groups):
     )
     groups = {
         f"shop {i}" if i else "": Group(
-            codebook(), 5 * i + np.arange(5), np.flatnonzero(owners == i)
+            codebook().codebook, 5 * i + np.arange(5), np.flatnonzero(owners == i)
         )
         for i in range(n_groups)
     }
-    return rows, contents(rows, GroupedCodebook("shop", groups, len(rows)))
+    return rows, contents(rows, Model(groups, len(rows), "shop"))
 
 
 def downloaded(page, selector):

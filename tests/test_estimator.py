@@ -228,11 +228,6 @@ def test_every_way_to_fit_takes_labels_and_pairs(make, entry):
     assert (model.names_[found[59]], found[0] == found[20], found[1] == found[2]) == ("7", 1, 0)
 
 
-def test_iterations_for_the_default_method_are_said_to_do_nothing(make):
-    with pytest.warns(CeilWarning, match="GRAPH_CEIL has one"):
-        assert len(make(n_iterations=2).fit(tiny.TEXTS).history_) == 1
-
-
 def test_fewer_clusters_than_known_classes_are_refused(make):
     with pytest.raises(CeilError, match=r"3 classes.*K is 2"):
         make(2).fit(tiny.TEXTS, known_labels=tiny.LABELS)

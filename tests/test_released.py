@@ -1,4 +1,4 @@
-"""The two promises. `released/1/` holds what 0.1.0 named and stored, and `released/2/` 0.2.0's.
+"""The two promises. `released/1/` holds what 0.1.0 stored, and `released/2/` what 0.2.0 did.
 
 Both have the tiny random encoder of the first, and model-written texts. The workflow's tables have
 had one format. Never rewrite those files.
@@ -26,6 +26,8 @@ from ceil.experiments.tables import read_table
 RELEASED = Path(__file__).parent / "released"
 DOCS = "".join(path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
 COMMANDS = (ROOT / "docs/commands.md").read_text("utf-8")
+#: Names that are gone. Each needs its step in the changelog.
+RETIRED = {"--pieces", "graph.stability"}
 
 
 def only(name):
@@ -38,10 +40,10 @@ def release(request):
 
 
 @pytest.fixture
-def names(release):
-    names = json.loads((RELEASED / release / "names.json").read_text("utf-8"))
-    if (more := RELEASED / release / "more_config.json").exists():
-        names["config"] += json.loads(more.read_text("utf-8"))
+def names():
+    """Those of the last release."""
+    names = json.loads((RELEASED / "2/names.json").read_text("utf-8"))
+    names["config"] += json.loads((RELEASED / "2/more_config.json").read_text("utf-8"))
     return names
 
 
@@ -92,8 +94,13 @@ def test_released_calls_still_bind_to_the_same_parameters(names):
 
 def test_released_flags_and_config_keys_remain(names):
     for command, released in names["commands"].items():
-        assert set(released) <= set(flags()[command])
-    assert set(names["config"]) <= set(config_keys())
+        assert set(released) - RETIRED <= set(flags()[command])
+    assert set(names["config"]) - RETIRED <= set(config_keys())
+
+
+def test_the_changelog_has_a_step_for_each_retired_name():
+    changes = (ROOT / "CHANGELOG.md").read_text("utf-8").partition("## 0.2.0")[0]
+    assert [name for name in RETIRED if f"`{name}`" not in changes] == []
 
 
 def test_released_targets_remain(names, tmp_path, tiny_model):
@@ -119,6 +126,18 @@ def test_every_public_name_and_flag_is_documented():
 
 @pytest.mark.parametrize("folder", ["graph", "cdcc", "gmm", "grouped"])
 def test_a_stored_model_assigns_new_texts_as_it_did(stored, folder):
+    assert_assigns_as_it_did(folder)
+
+
+@only("2")
+def test_a_stored_model_with_retired_settings_assigns_and_fits_again(stored):
+    assert_assigns_as_it_did("retired")
+    model = ceil.CEIL.load("retired/model", model="encoder")
+    assert model.settings == {"graph": {"neighbours": 8}}
+    assert model.fit(pd.read_csv("texts.csv")["text"]).n_clusters_ == 3
+
+
+def assert_assigns_as_it_did(folder):
     run("predict", f"{folder}/model", "new.csv", "--out=now", "--model=encoder", "--device=cpu")
     expected = pd.read_csv(f"{folder}.csv")
     if "theme" in expected:  # 0.2.0 gave a non-answer its nearest cluster.
@@ -126,7 +145,7 @@ def test_a_stored_model_assigns_new_texts_as_it_did(stored, folder):
         expected.loc[empty, numbers] = -1
         expected.loc[empty, ["confidence", *(f"{name}_name" for name in numbers)]] = np.nan
     found = pd.read_csv("now/assignments.csv")
-    pd.testing.assert_frame_equal(found, expected, atol=1e-3)
+    pd.testing.assert_frame_equal(found[expected.columns], expected, atol=1e-3)
 
 
 def test_a_stored_model_keeps_what_it_learned(stored):
@@ -180,6 +199,25 @@ def test_a_stored_run_takes_another_week_and_passes_its_answers_on(stored):
     run("suggest", "graph", "--texts", "-n", "1", "--model=encoder")
     answered = pd.read_csv("graph/answers.csv").dropna(subset="label")
     assert answered[["text", "label"]].to_numpy().tolist() == [[old["text"][21], "Parcels"]]
+
+
+def test_a_stored_folder_learns_is_edited_and_undoes_both(stored):
+    def rows():
+        return pd.read_parquet("graph/assignments.parquet")[["cluster", "cluster_name"]]
+
+    Path("graph/review.jsonl").unlink()
+    run("apply", "graph")
+    before, clusters = rows(), Path("graph/clusters.csv")
+    assert "nothing new to learn" in run("learn", "graph", "--model=encoder").stdout
+    Path("a.csv").write_text("row,label\n45,billing\n")
+    run("learn", "graph", "--answers=a.csv", "--model=encoder")
+    clusters.write_bytes(clusters.read_bytes().replace(b"billing", b"Bills"))
+    run("apply", "graph")
+    assert rows()["cluster_name"][[0, 44]].tolist() == ["Bills", "Bills"]
+    run("update", "graph", "new.csv", "--out=next", "--model=encoder")
+    for _ in range(2):
+        run("undo", "graph")
+    pd.testing.assert_frame_equal(rows(), before)
 
 
 @only("1")

@@ -23,3 +23,14 @@ class Words:
     def vector(self, word):
         own = np.random.default_rng(zlib.crc32(word.encode())).normal(size=256)
         return own + 2 * self.vector(f"<{SUBJECT_OF[word]}>") if word in SUBJECT_OF else own
+
+
+def survey(seed, **sizes):
+    """So many distinct texts of each subject, in random order: its nouns, and words of any."""
+    random, texts = np.random.default_rng(seed), []
+    for subject, size in sizes.items():
+        for _ in range(size):
+            nouns = random.choice(tiny.SUBJECTS[subject][0].split(), 2, replace=False)
+            others = ["".join(random.choice(list("bdgk"), 3)) + "a" for _ in range(3)]
+            texts.append(" ".join(random.permutation([*nouns, *others])))
+    return random.permutation(texts).tolist()

@@ -1,11 +1,8 @@
-"""`CEIL`, the scikit-learn estimator. It is the only way in, for the command line too."""
+"""`CEIL`: scikit-learn's conventions over the codebook, which does the work."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Integral
 from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -17,34 +14,35 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ceil.base.errors import CeilError, CeilWarning, quote
+from ceil.base.errors import CeilError
 from ceil.base.files import user_path
-from ceil.base.settings import Settings
-from ceil.base.validation import check_choice, parse_settings
-from ceil.cluster.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
-from ceil.codebook.ask import suggest_texts
-from ceil.codebook.edit import edit_codebook
-from ceil.codebook.encoder import Encoder
-from ceil.codebook.fit import Recipe, are_codes, fit_codebook
-from ceil.codebook.groups import GroupedCodebook, fit_groups
-from ceil.codebook.state import Codebook, removals
-from ceil.codebook.store import MODEL, Stored, check_trusted, distrusted, load_index, load_model
-from ceil.codebook.update import update_codebook
+from ceil.cluster.methods import DEFAULT_METHOD
+from ceil.codebook.ask import ask_texts
+from ceil.codebook.edit import Edits, edit_codebook
+from ceil.codebook.groups import fit_model
+from ceil.codebook.learn import learn_codebook
+from ceil.codebook.model import Model
+from ceil.codebook.options import Options, is_encoder, whole_number
+from ceil.codebook.store import load_model, save_model
+from ceil.codebook.teaching import Answers, Teaching
+from ceil.codebook.update import update_model
 from ceil.counting import Counts, Tally, assignment_table, given_periods, given_segments
-from ceil.io.arguments import as_matrix, given_groups, given_labels, given_pairs
+from ceil.counting.moves import moves_table
+from ceil.io.arguments import (
+    given_corpus,
+    given_groups,
+    given_labels,
+    given_pairs,
+)
 from ceil.io.categories import given_categories
 from ceil.io.indexes import aligned, index_of, row_numbers
-from ceil.naming.server import Namer
 from ceil.report import Contents, Report, given_columns
-from ceil.text.cleaning import Cleaner
+from ceil.text.cleaning import removals
 from ceil.text.corpus import Corpus
 from ceil.text.removals import Removal
 
-#: The first texts are a random sample, and enough to tell the languages, and codes from answers.
-_SAMPLE = 2000
 _Texts = Iterable[str | None] | Corpus
 _Pairs = Iterable[Iterable[int | str]]
 
@@ -108,6 +106,10 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Each `passage` that was removed, with its `kind` and its number of `rows`. It is not saved.
     typical_ : list
         For each cluster, the positions of its most typical texts in the input.
+    definitions_, words_ : list
+        Each cluster's definition, and the words that put a text in it.
+    moves_ : DataFrame
+        The rows that the last `learn`, `edit` or `undo` moved, by where `from` and `to`.
     history_ : list
         One dict for each iteration that ran.
     codebook_ : object
@@ -179,8 +181,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             text itself. Contradictions, and pairs that cannot be met, come as a CeilWarning.
         categories : list, dict, DataFrame or None
             Names to sort the texts into: a list of them, a dict with their descriptions, or a table
-            with `name`, `description` and `example`. Texts that fit none form new clusters, unless
-            `n_clusters` is the number of names.
+            with `name`, `description`, `example` and `words`. Texts that fit none form new
+            clusters, unless `n_clusters` is the number of names.
         vectors : array of shape (len(X), width) or None
             Your own vectors, in place of an encoder's.
         groups : iterable or None
@@ -191,24 +193,13 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         CEIL
             The estimator, fitted.
         """
-        corpus, index = _corpus(X, vectors), index_of(X)
-        labels = given_labels(aligned(known_labels, index, "known_labels", gaps=True), corpus)
-        pairs = given_pairs(must_link, "must_link", corpus)
-        pairs += given_pairs(cannot_link, "cannot_link", corpus)
-        recipe = replace(self._recipe(corpus), categories=given_categories(categories))
-        unmet = {
-            "GRAPH or GRAPH_CEIL, and no other method": recipe.method.clusterer != "graph",
-            "an encoder for their names, in place of your own vectors": corpus.vectors is not None,
-            "one model for all rows, with no groups (--group-by)": groups is not None,
-        }
-        if recipe.categories and (need := next(filter(unmet.get, unmet), None)):
-            raise CeilError(f"Categories need {need}. Leave out the one or the other.")
-        corpus.warn_if_blank("cluster -1")
-        if groups is None:
-            return self._adopt(fit_codebook(corpus, recipe, labels, pairs), corpus, index)
-        names = given_groups(aligned(groups, index, "groups"), corpus)
+        corpus, index = given_corpus(X, vectors), index_of(X)
+        teaching = _teaching(corpus, index, known_labels, must_link, cannot_link, categories)
         column = str(getattr(groups, "name", None) or "group")
-        return self._adopt(fit_groups(corpus, recipe, labels, pairs, names, column), corpus, index)
+        model = fit_model(
+            corpus, self._options, teaching, given_groups(groups, corpus, index), column
+        )
+        return self._adopt(model, corpus, index)
 
     def fit_predict(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns `labels_`."""
@@ -217,8 +208,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def fit_transform(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns what `transform` does."""
         texts = X if index_of(X) is not None else Corpus.of(X)  # X may be a generator.
-        corpus = _corpus(texts, known.get("vectors"))
-        return self.fit(texts, **known).codebook_.transform(corpus, self._settings(), self._cache())
+        corpus, options = given_corpus(texts, known.get("vectors")), self._options
+        return self.fit(texts, **known).codebook_.transform(corpus, options.parsed(), options.cache)
 
     def predict(
         self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
@@ -243,39 +234,66 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         DataFrame
             A row for each text: `cluster`, `cluster_name`, `confidence`, `outlier`, `theme`,
             `theme_name`, `subcluster`, `subcluster_name`, `second_cluster` and
-            `second_cluster_name`. A model of release 0.1.0 has the
-            first four.
+            `second_cluster_name`.
         """
-        check_is_fitted(self)
-        corpus, codebook = _corpus(X, vectors), self.codebook_
+        model, corpus, index = self._model, given_corpus(X, vectors), index_of(X)
         corpus.warn_if_blank("cluster -1")
-        if isinstance(codebook, GroupedCodebook) != (groups is not None):
-            raise CeilError(
-                "This model was fitted on groups. Give each text's group."
-                if groups is None
-                else "This model was fitted with no groups. Leave them out."
-            )
-        if isinstance(codebook, GroupedCodebook):
-            names = given_groups(aligned(groups, index_of(X), "groups"), corpus)
-            found = codebook.assign(corpus, self._settings(), names)
-        else:
-            found = codebook.assign(corpus, self._settings())
-        return assignment_table(codebook, found, index_of(X))
+        placement = model.assign(
+            corpus, self._options.parsed(), given_groups(groups, corpus, index)
+        )
+        return assignment_table(model, placement, index)
 
     def transform(self, X: _Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
         """The texts' vectors (texts × width), from the tuned encoder if the method tunes it.
 
         A missing or blank text gets zeros.
         """
-        check_is_fitted(self)
-        corpus = _corpus(X, vectors)
+        model, corpus, options = self._model, given_corpus(X, vectors), self._options
         corpus.warn_if_blank("a vector of zeros")
-        return self.codebook_.transform(corpus, self._settings(), self._cache())
+        return model.transform(corpus, options.parsed(), options.cache)
+
+    def learn(
+        self,
+        X: _Texts | None = None,
+        *,
+        known_labels: Iterable[Any] | Mapping[int, Any] | None = None,
+        must_link: _Pairs | None = None,
+        cannot_link: _Pairs | None = None,
+        categories: Any = None,
+        vectors: ArrayLike | None = None,
+    ) -> Self:
+        """Refine the clusters from these and all that was said before. Numbers and edits stay.
+
+        Parameters
+        ----------
+        X : iterable of str or None
+            The texts that the model was fitted on. Only a loaded model needs them.
+        known_labels, must_link, cannot_link, categories, vectors
+            As in `fit`, but only what is new. `known_labels` may also be a dict by position.
+
+        Returns
+        -------
+        CEIL
+            The estimator, with what moved in `moves_`.
+        """
+        model, options = self._model, self._options
+        corpus, index = self._own_texts(X, vectors)
+        teaching = _teaching(corpus, index, known_labels, must_link, cannot_link, categories)
+        codebook = learn_codebook(model.codebook, corpus, teaching, options.parsed(), options.cache)
+        return self._adopt(model.after("learn", codebook), corpus, index, model)
 
     def edit(
-        self, names: Mapping[int, str] | None = None, themes: Mapping[int, str] | None = None
+        self,
+        names: Mapping[int, str] | None = None,
+        themes: Mapping[int, str] | None = None,
+        *,
+        definitions: Mapping[int, str] | None = None,
+        words: Mapping[int, str | list[str]] | None = None,
+        notes: Mapping[str, Mapping[int, str]] | None = None,
+        recodes: Mapping[int, str] | None = None,
+        texts: _Texts | None = None,
     ) -> Self:
-        """Rename, merge and move clusters. Nothing is encoded, and a bad edit changes nothing.
+        """What `ceil apply` does. Nothing is encoded, and a bad edit changes nothing.
 
         Parameters
         ----------
@@ -284,15 +302,29 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             others keep theirs, so `names_` keeps an entry for a number that is no longer used.
         themes : dict or None
             By cluster number, the name of the theme to move it to, which may be a new one.
+        definitions, words : dict or None
+            By cluster number, its definition, and the words that put a text in it.
+        notes : dict or None
+            Columns of your own for `summary`, each a dict by cluster number.
+        recodes : dict or None
+            By a text's position, the name of its cluster, which may be a new one.
+        texts : iterable of str or None
+            Those that the model was fitted on. A loaded model needs them for the last and `words`.
 
         Returns
         -------
         CEIL
             The estimator, edited.
         """
-        check_is_fitted(self)
-        edited = edit_codebook(self._ungrouped(), names or {}, themes or {})
-        return self._adopt(edited, self._texts, self._index)
+        model, given = self._model, (names, themes, definitions, words, notes, recodes)
+        cells: list[Any] = [own or {} for own in given]
+        corpus = self._texts if texts is None else given_corpus(texts, None)
+        codebook = edit_codebook(model.codebook, Edits(*cells), corpus)
+        return self._adopt(model.after("apply", codebook), corpus, self._index, model)
+
+    def undo(self) -> Self:
+        """Take back the last `learn` or `edit` since the fit or the last `update`. Returns self."""
+        return self._adopt(self._model.undone(), self._texts, self._index, self._model)
 
     def update(
         self, X: _Texts, *, vectors: ArrayLike | None = None, revised: Iterable[int] = ()
@@ -313,27 +345,25 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         CEIL
             The estimator, as if it had been fitted on `X`.
         """
-        check_is_fitted(self)
-        corpus, settings = _corpus(X, vectors), self._settings()
+        model, corpus, options = self._model, given_corpus(X, vectors), self._options
         corpus.warn_if_blank("cluster -1")
-        codebook = self._ungrouped().with_non_answers(corpus)
-        updated = update_codebook(codebook, corpus, settings, self._cache(), list(revised))
-        return self._adopt(updated, corpus, index_of(X))
+        model = update_model(model, corpus, options.parsed(), options.cache, list(revised))
+        return self._adopt(model, corpus, index_of(X))
 
     def suggest(
         self,
-        X: _Texts,
+        X: _Texts | None = None,
         n: int = 50,
         *,
         known_labels: Iterable[Any] | None = None,
         vectors: ArrayLike | None = None,
     ) -> pd.DataFrame:
-        """The texts whose labels would help most. Fit again with them as `known_labels`.
+        """The texts whose labels would help most. Give these to `learn` as `known_labels`.
 
         Parameters
         ----------
-        X : iterable of str
-            The texts that the model was fitted on.
+        X : iterable of str or None
+            The texts that the model was fitted on. Only a loaded model needs them.
         n : int
             How many, at most.
         known_labels, vectors
@@ -345,12 +375,11 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             `text` and `cluster_name`, best first, indexed by the text's position in `X`. Where `X`
             is pandas', its own index takes that place, and `position` is a column.
         """
-        check_is_fitted(self)
-        corpus, count = _corpus(X, vectors), _whole("n", n, least=1) or 0
-        index, settings = index_of(X), self._settings()
-        labels = given_labels(aligned(known_labels, index, "known_labels", gaps=True), corpus)
-        rows, clusters = suggest_texts(
-            self._ungrouped(), corpus, labels, count, settings, self._cache()
+        codebook, options = self._model.codebook, self._options
+        (corpus, index), count = self._own_texts(X, vectors), whole_number("n", n, least=1) or 0
+        answered = given_labels(known_labels, corpus, index)
+        rows, clusters = ask_texts(
+            codebook, corpus, count, options.parsed(), options.cache, answered
         )
         names = [self.names_[cluster] for cluster in clusters]
         columns = {"text": corpus.texts_at(corpus.rows[rows]), "cluster_name": names}
@@ -360,8 +389,10 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def summary(self) -> pd.DataFrame:
         """A row for each cluster: its names, its `count` and `share`, and the `outliers` in it."""
-        check_is_fitted(self)
-        return Tally.fitted(self.codebook_).summary()
+        model = self._model
+        notes = {name: [own.get(n, "") for n in model.live] for name, own in model.notes.items()}
+        summary = Tally.fitted(model).summary()
+        return pd.concat([summary, pd.DataFrame(notes)], axis=1)
 
     def breakdown(self, by: Any) -> pd.DataFrame:
         """Count the clusters in each segment, and test where their shares are high or low.
@@ -376,9 +407,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         DataFrame
             A row for each value and cluster, as in `breakdown.csv`.
         """
-        check_is_fitted(self)
-        segments = given_segments(aligned(by, self._index, "by"), len(self.labels_))
-        return Tally.fitted(self.codebook_).breakdown(segments)
+        tally = Tally.fitted(self._model)
+        return tally.breakdown(given_segments(aligned(by, self._index, "by"), len(self.labels_)))
 
     def trends(self, dates: Iterable[Any], date_format: str | None = None) -> pd.DataFrame:
         """Test which clusters' shares are rising or falling.
@@ -395,11 +425,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         DataFrame
             A row for each cluster, as in `trends.csv`.
         """
-        check_is_fitted(self)
-        periods = given_periods(
-            aligned(dates, self._index, "dates"), date_format, len(self.labels_)
-        )
-        return Tally.fitted(self.codebook_).trends(periods)
+        tally, dates = Tally.fitted(self._model), aligned(dates, self._index, "dates")
+        return tally.trends(given_periods(dates, date_format, len(self.labels_)))
 
     def report(
         self,
@@ -436,7 +463,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         """
         check_is_fitted(self)
         if texts is not None:
-            corpus, index = _corpus(texts, None), index_of(texts)
+            corpus, index = given_corpus(texts, None), index_of(texts)
             found = self.assign(corpus if index is None else texts, **known)
         elif known:
             raise CeilError(f"report takes no {next(iter(known))} for the texts of the fit.")
@@ -444,24 +471,26 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             corpus, found, index = self._texts, self.assignments_, self._index
         else:
             raise CeilError("A saved model holds no texts. Give them: report(texts=...).")
-        codebook, n_rows, fitted = self.codebook_, len(found), texts is None
+        model, n_rows, fitted = self.codebook_, len(found), texts is None
         given = {"by": by, "dates": dates, "columns": columns}
         by, dates, columns = (aligned(own, index, name) for name, own in given.items())
         counts = Counts.of(
-            Tally.fitted(codebook) if fitted else Tally.assigned(codebook, corpus, found),
+            Tally.fitted(model) if fitted else Tally.assigned(model, corpus, found),
             [] if by is None else given_segments(by, n_rows),
             None if dates is None else given_periods(dates, date_format, n_rows),
         )
         others, seed = given_columns(columns, n_rows), self.random_state
-        contents = Contents(title, codebook, corpus, found, counts, others, fitted, seed=seed)
-        report = Report(replace(contents, removed=removals(codebook.cleaner, corpus)))
+        contents = Contents(title, model, corpus, found, counts, others, fitted, seed=seed)
+        report = Report(replace(contents, removed=removals(corpus, model.cleaner)))
         if path is not None:
             report.save(path)
         return report
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
-        stored(self).save(user_path(path))
+        model, index = self._model, row_numbers(self._index)
+        parameters = self._options.stored(model.method)
+        save_model(user_path(path), replace(model, parameters=parameters, index=index))
 
     @classmethod
     def load(
@@ -485,26 +514,12 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         CEIL
             A fitted estimator.
         """
-        if model is not None and not _is_encoder(model):
+        if model is not None and not is_encoder(model):
             model = str(user_path(model).resolve())
-        codebook, parameters = load_model(user_path(path), model)
-        # A stored file must not choose where texts are sent.
-        parameters |= {"namer": None, "namer_model": None}
-        if unknown := sorted(parameters.keys() - cls().get_params().keys()):
-            raise CeilError(
-                f"{Path(path, MODEL)} has the unknown parameter {unknown[0]!r}. "
-                "Copy the whole model folder again."
-            )
-        loaded = cls(**parameters | ({"model": model} if _is_encoder(model) else {}))
-        if loaded.settings and not trust_remote_code:
-            loaded.settings = distrusted(loaded.settings)
-        settings = dict(loaded.settings or {})
-        own = settings.get("encoder", {})
-        if trust_remote_code or "trust_remote_code" in own:
-            loaded.settings = settings | {
-                "encoder": {**own, "trust_remote_code": trust_remote_code}
-            }
-        return loaded._adopt(codebook, index=load_index(user_path(path)))
+        stored = load_model(user_path(path), model)
+        options = Options.restored(stored.parameters, model, trust=trust_remote_code)
+        index = pd.Index(stored.index) if stored.index else None
+        return cls(**vars(options))._adopt(stored, None, index)
 
     @property
     def assignments_(self) -> pd.DataFrame:
@@ -515,7 +530,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         check_is_fitted(self)
         if not self._texts:
             raise AttributeError("A saved model holds no texts, nor what was removed from them.")
-        return pd.DataFrame(removals(self.codebook_.cleaner, self._texts), columns=Removal._fields)
+        return pd.DataFrame(removals(self._texts, self.codebook_.cleaner), columns=Removal._fields)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -532,141 +547,53 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
         return {"text/plain": repr(self), **html}
 
-    def _ungrouped(self) -> Codebook:
-        if isinstance(self.codebook_, GroupedCodebook):
-            raise CeilError("This takes one group's model at a time. Load that group's folder.")
+    @property
+    def _options(self) -> Options:
+        return Options(**self.get_params(deep=False))
+
+    @property
+    def _model(self) -> Model:
+        check_is_fitted(self)
         return self.codebook_
 
-    def _recipe(self, corpus: Corpus) -> Recipe:
-        (name, method), settings = self._method(), self._settings()
-        if method.tunes:  # No other method has a stage that could be one's own.
-            check_trusted(self.settings or {})
-        n_clusters = _whole("n_clusters", self.n_clusters, least=1)
-        iterations = _whole("n_iterations", self.n_iterations)
-        if iterations and name == DEFAULT_METHOD:
-            _warn(f"{name} has no loop, so n_iterations does nothing. {name}_CEIL has one.")
-        if iterations is None or not method.iterations:
-            iterations = method.iterations
-        seed = self.random_state
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31)
-
-        asked = self.namer is not None or self.namer_model is not None
-        namer = Namer(self.namer, self.namer_model, n_clusters) if asked else None
-        cleaner = None if self.raw or corpus.vectors is not None else Cleaner.learn(corpus.texts)
-        texts = cleaner.clean(corpus.texts[:_SAMPLE]) if cleaner else corpus.texts[:_SAMPLE]
-        if corpus.vectors is None and not _is_encoder(self.model):
-            named = self.model is not None or "model" in (self.settings or {}).get("encoder", {})
-            encoder = Encoder.pretrained(texts, method, settings, self._cache(), named=named)
-        elif method.tunes:
-            raise CeilError(
-                f"{name} tunes the encoder, so it takes neither vectors nor an object as `model`. "
-                "Name the model, or choose GRAPH, KMEANS or GMM."
-            )
-        else:
-            own = self.model if _is_encoder(self.model) else None
-            encoder = Encoder(own=own, normalize=settings.encoder.normalize)
-        numbers = n_clusters, iterations, int(seed)
-        recipe = Recipe(name, method, encoder, settings, *numbers, self._cache(), cleaner)
-        return replace(recipe, namer=namer, flags_non_answers=not (self.raw or are_codes(texts)))
-
-    def _method(self) -> tuple[str, Method]:
-        if isinstance(self.method, str):
-            check_choice("method", self.method, MODEL_METHODS, "method")
-            return self.method, METHODS[self.method]
-        if isinstance(self.method, type) or not hasattr(self.method, "fit_predict"):
-            raise CeilError(
-                f"method is {quote(self.method)}. Give one of {', '.join(MODEL_METHODS)}, or a "
-                "clusterer with fit_predict, such as AgglomerativeClustering()."
-            )
-        return type(self.method).__name__, Method.wrapping(self.method)
-
-    def _settings(self) -> Settings:
-        compute, encoder = {"compute": {"device": self.device, "threads": self.threads}}, {}
-        if isinstance(self.model, str | PathLike):
-            name = str(self.model)
-            encoder = {"encoder": {"model": str(user_path(name)) if name[:1] == "~" else name}}
-        elif self.model is not None and not _is_encoder(self.model):
-            raise CeilError(
-                f"model is {quote(self.model)}. Give a name, a folder, or an object with `encode`."
-            )
-        settings = parse_settings(compute, self.settings or {}, encoder)
-        if settings.pretrain.steps:
-            raise CeilError(
-                "pretrain.steps is for the workflow, which saves a whole model under "
-                "results/pretrained/. Run that, and give its folder as `model`."
-            )
-        return settings
-
-    def _cache(self) -> Path | None:
-        return None if self.cache_dir is None else user_path(self.cache_dir)
+    def _own_texts(
+        self, texts: _Texts | None, vectors: ArrayLike | None
+    ) -> tuple[Corpus, pd.Index | None]:
+        if texts is not None:
+            return given_corpus(texts, vectors), index_of(texts)
+        if not self._texts:
+            raise CeilError("A saved model holds no texts. Give those that it was fitted on.")
+        return given_corpus(self._texts, aligned(vectors, self._index, "vectors")), self._index
 
     def _adopt(
         self,
-        codebook: Codebook | GroupedCodebook,
-        texts: Corpus | None = None,
-        index: pd.Index | None = None,
+        model: Model,
+        texts: Corpus | None,
+        index: pd.Index | None,
+        before: Model | None = None,
     ) -> Self:
         self._index = index
-        self._texts = texts and replace(texts, vectors=None)  # For the report; `save` omits them.
-        self.codebook_, rows, clusters = codebook, codebook.fitted_rows(), codebook.clusters
-        self.labels_, self.confidence_ = rows["labels"], rows["confidence"]
-        self.outliers_ = rows["outlier"]
-        self.cleaning_ = codebook.cleaner.summary if codebook.cleaner else ""
-        if levels := codebook.levels:
-            self.themes_ = np.append(levels.themes, -1)[self.labels_]
-            self.subclusters_ = rows["subclusters"]
-            self.theme_names_, self.subcluster_names_ = levels.theme_names, levels.subcluster_names
-        self.n_clusters_ = len(codebook.live)
+        self._texts = texts and replace(texts, vectors=None)  # `save` omits them.
+        self.codebook_, rows, clusters = model, model.placement, model.clusters
+        self.labels_, self.confidence_ = rows.labels.copy(), rows.confidence.copy()
+        self.outliers_, self.subclusters_ = rows.outlier.copy(), rows.subclusters.copy()
+        self.themes_ = np.array([*(each.theme for each in clusters), -1])[rows.labels]
+        self.theme_names_, self.subcluster_names_ = model.theme_names, model.subcluster_names
+        self.n_clusters_, self.history_ = len(model.live), model.history
+        self.cleaning_ = model.cleaner.summary if model.cleaner else ""
         self.names_ = [each.name for each in clusters]
         self.keywords_ = [each.keywords for each in clusters]
         self.typical_ = [each.typical for each in clusters]
-        self.history_ = codebook.history
-        self._n_features_out = codebook.encoder.width
+        self.definitions_ = [each.definition for each in clusters]
+        self.words_ = [each.words for each in clusters]
+        self.moves_ = moves_table(before or model, model)
+        self._n_features_out = model.encoder.width
         return self
 
 
-def stored(model: CEIL) -> Stored:
-    """What `save` writes, and all that the results are written from."""
-    check_is_fitted(model)
-    # Where it ran is no part of a model: one from a GPU must load on a CPU.
-    parameters = model.get_params(deep=False) | {"device": "auto", "cache_dir": None}
-    parameters["settings"] = model.settings and {
-        stage: dict(values) for stage, values in model.settings.items() if stage != "compute"
-    }
-    del parameters["namer"], parameters["namer_model"]
-    # Objects are not stored, as that would take a pickle.
-    parameters["method"] = model.codebook_.method
-    if _is_encoder(model.model):
-        parameters["model"] = None
-    if not isinstance(model.random_state, Integral):
-        parameters["random_state"] = None
-    return Stored(model.codebook_, parameters, row_numbers(model._index))
-
-
-def _corpus(texts: _Texts, vectors: ArrayLike | None) -> Corpus:
-    corpus = Corpus.of(texts)
-    index = index_of(texts)
-    # Warnings and the report then give a row's label. A named index is a column, and stays out.
-    numbers = row_numbers(index) if index is not None and index.name is None else None
-    if numbers and max(map(abs, numbers)) < 2**53:  # As JavaScript needs.
-        corpus = replace(corpus, numbers=np.array(numbers))
-    if vectors is None:
-        return corpus
-    return corpus.with_vectors(as_matrix(aligned(vectors, index, "vectors"), "The vectors"))
-
-
-def _is_encoder(model: Any) -> bool:
-    return hasattr(model, "encode") and not isinstance(model, str)
-
-
-def _whole(name: str, value: Any, least: int = 0) -> int | None:
-    if value is None:
-        return None
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise CeilError(f"{name} must be a whole number from {least} up, or None; not {value!r}.")
-    return int(value)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, CeilWarning, stacklevel=4)
+def _teaching(
+    corpus: Corpus, index: pd.Index | None, labels: Any, must: Any, cannot: Any, categories: Any
+) -> Teaching:
+    answers = Answers("answers", given_labels(labels, corpus, index))
+    pairs = given_pairs(must, "must_link", corpus) + given_pairs(cannot, "cannot_link", corpus)
+    return Teaching([answers] * bool(answers.labels), pairs, given_categories(categories))

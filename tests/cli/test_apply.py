@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import tiny
 from command import ceil
-from workshop import ROOT, write_rows
+from workshop import write_rows
 
 from ceil import CEIL, CeilError
 
@@ -64,7 +64,7 @@ def test_edits_reach_the_rows_the_table_the_report_and_the_model(sheet, monkeypa
     assert model.predict(NEW).tolist() == np.where(predicted == 4, 1, predicted).tolist()
     assert (model.n_clusters_, model.names_[0]) == (5, "=Money")
 
-    assert "No `name` or `theme_name` is changed" in ceil("apply", "out").stdout
+    assert "Nothing is changed" in ceil("apply", "out").stdout
     ceil("suggest", "out", "-n", 2)
 
 
@@ -121,7 +121,7 @@ def test_the_users_own_columns_stay_and_follow_a_merge(sheet):
     for _ in range(2):
         ceil("apply", "out")
         table = pd.read_csv("out/clusters.csv", keep_default_na=False)
-        assert table["Owner"].tolist() == ["'=Ann", "Cy; Bo", "", "Di"]
+        assert table["Owner"].tolist() == ["'=Ann", "Bo; Cy", "", "Di"]
 
 
 def test_the_users_own_columns_outlive_a_download_and_stay_out_of_the_page(sheet):
@@ -132,7 +132,7 @@ def test_the_users_own_columns_outlive_a_download_and_stay_out_of_the_page(sheet
 
     said = []
     applied(sheet.assign(Owner=["=Ann", "Bo", None, "Secret", "Cy", "Di"]))
-    assert "with your own columns" in said[0]
+    assert "with your edits" in said[0]
     sheet.loc[[1, 4], "name"] = "Both"
     owners = ["'=Ann", "Bo; Cy", "", "Secret", "Di"]
     assert applied(sheet).to_dict("list") == {"Owner": owners}
@@ -144,11 +144,6 @@ def test_the_users_own_columns_outlive_a_download_and_stay_out_of_the_page(sheet
     assert pd.read_csv("next/clusters.csv", keep_default_na=False)["Owner"].tolist() == owners
     assert list(applied(merged.assign(Lead=owners))) == ["Lead"]
     assert list(applied(merged.assign(Lead=""))) == list(applied(merged)) == []
-
-
-def test_results_of_the_first_release_are_told_what_they_lack(tmp_path):
-    stored = shutil.copytree(ROOT / "tests/released/1/graph", tmp_path / "graph")
-    assert "lacks the themes and the map" in ceil("apply", stored, status=1).stderr
 
 
 @pytest.mark.parametrize("seed", range(20))

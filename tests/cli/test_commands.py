@@ -99,7 +99,7 @@ def test_results_are_read_back_though_the_text_column_was_renamed(cluster, tmp_p
         pd.read_parquet("out/assignments.parquet"),
     )
     assert results.texts == [None, *tiny.TEXTS]
-    assert rows["cluster"].tolist() == [-1, *results.model.predict(tiny.TEXTS)]
+    assert rows["cluster"].tolist() == [-1, *CEIL.load("out/model").predict(tiny.TEXTS)]
 
 
 def test_changed_or_damaged_results_are_refused(cluster, tmp_path):

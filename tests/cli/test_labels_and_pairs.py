@@ -40,7 +40,7 @@ def asked(monkeypatch):
         settled = known.bound if known and known.pairs else np.zeros(60, bool)
         return np.array([[0, other] for other in range(1, 60) if not settled[other]][:count])
 
-    monkeypatch.setattr(import_module("ceil.cli.suggest"), "suggest_pairs", suggest)
+    monkeypatch.setattr(import_module("ceil.codebook.ask"), "suggest_pairs", suggest)
     return calls
 
 

@@ -124,13 +124,14 @@ def test_no_question_is_about_a_non_answer(folder):
 
 def fit_as_0_2_0(*arguments):
     """Non-answers are outliers in their nearest cluster, and nothing else marks them."""
-    codebook = fit_codebook(*arguments)
-    seen = codebook.seen | {"non_answer": np.zeros_like(codebook.seen["outlier"])}
-    return replace(codebook, seen=seen, knows_non_answers=False)
+    model = fit_codebook(*arguments)
+    seen = model.codebook.seen
+    seen = seen.placed(replace(seen.placement, non_answer=np.zeros(len(seen.hashes), bool)))
+    return model.holding(replace(model.codebook, seen=seen, non_answers="among outliers"))
 
 
 def test_a_model_of_0_2_0_finds_its_non_answers_once_it_has_the_texts(folder, monkeypatch):
-    monkeypatch.setattr("ceil.estimator.fit_codebook", fit_as_0_2_0)
+    monkeypatch.setattr("ceil.codebook.groups.fit_codebook", fit_as_0_2_0)
     ceil("cluster", "in.parquet", "--out=old", *FLAGS)
     model, rows = CEIL.load("old/model"), pd.read_parquet("in.parquet")[:-3]
     assert model.labels_[: len(TEXTS)].min() == 0

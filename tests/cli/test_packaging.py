@@ -17,7 +17,8 @@ import tiny
 from packaging.requirements import Requirement
 from workshop import ROOT, write_rows
 
-from ceil import __version__, errors
+from ceil import __version__
+from ceil.base import errors
 from ceil.cli.workflow import run_workflow
 from ceil.experiments.baselines.word_vectors import train_word_vectors
 from ceil.experiments.baselines.words import Words

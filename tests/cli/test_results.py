@@ -9,7 +9,7 @@ from command import ceil
 from exports import cluster, rows, save, tickets
 from workshop import ROOT
 
-from ceil.cli.results import Run
+from ceil.cli.run import Run
 
 CELLS = {"mail": "someone@example.org", "town": "Smalltown"}
 

@@ -117,7 +117,7 @@ def test_the_command_keeps_the_users_text_and_counts_non_answers_apart(
     assert rows["outlier"][60:].all()
     assert "40 rows with no answer" in result.stdout
     assert "markup from 30" in result.stderr
-    assert list(clusters)[-2:] == ["theme_name", "share"]
+    assert list(clusters)[-4:] == ["theme_name", "share", "definition", "words"]
     assert clusters["size"].sum() == 60
     shares = rows["cluster"][:60].value_counts(normalize=True).sort_index()
     np.testing.assert_allclose(clusters["share"], shares, atol=1e-6)

@@ -33,12 +33,16 @@ def edit(request, tmp_path, monkeypatch):
     return run
 
 
+def clusters(about):
+    return about["model"].get("names") or about["model"]["clusters"]
+
+
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        (lambda about: about["model"]["names"].pop(), "'names' has 2 entries for 3 clusters"),
-        (lambda about: about["model"].update(names=["a", None, "c"]), "'names' is not text"),
-        (lambda about: about["model"].update(method="X", assigner="X"), r"unknown \w+ 'X'"),
+        (lambda about: clusters(about).pop(), "it describes 2 of its 3 clusters"),
+        (lambda about: clusters(about).__setitem__(1, None), r"clusters\.1.*Input should be"),
+        (lambda about: about["model"].update(method="X", assigner="X"), "(method 'X'|assigner)"),
         (lambda about: about["parameters"].update(colour=1), "unknown parameter 'colour'"),
         (lambda about: about.pop("arrays"), "it lacks 'arrays'"),
     ],

@@ -1,7 +1,5 @@
 """Categories, a few answers, next week's texts and second subjects."""
 
-import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +9,14 @@ import tiny
 from command import ceil
 from sklearn.metrics import adjusted_rand_score
 from words import Words
-from workshop import ROOT, write_rows
+from workshop import write_rows
 
 from ceil import CEIL, CeilError, CeilWarning
 from ceil.base.neighbours import unit
 from ceil.base.settings import GraphSettings
-from ceil.cluster.graph import learning
+from ceil.cluster.graph import questions
+from ceil.cluster.graph.answers import label_density
+from ceil.cluster.graph.names import name_presence
 from ceil.cluster.graph.network import build_network
 from ceil.cluster.views import learn_words
 from ceil.io.categories import given_categories
@@ -57,7 +57,7 @@ def test_a_name_that_is_near_no_text_draws_none_and_is_named():
 def test_name_presence_by_hand():
     # Two groups of six equal texts. A text has five at cosine 1, and a mean of 5/11 to the others.
     vectors, names = np.eye(3)[np.repeat([0, 1], 6)], np.array([[0.6, 0, 0.8], [0, 0, 1]])
-    np.testing.assert_allclose(learning.name_presence(vectors, names), [0.3 / (6 / 11), 0])
+    np.testing.assert_allclose(name_presence(vectors, names), [0.3 / (6 / 11), 0])
 
 
 def test_a_label_that_is_a_categorys_singular_is_pointed_out():
@@ -77,7 +77,7 @@ def test_every_form_of_categories_gives_the_same_texts():
     table = pd.DataFrame(
         {"Name": ["card_fee", "GetQuote", "Card fee"], "example": [None, "a", "b"]}
     )
-    assert given_categories(table) == {
+    assert {own.name: own.texts for own in given_categories(table)} == {
         "card_fee": ["card fee", "b"],
         "GetQuote": ["Get Quote", "a"],
     }
@@ -111,14 +111,14 @@ def test_each_question_takes_most_off_the_variance(seed):
     rng = np.random.default_rng(seed)
     vectors, confidence = unit(rng.normal(size=(30, 6))), rng.random(30)
     network = build_network(vectors, learn_words([""] * 30)[1], 0, GraphSettings())
-    found = learning.choose_questions(network, vectors, confidence, np.arange(30) < 2, 4)
-    features = learning._features(network, unit(vectors - vectors.mean(axis=0))).astype(float)
-    kernel, known = np.exp(features @ features.T - 1), [0, 1]
+    found = questions.choose_questions(network, vectors, confidence, np.arange(30) < 2, 4)
+    features = questions.text_features(network, vectors).astype(float)
+    kernel, known = np.exp(2 * (features @ features.T - 1)), [0, 1]
 
     def variance(rows):
-        inner = kernel[np.ix_(rows, rows)] + learning._RIDGE * np.eye(len(rows))
+        inner = kernel[np.ix_(rows, rows)] + questions._NOISE * np.eye(len(rows))
         left = np.diag(kernel - kernel[:, rows] @ np.linalg.solve(inner, kernel[rows]))
-        return (np.exp(-learning._DOUBT * confidence) * left)[2:].sum()
+        return (np.exp(-questions._DOUBT * confidence) * left)[2:].sum()
 
     for _ in range(4):
         known.append(min(set(range(30)) - set(known), key=lambda row: variance([*known, row])))
@@ -147,7 +147,7 @@ def test_more_of_the_same_makes_no_new_cluster_and_other_old_texts_are_refused()
 
 def test_label_density_by_hand():
     # Three of the first cluster's five texts have labels, so each has 2 of 4 mates with one.
-    density = learning.label_density(np.repeat([0, 1], [5, 9]), np.arange(3))
+    density = label_density(np.repeat([0, 1], [5, 9]), np.arange(3))
     np.testing.assert_allclose(density, [3.5 / 3, 0.5 / 5])
 
 
@@ -205,8 +205,7 @@ def test_a_renamed_class_keeps_its_answers_and_its_category(cluster):
     ceil("apply", "out")
     ceil("suggest", "out", "--texts", "-n", 1)
     assert pd.read_csv("out/answers.csv")["label"][1:].tolist() == ["Money back", "Delivery"]
-    run = json.loads(Path("out/run.json").read_bytes())
-    assert run["categories"] == [{"name": "Delivery", "description": "parcel"}]
+    assert pd.read_csv("out/clusters.csv").set_index("name")["definition"]["Delivery"] == "parcel"
 
 
 def test_a_file_with_no_answers_filled_in_is_pointed_out(cluster):
@@ -253,7 +252,7 @@ def test_the_update_command_stacks_the_rows_under_their_columns(cluster):
     again = ceil("update", "next", "new.parquet", "--out", "third", "--id", "")
     assert "No subject is new" in again.stdout
     assert "<title>in.csv to new.parquet (3 files)" in Path("third/report.html").read_text("utf-8")
-    assert str(Path("third/assignments.parquet")) in ceil("suggest", "third", "--texts").stdout
+    assert "ceil learn third --answers" in ceil("suggest", "third", "--texts").stdout
 
 
 def test_an_update_keeps_the_workbook_and_may_be_repeated_but_not_clustered_over(cluster):
@@ -278,12 +277,3 @@ def test_joined_cells_and_stacked_rows_keep_to_the_limits(cluster, monkeypatch):
     write_rows("two.csv", [("one", "two"), ("seven", "eight")], ["a", "b"])
     said = ceil("cluster", "two.csv", "--text", "a", "--text", "b", "--out", "x", status=1).stderr
     assert "two.csv, row 2 is past the limit of 10 characters" in said
-
-
-def test_results_of_the_first_release_take_questions_and_say_what_an_update_lacks(tmp_path):
-    stored = shutil.copytree(ROOT / "tests/released/1", tmp_path / "1")
-    graph, model = stored / "graph", ["--model", stored / "encoder"]
-    ceil("suggest", graph, "--texts", "-n", 2, *model)
-    assert len(pd.read_csv(graph / "answers.csv")) == 2
-    said = ceil("update", graph, stored / "new.csv", "--out", tmp_path / "next", *model, status=1)
-    assert "lacks themes" in said.stderr

@@ -1,18 +1,18 @@
-"""What `update_codebook` does with next week's rows."""
+"""What `update_model` does with next week's rows."""
 
 import numpy as np
 import pytest
 import tiny
-from words import Words
+from words import Words, survey
 
 from ceil import CEIL, CeilError
 from ceil.base.settings import Settings
-from ceil.codebook.update import update_codebook
+from ceil.codebook.update import update_model
 from ceil.text.corpus import Corpus
 
 
 def updated(model, texts, revised=()):
-    return update_codebook(model.codebook_, Corpus.of(texts), Settings(), None, revised)
+    return update_model(model.codebook_, Corpus.of(texts), Settings(), None, revised)
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def model():
 
 def test_no_new_rows_change_nothing(model):
     codebook = updated(model, tiny.TEXTS)
-    np.testing.assert_equal(codebook.fitted_rows(), model.codebook_.fitted_rows())
+    np.testing.assert_equal(vars(codebook.placement), vars(model.codebook_.placement))
     assert (codebook.clusters, codebook.new) == (model.codebook_.clusters, [])
 
 
@@ -33,14 +33,14 @@ def test_a_revised_row_follows_its_text_and_is_no_longer_typical(model):
     texts[moved], texts[emptied] = "my password account is odd", None
     expected[[moved, emptied]] = login, -1
     codebook = updated(model, texts, [moved, emptied, kept])
-    assert codebook.fitted_rows()["labels"].tolist() == expected.tolist()
+    assert codebook.placement.labels.tolist() == expected.tolist()
     assert codebook.clusters[billing].typical == model.typical_[billing][2:]
 
 
 def test_a_cluster_may_lose_all_its_rows_to_revisions(model):
     texts = [f"{text} again" for text in tiny.TEXTS[40:]] + tiny.TEXTS[20:]
     codebook = updated(model, texts, range(20))
-    assert set(codebook.fitted_rows()["labels"][:20]) == {model.labels_[59]}
+    assert set(codebook.placement.labels[:20]) == {model.labels_[59]}
     assert codebook.clusters[model.labels_[0]].typical == []
 
 
@@ -50,17 +50,6 @@ def test_only_old_rows_that_are_named_may_differ(model):
         updated(model, texts, [0])
     with pytest.raises(CeilError, match="Row 60 cannot be revised"):
         updated(model, texts, [0, 1, 60])
-
-
-def survey(seed, **sizes):
-    """So many distinct texts of each subject, in random order: its nouns, and words of any."""
-    random, texts = np.random.default_rng(seed), []
-    for subject, size in sizes.items():
-        for _ in range(size):
-            nouns = random.choice(tiny.SUBJECTS[subject][0].split(), 2, replace=False)
-            others = ["".join(random.choice(list("bdgk"), 3)) + "a" for _ in range(3)]
-            texts.append(" ".join(random.permutation([*nouns, *others])))
-    return random.permutation(texts).tolist()
 
 
 def weeks(*files, k=None):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact, hypergeom
 
+from ceil.codebook.state import Cluster
 from ceil.counting import Periods, Segments, Tally
 from ceil.counting.shares import Comparison
-from ceil.naming import Description
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -17,7 +17,8 @@ OWN = LABELS == 0
 
 def tally(labels=LABELS, texts=None):
     live = np.unique(labels)
-    codebook = SimpleNamespace(live=live, clusters=[Description(str(n), [], []) for n in live])
+    clusters = [Cluster(str(n), 0) for n in live]
+    codebook = SimpleNamespace(live=live, clusters=clusters, column=None, owners=[""] * len(live))
     texts = np.arange(len(labels)) if texts is None else texts
     return Tally(codebook, labels, np.zeros(len(labels), bool), texts)
 

@@ -1,7 +1,5 @@
 """Moving through the page by mouse, touch, keys and addresses."""
 
-from dataclasses import replace
-
 import numpy as np
 import pages
 import pytest
@@ -236,7 +234,7 @@ def test_iterations_say_which_one_is_shown(show, rows):
         first | {"iteration": 1, "score": np.float32(0.5), "moved": np.int64(7)},
         first | {"iteration": 2, "accepted": np.False_, "score": float("nan")},
     ]
-    page = show(pages.contents(rows, replace(pages.codebook(), history=history)))
+    page = show(pages.contents(rows, pages.codebook(history=history)))
     expect(page.locator("#tabs a")).to_have_text(["Overview", "Texts", "Iterations"])
     page.click("#tab-iterations")
     outcomes = ["0 · accepted", "1 · shown", "2 · rejected"]

@@ -1,6 +1,5 @@
 """The report as a file, with odd text and odd shapes. The texts are model-written."""
 
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pages
@@ -8,7 +7,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from ceil.cluster.step import NUMBERS
 from ceil.report import Report
 from ceil.text.cleaning import Cleaner
 
@@ -76,17 +74,6 @@ def test_few_texts_or_none_make_a_working_page(show, subclusters):
         page.click(f"#tab-{view}")
     expect(page.locator(".rows .text")).to_have_count(len(subclusters))
     expect(page.locator("#summary")).to_contain_text("1 row with no text")
-
-
-@pytest.mark.slow
-def test_a_model_with_no_levels_has_a_page_of_clusters(show, rows):
-    book = replace(pages.codebook(), levels=None, state={NUMBERS: pages.CLUSTER_OF})
-    contents = pages.contents(rows, book, editable=True)
-    page = show(replace(contents, found=contents.found[["cluster", "confidence", "outlier"]]))
-    assert sorted(page.locator(".node .name").all_text_contents()) == sorted(pages.CLUSTERS)
-    page.click("#cluster-2")
-    assert set(pages.read_download(page, "#rows-csv")["cluster_name"]) == {"Refund"}
-    expect(page.locator(".edit")).to_have_count(0)
 
 
 def test_the_footer_says_where_its_cleaning_counts_are_of_the_first_fit(show):

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from socketserver import BaseServer
@@ -27,26 +28,29 @@ NEAR = [[1, 2, 3], [0, 2, 3], [3], [2]]
 
 
 class HeldLearner:
-    """Stands in for the estimator: reverses the groups, once the test lets it, and predicts."""
+    """Stands in for the codebook: reverses the groups, once the test lets it, and predicts."""
 
     def __init__(self):
         self.may_fit, self.may_write = threading.Event(), threading.Event()
-        self.fault, self.rounds = None, []
+        self.fault, self.rounds, self.rows = None, [], None
+        #: Whether the groups' cluster becomes the last label's class, or stays its own.
+        self.joins = True
 
-    def learn(self, plan, verdicts, at):
+    @contextmanager
+    def round(self, plan, decisions, at):
         self.may_fit.wait()
         if self.fault:
             raise self.fault
+        verdicts = self.rows.verdicts(decisions)
         self.rounds.append(labels := {text: own.label for text, own in verdicts.items()})
-        groups = [replace(group, near=[]) for group in reversed(plan.groups)]
-        return Plan(groups=groups, clusters=[max(filter(None, labels.values()))], classes=[0]), None
-
-    def publish(self, model, verdicts):
+        groups = [
+            replace(group, near=[], cluster=int(not (self.joins or place == 0)))
+            for place, group in enumerate(plan.groups)
+        ]
+        clusters = [max(filter(None, labels.values())), "Its own"]
+        plan = Plan(groups=groups[::-1], clusters=clusters, classes=[0], n_learnt=len(decisions))
+        yield plan, self.rows
         self.may_write.wait()
-        return "learnt"
-
-    def keep(self, plan):
-        pass
 
 
 class Served:
@@ -67,6 +71,7 @@ class Served:
         table = pa.table({"id": [f"{row:03}" for row in range(len(cells))], "text": cells})
         given = known if isinstance(known, list) else list(map((known or {}).get, cells))
         self.rows, plan = Rows(table, cells, given), Plan(groups=found, clusters=["All"])
+        self.learner.rows = self.rows
         journal, folder = Journal(self.path), Path("<i>out<i>")
         self.serve(Session(folder, self.rows, texts, plan, journal, self.learner, self.is_outdated))
 

@@ -27,7 +27,7 @@ def test_the_place_and_the_decisions_outlast_a_round(page, served):
     assert saved(page, served) == LATE | dict.fromkeys(LOST, "Late parcel")
 
     learner.may_write.set()
-    expect(page.locator("#learnt")).to_contain_text("learnt · 1 decision since")
+    expect(page.locator("#learnt")).to_contain_text("<i>out<i> · 1 decision since")
 
 
 def test_a_learnt_label_follows_a_rename(page, served):
@@ -37,6 +37,26 @@ def test_a_learnt_label_follows_a_rename(page, served):
     expect(page.locator("#last")).to_contain_text("Learnt")
     press(page, "l r z Enter h")
     expect(page.locator("#choices .name")).to_have_text(["z", "Lost parcel"])
+
+
+def test_a_label_that_was_learnt_from_single_texts_is_offered(page, served):
+    served.learner.may_fit.set()
+    served.learner.may_write.set()
+    press(page, "t z Enter a")
+    expect(page.locator("#last")).to_contain_text("Learnt")
+    press(page, "h")
+    expect(page.locator("#choices .choice").first).to_contain_text("zLearnt")
+
+
+def test_a_cluster_of_its_own_is_offered_a_new_label_and_then_the_one_it_was_given(page, served):
+    served.learner.joins = False
+    served.learner.may_fit.set()
+    served.learner.may_write.set()
+    press(page, "Enter a")
+    expect(page.locator("#last")).to_contain_text("Learnt")
+    expect(page.locator("#choices .choice").first).to_contain_text("Its ownNew label")
+    press(page, "n z Enter")
+    expect(page.locator("#choices .name").first).to_have_text("z")
 
 
 def test_a_round_that_fails_says_why_and_the_review_carries_on(page, served):

@@ -65,7 +65,7 @@ def test_after_a_new_run_in_the_folder_decisions_hold_for_the_same_texts(out, cl
 
 def test_groups_are_kept_until_another_number_is_asked_for(out, start, monkeypatch):
     assert len(start(out).data["groups"]) == 60 // 8
-    data = start(out, "--pieces", 12).data
+    data = start(out, "--micro-clusters", 12).data
     assert len(data["groups"]) == 12
     clusters = pd.read_parquet(out / "assignments.parquet").set_index("text")["cluster"]
     for group in data["groups"]:

@@ -1,8 +1,6 @@
 """Asking and learning, on real results."""
 
-import json
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +23,7 @@ def learn(session, at=tiny.TEXTS[50]):
     return session.sync(Sync())["learning"]
 
 
-def files(folder):
-    found = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in found if ".review" not in path.parts}
-
-
-def learnt_names(folder="out/learnt"):
+def learnt_names(folder="out"):
     return pd.read_parquet(f"{folder}/assignments.parquet").set_index("text")["cluster_name"]
 
 
@@ -46,32 +39,74 @@ def assert_asks_as_suggest_does(session, folder, n_fixed=0):
     assert [texts[groups[place].question] for place in asked] == list(asked.values()) != []
 
 
-def test_a_round_gives_what_clustering_the_export_does_and_keeps_the_run(out, cluster, start):
+def test_a_round_gives_what_learn_does_and_is_undone_as_one(out, start):
     session = start(out)
     assert_asks_as_suggest_does(session, out)
-    texts, before = session.data["texts"], session.plan.groups
+    texts, before, first = session.data["texts"], session.plan.groups, learnt_names()
     for place, label in {1: "=Sum", 3: "Done"}.items():
         decide(out, {texts[text]: label for text in before[place].texts})
-    stray = texts[before[2].texts[0]]
-    decide(out, {stray: "Done"})
-    Journal(out / "review.jsonl").add([Unlabel(id="x", do="stray", texts=[stray])])
-    reviewed = files(out)
-    assert learn(session, texts[before[5].texts[0]])["results"] == str(out / "learnt")
-    assert reviewed.items() < files(out).items()
+    shutil.copytree(out, "copy")
+    assert learn(session, texts[before[5].texts[0]])["results"] == str(out)
+    assert not session.sync(Sync())["outdated"]
 
-    ceil("review", out, "--export", "labelled.parquet")
-    cluster("labelled.parquet", "next", "--labels", "reviewed_label")
+    ceil("learn", "copy")
     for name in "assignments.csv", "clusters.csv":
-        pd.testing.assert_frame_equal(
-            pd.read_csv(out / "learnt" / name), pd.read_csv(f"next/{name}"), atol=1e-3
-        )
+        assert (out / name).read_bytes() == Path("copy", name).read_bytes()
     plan = session.plan
     assert [group.texts for group in plan.groups[:3]] == [before[n].texts for n in (1, 3, 5)]
     assert {plan.clusters[number] for number in plan.classes} == {"=Sum", "Done"}
-    assert_asks_as_suggest_does(session, out / "learnt", n_fixed=3)
+    assert_asks_as_suggest_does(session, out, n_fixed=3)
     assert start(out).data == session.data
-    (out / "review.jsonl").unlink()
-    assert start(out).plan.groups == before
+
+    assert "a round of the review" in ceil("undo", out)
+    assert learnt_names().equals(first)
+    assert session.sync(Sync())["outdated"]
+    assert (start(out).plan.classes, start(out).plan.n_learnt) == ([], None)
+
+
+@pytest.mark.parametrize("labelled_first", [True, False])
+def test_a_stray_never_returns_to_the_label_that_it_was_thrown_out_of(out, start, labelled_first):
+    session = start(out)
+    texts = [session.data["texts"][text] for text in session.plan.groups[0].texts]
+    *others, stray = texts  # The most typical one.
+    decide(out, dict.fromkeys(texts if labelled_first else others, "Mine"))
+    Journal(out / "review.jsonl").add([Unlabel(id="x", do="stray", texts=[stray])])
+    learn(session)
+    assert (learnt_names()[others] == "Mine").all()
+    assert learnt_names()[stray] != "Mine"
+    shutil.rmtree(out / ".review")
+    Path("a.csv").write_text("row,label\n1,Mine\n21,Mine\n41,Mine\n2,Yours\n")
+    ceil("learn", out, "--answers", "a.csv")
+    assert learnt_names()[stray] != "Mine"
+
+
+def test_names_follow_between_the_review_and_the_table(out, start):
+    decide(out, DECIDED)
+    learn(session := start(out))
+    table = pd.read_csv(out / "clusters.csv")
+    table["name"] = table["name"].replace("Bills", "Money")
+    table["definition"], number = table["name"] + " defined", table["name"].tolist().index("Money")
+    table.to_csv(out / "clusters.csv", index=False)
+    learn(session)  # It takes the edit first.
+    assert {own["label"] for own in session.sync(Sync())["decisions"]} == {"Money", "=Parcels"}
+    ceil("review", out, "--export", "labelled.csv")
+    assert pd.read_csv("labelled.csv")["reviewed_label"][0] == "Money"
+
+    decide(out, dict.fromkeys(tiny.TEXTS[:5], "Fees"))
+    learn(session)
+    row = pd.read_csv(out / "clusters.csv").iloc[number]
+    assert (row["cluster"], row["name"], row["definition"]) == (number, "Fees", "Money defined")
+
+
+def test_labels_that_differ_in_case_are_one_and_a_cleared_one_is_unlearnt(out, start):
+    decide(out, {tiny.TEXTS[0]: "bills", tiny.TEXTS[1]: "BILLS", tiny.TEXTS[40]: "Bills"})
+    learn(session := start(out))
+    assert set(learnt_names()[[tiny.TEXTS[row] for row in (0, 1, 40)]]) == {"Bills"}
+    ceil("review", out, "--export", "labelled.csv")
+    assert set(pd.read_csv("labelled.csv")["reviewed_label"].dropna()) == {"Bills"}
+    Journal(out / "review.jsonl").add([Unlabel(id="x", do="clear", texts=[tiny.TEXTS[40]])])
+    learn(session)
+    assert not (learnt_names()[tiny.TEXTS[40:]] == "Bills").any()
 
 
 def test_rounds_encode_no_text_twice_and_have_as_many_clusters_as_they_need(
@@ -91,19 +126,6 @@ def test_rounds_encode_no_text_twice_and_have_as_many_clusters_as_they_need(
         assert learn(session)["fault"] is None
         assert learnt_names()[list(labels)].to_dict() == labels
     assert len(encoded) == len(set(encoded)) > 0
-    assert [path.name for path in out.glob("learnt*")] == ["learnt"]
-
-
-def test_learnt_results_that_the_user_has_changed_are_left_alone(out, start):
-    decide(out, DECIDED)
-    learn(session := start(out))
-    table = out / "learnt/clusters.csv"
-    table.write_bytes(table.read_bytes().replace(b"Bills", b"Edited"))
-    ceil("apply", out / "learnt")
-    edited = files(out / "learnt")
-    (out / "learnt_2").write_text("A file of the user's")
-    assert learn(session)["results"] == str(out / "learnt_3")
-    assert files(out / "learnt") == edited
 
 
 def test_stopping_finishes_the_round_and_names_its_folder(out, monkeypatch):
@@ -113,7 +135,7 @@ def test_stopping_finishes_the_round_and_names_its_folder(out, monkeypatch):
 
     decide(out, DECIDED)
     monkeypatch.setattr(ReviewServer, "serve_forever", serve)
-    assert f"learnt is in {out / 'learnt'}" in ceil("review", out, "--no-browser")
+    assert f"learnt is in {out / 'report.html'}" in ceil("review", out, "--no-browser")
     assert learnt_names()[list(DECIDED)].to_dict() == DECIDED
 
 
@@ -126,10 +148,10 @@ def test_the_runs_answers_pairs_and_categories_carry_on(out, cluster, start):
     cluster("in.csv", "next", *given, "--format", "xlsx")
     decide("next", {tiny.TEXTS[10]: "Mine"})
     learn(start("next"))
-    names = learnt_names("next/learnt")
+    names = learnt_names("next")
     assert [names[tiny.TEXTS[row]] for row in (50, 30)] == ["Mine", "Answered"]
-    assert "password" in set(pd.read_csv("next/learnt/clusters.csv")["name"])
-    assert Path("next/learnt/assignments.xlsx").is_file()
+    assert "password" in set(pd.read_csv("next/clusters.csv")["name"])
+    assert Path("next/assignments.xlsx").is_file()
 
 
 @pytest.mark.parametrize("method", ["KMEANS", pytest.param("CDCC", marks=pytest.mark.slow)])
@@ -140,26 +162,15 @@ def test_other_runs_learn_too(out, cluster, start, method):
     cluster("in.csv", "next", "--method", method, *own)
     decide("next", DECIDED)
     assert learn(start("next"))["fault"] is None
-    assert learnt_names("next/learnt")[list(DECIDED)].to_dict() == DECIDED
-    assert Path("next/learnt/vectors.npy").exists() == bool(own)
+    assert learnt_names("next")[list(DECIDED)].to_dict() == DECIDED
+    assert Path("next/vectors.npy").exists() == bool(own)
 
 
-def test_a_review_of_the_first_release_keeps_its_groups_and_learns(tmp_path, monkeypatch, start):
+def test_a_review_of_the_first_release_learns(tmp_path, monkeypatch, start):
     monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "old"))
-    groups = start("graph", "--model", "encoder", "--pieces", 5).plan.groups[::-1]
-    kept = Path("graph/.review/plan.json")
-    fields = "cluster", "name", "keywords", "texts", "near"
-    pieces = [{name: asdict(group)[name] for name in fields} for group in groups]
-    stored = {"run": json.loads(kept.read_text())["run"], "pieces": pieces}
-    kept.rename(kept.with_name("pieces.json")).write_text(json.dumps(stored))
-    before = files("graph")
-
-    session = start("graph", "--model", "encoder")
-    assert [group.texts for group in session.plan.groups] == [group.texts for group in groups]
-    assert learn(session)["fault"] is None
-    assert learnt_names("graph/learnt")["my invoice refund charge is late"] == "Money"
-    assert before.items() < files("graph").items()
-    ceil("predict", "graph/learnt/model", "new.csv", "--out", "new")
+    assert learn(start("graph", "--model", "encoder"))["fault"] is None
+    assert learnt_names("graph")["my invoice refund charge is late"] == "Money"
+    ceil("predict", "graph/model", "new.csv", "--out", "new")
 
 
 def test_non_answers_are_reviewed_apart_before_and_after_a_round(out, cluster, start):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ceil.codebook.store import load_codebook
+from ceil.codebook.store import load_model
 from ceil.experiments.divided import assign_part, part_of
 from ceil.experiments.job import job
 from ceil.experiments.tables import read_table, write_table
@@ -8,5 +8,5 @@ from ceil.experiments.tables import read_table, write_table
 with job(snakemake) as clock:
     files, run = snakemake.input, snakemake.wildcards
     shard = part_of(read_table(files.parts), int(run.part), int(run.shard))
-    found = assign_part(load_codebook(Path(files.model))[0], shard, snakemake.params.settings)
+    found = assign_part(load_model(Path(files.model)).codebook, shard, snakemake.params.settings)
     write_table(snakemake.output[0], found, accepted=False, seconds=clock())

@@ -13,10 +13,10 @@ with job(snakemake) as clock:
     cache = Path(snakemake.params.cache)
     fitted = fit_group(sample, job_method(run.method, settings), run, settings, cache)
     note(models=[fitted.encoder.identity])
-    save_model(Path(snakemake.output.model), fitted, {"method": run.method})
+    save_model(Path(snakemake.output.model), fitted)
     write_table(
         snakemake.output.sample,
-        assign_part(fitted, sample, settings),
+        assign_part(fitted.codebook, sample, settings),
         accepted=fitted.encoder.iteration == int(run.iteration),
         seconds=clock(),
     )

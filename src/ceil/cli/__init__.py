@@ -1,16 +1,44 @@
 """The `ceil` command. Each command imports its work late, so that `--help` is quick."""
 
 import gc
-from enum import StrEnum
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from ceil import __version__
-from ceil.base.files import user_path
+from ceil.cli.flags import (
+    Answers,
+    By,
+    Categories,
+    Date,
+    DateFormat,
+    Device,
+    Encoding,
+    File,
+    Folder,
+    Form,
+    Format,
+    Header,
+    HiddenRows,
+    Id,
+    Moved,
+    Out,
+    Pairs,
+    ReportColumns,
+    RunDevice,
+    Sheet,
+    Show,
+    Text,
+    Threads,
+    Trust,
+    Vectors,
+    folder_argument,
+    path_option,
+)
 from ceil.cli.terminal import talking
 from ceil.cluster.methods import DEFAULT_METHOD, MODEL_METHODS
 
@@ -21,87 +49,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-
-class Format(StrEnum):
-    CSV = "csv"
-    XLSX = "xlsx"
-
-
-_folder = partial(Argument, parser=user_path, metavar="DIR")
-_path_option = partial(Option, parser=user_path)
-
-File = Annotated[
-    str,
-    Argument(
-        metavar="FILE",
-        help="CSV, TSV, text, JSON, JSON Lines, xlsx or Parquet, gzipped or not; - for "
-        "standard input.",
-    ),
-]
-Out = Annotated[Path, _path_option(metavar="DIR", help="The folder for the results.")]
-Text = Annotated[
-    list[str] | None,
-    Option(metavar="COL", help="The column of texts, unless obvious. Repeat it to join columns."),
-]
-Encoding = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The file's character encoding, such as cp1252; else detected."),
-]
-Sheet = Annotated[
-    str | None, Option(metavar="NAME", help="A workbook's sheet, or its number; else chosen.")
-]
-Header = Annotated[
-    int | None, Option(min=0, metavar="ROW", help="The header's row, or 0 for none; else found.")
-]
-HiddenRows = Annotated[
-    bool, Option("--hidden-rows", help="Take in the rows that a workbook hides or filters out.")
-]
-Vectors = Annotated[
-    str | None,
-    Option(metavar="FILE", help="Your own vectors: a .npy with a row each, or a column of lists."),
-]
-Trust = Annotated[
-    bool, Option("--trust-remote-code", help="Let the encoder run code of its own, if it has any.")
-]
-By = Annotated[
-    list[str] | None,
-    Option(metavar="COL", help="Count the clusters by this column's values. May be repeated."),
-]
-Date = Annotated[
-    str | None, Option(metavar="COL", help="Count the clusters over this column's dates.")
-]
-DateFormat = Annotated[
-    str | None,
-    Option(metavar="FORMAT", help="dmy, mdy, ymd or a pattern such as %d.%m.%Y, if in doubt."),
-]
-Show = Annotated[
-    list[str] | None,
-    Option(metavar="COL", help="Show this column beside each text in the report. May be repeated."),
-]
-ReportColumns = Annotated[
-    bool | None, Option(help="Show all the visible columns in the report, or none but the text.")
-]
-Id = Annotated[
-    str | None,
-    Option(
-        "--id",
-        metavar="COL",
-        help="The column that tells a row in a later export, unless obvious; '' for none.",
-    ),
-]
-Form = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
-Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
-RunDevice = Annotated[
-    str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps; by default the run's.")
-]
-Folder = Annotated[Path, _folder(help="The results of `ceil cluster`.")]
-Moved = Annotated[
-    Path | None, _path_option(metavar="DIR", help="The pretrained encoder's folder, if it moved.")
-]
-Threads = Annotated[
-    int | None, Option(min=1, metavar="N", help="CPU threads; by default every core, up to 8.")
-]
 
 
 @app.callback(invoke_without_command=True)
@@ -127,22 +74,9 @@ def cluster(
         str | None,
         Option("--labels", metavar="COL", help="A partly filled column of known classes."),
     ] = None,
-    pairs: Annotated[
-        list[str] | None,
-        Option(
-            metavar="FILE",
-            help="A table of a,b,link: two row numbers from 1 or two texts, and must or cannot. "
-            "May be repeated.",
-        ),
-    ] = None,
-    answers: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="The filled-in file of `suggest --texts`. May be repeated."),
-    ] = None,
-    categories: Annotated[
-        str | None,
-        Option(metavar="FILE", help="Names to sort the texts into: name, description, example."),
-    ] = None,
+    pairs: Pairs = None,
+    answers: Answers = None,
+    categories: Categories = None,
     group_by: Annotated[
         str | None,
         Option(metavar="COL", help="Cluster each value's rows on their own, into -k each."),
@@ -202,16 +136,16 @@ def cluster(
         from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, cache_folder, thread_count
         from ceil.cli.replacing import check_replaceable
-        from ceil.estimator import CEIL
+        from ceil.codebook.options import Options
         from ceil.io.grid import Layout
 
-        check_replaceable(out, answers=bool(answers), pairs=bool(pairs))
+        check_replaceable(out, {"answers": answers or [], "pairs": pairs or []})
         switches = {"int8": int8, "trust_remote_code": trust}
         settings: dict[str, dict[str, Any]] = {
             "encoder": {key: True for key, on in switches.items() if on},
             "scale": {"sample": sample} if sample else {},
         }
-        estimator = CEIL(
+        options = Options(
             k,
             method=method.upper(),
             model=model,
@@ -238,12 +172,14 @@ def cluster(
             show or [],
             id_column,
         )
-        cluster_file(estimator, request, CountBy(by or [], date, date_format), out, form.value)
+        cluster_file(options, request, CountBy(by or [], date, date_format), out, form.value)
 
 
 @app.command()
 def predict(
-    saved: Annotated[Path, _folder(metavar="MODEL", help="The model folder of `ceil cluster`.")],
+    saved: Annotated[
+        Path, folder_argument(metavar="MODEL", help="The model folder of `ceil cluster`.")
+    ],
     file: File,
     out: Out,
     text: Text = None,
@@ -271,14 +207,16 @@ def predict(
         from ceil.cli.cluster import predict_file
         from ceil.cli.counts import CountBy
         from ceil.cli.inputs import Request, thread_count
-        from ceil.estimator import CEIL
+        from ceil.codebook.options import Options
+        from ceil.codebook.store import load_model
         from ceil.io.grid import Layout
         from ceil.io.moves import make_whole
 
         for folder in (saved.resolve().parent, out):
             make_whole(folder)
-        estimator = CEIL.load(saved, model=model, trust_remote_code=trust)
-        estimator.set_params(device=device, threads=thread_count(threads))
+        stored = load_model(saved, model and str(model.resolve()))
+        options = Options.restored(stored.parameters, None, trust=trust)
+        options = replace(options, device=device, threads=thread_count(threads))
         request = Request(
             file,
             text or [],
@@ -289,7 +227,7 @@ def predict(
             show=show or [],
         )
         count_by = CountBy(by or [], date, date_format)
-        predict_file(estimator, saved, request, count_by, out, form.value)
+        predict_file(stored, options, saved, request, count_by, out, form.value)
 
 
 @app.command()
@@ -302,7 +240,7 @@ def apply(
     report_columns: ReportColumns = None,
     encoding: Encoding = None,
 ) -> None:
-    """Rename, merge and move clusters as you have edited them in DIR/clusters.csv."""
+    """Take in your edits to DIR/clusters.csv, and the rows that you recoded in the assignments."""
     with talking():
         from ceil.cli.apply import apply_edits
         from ceil.cli.counts import CountBy
@@ -310,6 +248,34 @@ def apply(
         apply_edits(
             folder, CountBy(by or [], date, date_format), encoding, show or [], report_columns
         )
+
+
+@app.command()
+def learn(
+    folder: Folder,
+    answers: Answers = None,
+    pairs: Pairs = None,
+    categories: Categories = None,
+    model: Moved = None,
+    device: RunDevice = None,
+    trust: Trust = False,
+) -> None:
+    """Refine DIR in place from these files and all that you have said before."""
+    with talking():
+        from ceil.cli.learn import learn_folder
+        from ceil.cli.results import Results
+
+        results = Results.read(folder, model, device, trust)
+        learn_folder(results, answers or [], pairs or [], categories)
+
+
+@app.command()
+def undo(folder: Folder) -> None:
+    """Take back the last `learn`, `apply` or round of the review. May be repeated."""
+    with talking():
+        from ceil.cli.apply import undo_step
+
+        undo_step(folder)
 
 
 @app.command()
@@ -346,7 +312,7 @@ def update(
         from ceil.io.grid import Layout
 
         results = Results.read(folder, model, device, trust)
-        results.model.set_params(threads=thread_count(threads))
+        results = replace(results, options=replace(results.options, threads=thread_count(threads)))
         request = Request(
             file,
             text or [],
@@ -367,7 +333,6 @@ def review(
         int | None,
         Option(
             "--micro-clusters",
-            "--pieces",
             min=1,
             metavar="N",
             help="How many small groups to review; by default 400, or fewer for few texts.",
@@ -375,7 +340,7 @@ def review(
     ] = None,
     export: Annotated[
         Path | None,
-        _path_option(
+        path_option(
             metavar="FILE", help="Only write the labelled rows, as .csv, .xlsx or .parquet."
         ),
     ] = None,
@@ -392,7 +357,7 @@ def review(
         if export:
             export_review(Results.read(folder), export)
         else:
-            serve_review(Results.read(folder, model, device, trust), groups, browser)
+            serve_review(partial(Results.read, folder, model, device, trust), groups, browser)
 
 
 @app.command()
@@ -404,7 +369,7 @@ def suggest(
     ] = False,
     out: Annotated[
         Path | None,
-        _path_option(metavar="FILE", help="A .csv or .xlsx file; by default in DIR."),
+        path_option(metavar="FILE", help="A .csv or .xlsx file; by default in DIR."),
     ] = None,
     seed: Annotated[
         int, Option(min=0, metavar="N", help="The same seed gives the same pairs.")
@@ -413,7 +378,7 @@ def suggest(
     device: RunDevice = None,
     trust: Trust = False,
 ) -> None:
-    """Write the questions that would help most, for `ceil cluster --answers` or `--pairs`."""
+    """Write the questions that would help most, for `ceil learn --answers` or `--pairs`."""
     with talking():
         from ceil.cli.results import Results
         from ceil.cli.suggest import suggest_pairs_file, suggest_texts_file
@@ -428,7 +393,10 @@ def suggest(
 @app.command()
 def evaluate(
     file: Annotated[
-        Path, _folder(metavar="RESULTS", help="A results folder, or any table with both columns.")
+        Path,
+        folder_argument(
+            metavar="RESULTS", help="A results folder, or any table with both columns."
+        ),
     ],
     labels: Annotated[str, Option("--labels", metavar="COL", help="The column of true labels.")],
     clusters: Annotated[str, Option(metavar="COL", help="The column of clusters.")] = "cluster",
@@ -446,7 +414,7 @@ def evaluate(
 
 
 @app.command()
-def init(folder: Annotated[Path, _folder(help="Where to start.")]) -> None:
+def init(folder: Annotated[Path, folder_argument(help="Where to start.")]) -> None:
     """Write a workflow config of your own, for `ceil run`."""
     with talking():
         from ceil.cli.workflow import write_config

@@ -13,7 +13,8 @@ from ceil.base.errors import CeilError, CeilWarning, warn_of
 from ceil.cli.counts import CountBy
 from ceil.cli.inputs import Request, read_corpus, take_input
 from ceil.cli.later import read_later
-from ceil.cli.results import Results, Run, table_digest
+from ceil.cli.results import Results
+from ceil.cli.run import Run, table_digest
 from ceil.cli.terminal import plural, say
 from ceil.io.cells import LIMITS, as_text, past_limit, to_column
 from ceil.io.columns import column_cells, find_column

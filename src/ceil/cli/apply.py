@@ -1,66 +1,79 @@
-"""`ceil apply`: a person's edits to `clusters.csv` reach every result."""
+"""`ceil apply` and `ceil undo`: a person's edits reach every result, or are taken back."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ceil.base.errors import CeilError
 from ceil.cli.counts import CountBy, print_findings
-from ceil.cli.edits import read_edits
-from ceil.cli.outputs import CLUSTERS, MAP, print_summary, read_map, write_results
-from ceil.cli.results import read_rows, read_ungrouped_run
+from ceil.cli.outputs import CLUSTERS, print_moves, print_summary
+from ceil.cli.results import Results
+from ceil.cli.revising import revising, with_edits
 from ceil.cli.terminal import plural, say
-from ceil.codebook.store import Stored, load_codebook
+from ceil.codebook.model import Model
+from ceil.codebook.said import Labels, entries
 from ceil.counting import assignment_table
 from ceil.io.columns import find_column
-from ceil.io.folder import results_folder
+
+_STEPS = {"apply": "your edits", "learn": "a round of learning", "review": "a round of the review"}
 
 
 def apply_edits(
     folder: Path, asked: CountBy, encoding: str | None, show: Sequence[str], columns: bool | None
 ) -> None:
-    """As `CEIL.edit` would do it. scikit-learn's import takes longer than all of this."""
-    run = read_ungrouped_run(folder)
-    codebook, parameters = load_codebook(folder / "model")
-    if not codebook.levels:
-        raise CeilError(
-            f"{folder} is from ceil 0.1.0, and lacks the themes and the map that its results "
-            "would be rewritten from. Run `ceil cluster` again, into another folder."
-        )
-    source, corpus = read_rows(folder, run, codebook)
-    run = run.showing(columns, [name and find_column(source, name) for name in show])
-    count_by = asked.or_as_in(run)
-    with results_folder(folder, inputs=[], expected=count_by.files, taken=[CLUSTERS]) as draft:
-        counts, edits = (
-            count_by.read(source),
-            read_edits(folder / CLUSTERS, codebook, run, encoding),
-        )
-        edited = replace(edits.edited, sample=read_map(folder / MAP, len(corpus.rows)))
-        edited = edited.with_non_answers(corpus)
-        has_new_notes, run = edits.notes != run.notes, edits.noted_in(run)
-        run.edited |= bool(edits.n_changed or edits.notes)
-        model = Stored(edited, parameters)
-        counts = write_results(draft, model, source, corpus, run, counts, earlier=folder)
+    results = Results.read(folder)
+    before, source = results.model, results.source
+    run = results.run.showing(columns, [name and find_column(source, name) for name in show])
+    with revising(replace(results, run=run), asked, partial(with_edits, encoding=encoding)) as done:
+        model = done.model
 
-    before, after = assignment_table(codebook), assignment_table(edited)
-    if n_freed := int((before["cluster"] >= 0).sum() - (after["cluster"] >= 0).sum()):
+    if n_freed := int(((results.written >= 0) & (before.placement.labels < 0)).sum()):
         say(f"No longer in a cluster, as they hold no answer: {plural(n_freed, 'row')}.")
-    if edits.n_changed:
-        print_summary(edited, after)
-        print_findings(counts)
-        print(f"Rewrote {folder}: {edits.n_changed:,} rows have another cluster name or theme.")
+    if n_changed := _n_renamed(before, model):
+        print_summary(model, assignment_table(model))
+        print_findings(done.counts)
+        print_moves(before, model)
+        print(f"Rewrote {folder}: {n_changed:,} rows have another cluster name or theme.")
+        if entries(model.codebook.said[len(before.codebook.said) :], Labels):
+            print(
+                f"To move the rows that are like the recoded ones too, run `ceil learn {folder}`."
+            )
     elif asked != CountBy([]):
-        print_findings(counts)
-        print(f"Rewrote {folder}, with {' and '.join(count_by.files) or 'no counts'}.")
+        print_findings(done.counts)
+        print(f"Rewrote {folder}, with {' and '.join(asked.or_as_in(run).files) or 'no counts'}.")
     elif show or columns is not None:
-        shown = ", ".join(map(repr, run.shown_columns(source, count_by.columns)))
+        shown = ", ".join(map(repr, run.shown_columns(source, asked.or_as_in(run).columns)))
         print(f"Rewrote {folder}. Beside each text, its report shows {shown or 'no column'}.")
-    elif has_new_notes:
-        print(f"Rewrote {folder}, with your own columns of {CLUSTERS}. No name or theme changed.")
+    elif model is not before:
+        print(f"Rewrote {folder}, with your edits to {CLUSTERS}. No row has another name or theme.")
     else:
         print(
-            f"No `name` or `theme_name` is changed in {folder / CLUSTERS}. Edits count only in "
-            "these two columns, and only in that file: save them there as CSV."
+            f"Nothing is changed in {folder}. Edits count in `name`, `theme_name`, `definition`, "
+            f"`words` and your own columns of {CLUSTERS}, saved as CSV; and in `cluster` and "
+            f"`cluster_name` of {run.sheet}."
             + " Your earlier edits are applied already."
             * run.edited
         )
+
+
+def undo_step(folder: Path) -> None:
+    results = Results.read(folder)
+    with revising(results) as revision:
+        if revision.model is not results.model:
+            raise CeilError(
+                f"{folder} holds edits that are not applied, and would be lost. Run `ceil apply "
+                f"{folder}`; the first `ceil undo` then takes them back."
+            )
+        revision.model = model = results.model.undone()
+    print_moves(results.model, model)
+    kind = results.model.steps[-1].kind
+    print(f"Took back {_STEPS[kind]}. Steps left to undo in {folder}: {len(model.steps):,}.")
+    if kind == "review":
+        print("The review's decisions stay, and the next round learns them. Undo them on its page.")
+
+
+def _n_renamed(before: Model, after: Model) -> int:
+    names = ["cluster_name", "theme_name"]
+    was, now = (assignment_table(model)[names].fillna("") for model in (before, after))
+    return int((was != now).any(axis=1).sum())

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ceil.base.errors import CeilError
-from ceil.cli.results import Run
+from ceil.cli.run import Run
 from ceil.cli.terminal import plural, printable, say
 from ceil.counting import Counts, Periods, Segments
 from ceil.io.columns import column_cells, find_column

@@ -1,17 +1,15 @@
 """A person's edits to `clusters.csv`."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from ceil.base.errors import CeilError, quote, warn_of
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTER_COLUMNS
-from ceil.cli.results import Run
 from ceil.cli.terminal import say
-from ceil.codebook.edit import edit_codebook
-from ceil.codebook.state import Codebook
-from ceil.counting import Tally, assignment_table
+from ceil.codebook.edit import Edits
+from ceil.codebook.model import Model
+from ceil.counting import Tally
 from ceil.io.columns import column_texts
 from ceil.io.grid import Layout
 from ceil.io.tables import UserTable
@@ -21,58 +19,47 @@ from ceil.text.words import fold
 _NUMBER = re.compile(r"([0-9]{1,9})([.,]0*)?")
 
 
-@dataclass(frozen=True)
-class Edits:
-    #: By cluster, as `CEIL.edit` takes them.
-    names: dict[int, str]
-    themes: dict[int, str]
-    edited: Codebook
-    #: The rows that get another cluster name or theme.
-    n_changed: int
-    #: The user's own columns, each with its cells by cluster.
-    notes: dict[str, dict[int, str]]
-    #: Each earlier name, in lower case, and the name that its cluster has now.
-    renamed: dict[str, str]
+def read_edits(path: Path, model: Model, encoding: str | None = None) -> Edits:
+    """Every cell that may be edited. A column that the file lacks stays as it is."""
+    table, clusters = read_aloud(path, Layout(encoding, hidden=True)), model.clusters
+    numbers = _numbers(table, model.live.tolist())
+    _check_same_run(table, numbers, model)
 
-    def noted_in(self, run: Run) -> Run:
-        """Answers and categories follow their clusters, so the next round has one class each."""
+    def cells(column: str, present: list[str]) -> dict[int, str]:
+        if fold(column) not in map(fold, table.table.column_names):
+            return {}
+        given = zip(numbers, column_texts(table, column), strict=True)
+        return _with_lost_letters({n: str(unescaped(cell or "")) for n, cell in given}, present)
 
-        def now(name: str | None) -> str:
-            return self.renamed.get((name or "").casefold(), name or "")
-
-        answers = [(row, now(label)) for row, label in run.answers]
-        categories = run.categories and [own | {"name": now(own["name"])} for own in run.categories]
-        return run.model_copy(
-            update={"answers": answers, "categories": categories, "notes": self.notes}
-        )
-
-
-def read_edits(path: Path, codebook: Codebook, run: Run, encoding: str | None = None) -> Edits:
-    table, levels = read_aloud(path, Layout(encoding, hidden=True)), codebook.require_levels()
-    names, themes = _names_and_themes(table, codebook.live.tolist())
-    _check_same_run(table, list(names), codebook)
-    names = _with_lost_letters(names, [each.name for each in codebook.clusters])
-    themes = _with_lost_letters(themes, [levels.theme_names[theme] for theme in levels.themes])
-    edited = edit_codebook(codebook, names, themes)
-    before, after = assignment_table(codebook), assignment_table(edited)
-    changed = (before != after)[["cluster_name", "theme_name"]].any(axis=1) & (
-        after["cluster"] >= 0
+    ours, notes = set(map(fold, CLUSTER_COLUMNS)), {}
+    for column in (name for name in table.table.column_names if fold(name) not in ours):
+        earlier = model.notes.get(column, {})
+        notes[column] = cells(column, [earlier.get(n, "") for n in range(len(clusters))])
+    return Edits(
+        cells("name", [each.name for each in clusters]),
+        cells("theme_name", [model.theme_names[each.theme] for each in clusters]),
+        cells("definition", [each.definition for each in clusters]),
+        cells("words", ["; ".join(each.words) for each in clusters]),
+        _without_renamed(notes, model, table.name),
     )
-    became = _successors(codebook, edited)
-    renamed = {
-        codebook.clusters[old].name.casefold(): edited.clusters[new].name
-        for old, new in became.items()
-    }
-    own = _own_columns(table, list(names), run)
-    notes = {name: _merged(cells, became) for name, cells in own.items()}
-    return Edits(names, themes, edited, int(changed.sum()), notes, renamed)
 
 
-def _check_same_run(table: UserTable, numbers: list[int], codebook: Codebook) -> None:
+def cluster_number(cell: str | None) -> int | None:
+    return int(match[1]) if (match := _NUMBER.fullmatch(cell or "")) else None
+
+
+def has_lost_letters(saved: str, was: str) -> bool:
+    """Excel's plain CSV has "?" for each letter that its code page lacks, which is no edit."""
+    if saved == was or len(saved) != len(was):
+        return False
+    return all(a == b or (a == "?" and b > "\x7f") for a, b in zip(saved, was, strict=True))
+
+
+def _check_same_run(table: UserTable, numbers: list[int], model: Model) -> None:
     """Another run's file may have the same numbers. A spreadsheet may garble either column."""
     if not {"size", "keywords"} <= set(map(fold, table.table.column_names)):
         return
-    ours = Tally.fitted(codebook).summary().set_index("cluster")
+    ours = Tally.fitted(model).summary().set_index("cluster")
     sizes = ours["count"]
     cells = zip(numbers, column_texts(table, "size"), column_texts(table, "keywords"), strict=True)
     fitting = [
@@ -82,61 +69,41 @@ def _check_same_run(table: UserTable, numbers: list[int], codebook: Codebook) ->
     ]
     if 2 * sum(fitting) < len(fitting):
         raise CeilError(
-            f"{table.name} is from another run: most of its `size` and `keywords` are not these "
-            "clusters'. Edit this run's own file, which the report can download, or delete those "
-            "two columns to apply the names by number anyway. Nothing was changed."
+            f"{table.name} is from another run or step: most of its `size` and `keywords` are not "
+            "these clusters'. Edit this run's own file, which the report can download, or delete "
+            "those two columns to apply the names by number anyway. Nothing was changed."
         )
 
 
-def _successors(codebook: Codebook, edited: Codebook) -> dict[int, int]:
-    """The cluster that each has become. Every cluster has subclusters, and those stay."""
-    parents = (e.levels.arrays["parents"].tolist() for e in (codebook, edited) if e.levels)
-    return dict(zip(*parents, strict=True))
+def _without_renamed(
+    notes: dict[str, dict[int, str]], model: Model, file: str
+) -> dict[str, dict[int, str]]:
+    """With an earlier column emptied if the file has its cells under another name."""
+    filled = [{number: cell for number, cell in own.items() if cell} for own in notes.values()]
+    for column, earlier in model.notes.items():
+        if column not in notes and (earlier in filled or fold(column) in map(fold, notes)):
+            notes = notes | {column: dict.fromkeys(earlier, "")}
+        elif column not in notes:
+            say(f"{file} lacks your column {column!r}, which is kept. Empty it to drop it.")
+    return notes
 
 
-def _own_columns(table: UserTable, clusters: list[int], run: Run) -> dict[str, dict[int, str]]:
-    """The user's own columns, new or earlier, by cluster. `clusters` has each row's."""
-    ours, columns = set(map(fold, CLUSTER_COLUMNS)), {}
-    for name in table.table.column_names:
-        if fold(name) not in ours and any(cells := column_texts(table, name)):
-            rows = zip(clusters, cells, strict=True)
-            columns[name] = {number: str(unescaped(cell)) for number, cell in rows if cell}
-    given = set(map(fold, table.table.column_names))
-    for name, earlier in run.notes.items():
-        if fold(name) not in given and earlier not in columns.values():  # Or it was renamed.
-            say(f"{table.name} lacks your column {name!r}, which is kept. Empty it to drop it.")
-            columns[name] = earlier
-    return columns
-
-
-def _merged(cells: dict[int, str], became: dict[int, int]) -> dict[int, str]:
-    parts: dict[int, dict[str, None]] = {}
-    for number, cell in cells.items():
-        parts.setdefault(became[number], {})[cell] = None
-    return {number: "; ".join(own) for number, own in parts.items()}
-
-
-def _with_lost_letters(names: dict[int, str], old: list[str]) -> dict[int, str]:
-    """Excel's plain CSV has "?" for each letter that its code page lacks, which is no edit."""
-    lost = {
-        number: old[number]
-        for number, name in names.items()
-        if name != old[number]
-        and len(name) == len(old[number])
-        and all(a == b or (a == "?" and b > "\x7f") for a, b in zip(name, old[number], strict=True))
-    }
+def _with_lost_letters(cells: dict[int, str], old: list[str]) -> dict[int, str]:
+    lost = {n: old[n] for n, cell in cells.items() if has_lost_letters(cell, old[n])}
     fault = 'Names whose letters were saved as "?" stay as they were (save as CSV UTF-8)'
     warn_of(fault, list(map(quote, dict.fromkeys(lost.values()))), 3)
-    return names | lost
+    return cells | lost
 
 
-def _names_and_themes(table: UserTable, live: list[int]) -> tuple[dict[int, str], dict[int, str]]:
-    """Each cluster's name and theme, as the file has them."""
-    columns = [column_texts(table, name) for name in ("cluster", "name", "theme_name")]
-    names, themes, rows, known = {}, {}, dict[int, int](), set(live)
+def _numbers(table: UserTable, live: list[int]) -> list[int]:
+    """Each row's cluster. Every cluster has one row, with a name and a theme."""
+    has_themes = "themename" in map(fold, table.table.column_names)  # Those of 0.1.0 have none.
+    wanted = "cluster", "name", "theme_name" if has_themes else "name"
+    columns = [column_texts(table, name) for name in wanted]
+    rows, known = dict[int, int](), set(live)
     for row, (cell, name, theme) in enumerate(zip(*columns, strict=True), start=2):
-        place, match = f"{table.name}, row {row}", _NUMBER.fullmatch(cell or "")
-        if not match or (number := int(match[1])) not in known:
+        place, number = f"{table.name}, row {row}", cluster_number(cell)
+        if number is None or number not in known:
             raise CeilError(
                 f"{place}: there is no cluster {quote(cell or '')}. Put its number back, or "
                 "delete the row if you added it. Nothing was changed."
@@ -151,14 +118,10 @@ def _names_and_themes(table: UserTable, live: list[int]) -> tuple[dict[int, str]
                 f"{place}: cluster {number} has no {'theme_name' if name else 'name'}. "
                 "Fill it in. Nothing was changed."
             )
-        rows[number], names[number], themes[number] = (
-            row,
-            str(unescaped(name)),
-            str(unescaped(theme)),
-        )
+        rows[number] = row
     if missing := [number for number in live if number not in rows]:
         raise CeilError(
             f"{table.name} has no row for cluster {missing[0]}. Put it back: to merge it away, "
             "give it another cluster's name. Nothing was changed."
         )
-    return names, themes
+    return list(rows)

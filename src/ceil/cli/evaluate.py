@@ -5,7 +5,7 @@ from pathlib import Path
 from ceil.base.errors import CeilError
 from ceil.base.metrics import score_clusters
 from ceil.cli.inputs import label_cells, read_aloud
-from ceil.cli.results import ROWS, RUN, Run
+from ceil.cli.run import ROWS, RUN, Run
 from ceil.cli.terminal import say
 from ceil.io.arguments import class_names
 from ceil.io.columns import column_texts, find_column

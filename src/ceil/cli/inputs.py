@@ -2,11 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -14,8 +13,9 @@ from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.files import user_path
 from ceil.cli.terminal import say
 from ceil.cluster.guidance import Pair
+from ceil.codebook.teaching import Answers, Teaching
 from ceil.io.arguments import as_matrix, class_names
-from ceil.io.categories import NAME_COLUMNS, read_answers, read_categories
+from ceil.io.categories import NAME_COLUMNS, given_categories, read_answers, read_categories
 from ceil.io.cells import LIMITS, past_limit
 from ceil.io.columns import column_cells, column_texts, find_column, text_column
 from ceil.io.grid import Layout
@@ -121,55 +121,52 @@ def read_aloud(file: str | Path, layout: Layout = Layout()) -> UserTable:
     return source
 
 
-def read_known_labels(source: UserTable, column: str) -> list[object]:
-    cells = label_cells(source, column)
-    if known := list(filter(None, quiet_class_names(cells))):
+def read_known_labels(source: UserTable, column: str) -> Answers:
+    labels = class_names(label_cells(source, column))
+    if known := list(filter(None, labels)):
         say(
-            f"Labelled in the column {column!r}: {len(known):,} of {len(cells):,} rows. "
+            f"Labelled in the column {column!r}: {len(known):,} of {len(labels):,} rows. "
             f"Known classes: {len(set(known)):,}."
         )
     else:
         say(f"Warning: the column {column!r} holds no labels.")
-    return cells
+    return Answers.of("column", labels)
 
 
-def read_known_categories(file: str | None) -> list[dict[str, str | None]] | None:
-    layout = Layout(heads=(*NAME_COLUMNS, "description"), hidden=True)
-    return read_categories(read_aloud(file, layout)) if file else None
+def read_teaching(
+    corpus: Corpus,
+    answers: Sequence[str],
+    pairs: Sequence[str],
+    categories: str | None,
+    above_hidden: int | None = None,
+) -> Teaching:
+    """From the files of `--answers`, `--pairs` and `--categories`."""
+    linked = [pair for file in pairs for pair in _read_pairs(file, corpus, above_hidden)]
+    said = [_read_answers(file, corpus, above_hidden) for file in answers]
+    layout = Layout(heads=(*NAME_COLUMNS, "description", "words"), hidden=True)
+    listed = read_categories(read_aloud(categories, layout)) if categories else None
+    return Teaching(said, linked, given_categories(listed))
 
 
-def read_known_answers(
-    files: Sequence[str], corpus: Corpus, above_hidden: int | None = None
-) -> dict[int, str]:
-    """Each answered row's label. A later file overrules an earlier one."""
-    answers: dict[int, str] = {}
-    for table in (read_aloud(file, Layout(hidden=True)) for file in files):
-        answers |= (own := read_answers(table, corpus, above_hidden))
-        if own:
-            say(f"Answers in {table.name}: {len(own):,}, in {len(set(own.values())):,} classes.")
-        else:
-            say(f"Warning: {table.name} holds no answers. Write them in its column `label`.")
-    return answers
+def _read_answers(file: str, corpus: Corpus, above_hidden: int | None) -> Answers:
+    table = read_aloud(file, Layout(hidden=True))
+    if cells := read_answers(table, corpus, above_hidden):
+        say(f"Answers in {table.name}: {len(cells):,}, in {len(set(cells.values())):,} classes.")
+    else:
+        say(f"Warning: {table.name} holds no answers. Write them in its column `label`.")
+    labels = zip(cells, class_names(cells.values()), strict=True)
+    return Answers("answers", {row: label for row, label in labels if label})
 
 
-def with_answers(labels: Sequence[Any], answers: Mapping[int, str], n_rows: int) -> list[Any]:
-    """An answer overrules its row's own label."""
-    return [answers.get(row, label) for row, label in enumerate(labels or [None] * n_rows)]
-
-
-def read_known_pairs(
-    files: Sequence[str], corpus: Corpus, above_hidden: int | None = None
-) -> list[Pair]:
-    pairs = []
-    for table in (read_aloud(file, Layout(hidden=True)) for file in files):
-        answered, unanswered = read_pairs(table, corpus, above_hidden)
-        must = sum(pair.must for pair in answered)
-        say(
-            f"Pairs in {table.name}: {must:,} must, {len(answered) - must:,} cannot"
-            + (f"; skipped {unanswered:,} with no answer." if unanswered else ".")
-        )
-        pairs += answered
-    return pairs
+def _read_pairs(file: str, corpus: Corpus, above_hidden: int | None) -> list[Pair]:
+    table = read_aloud(file, Layout(hidden=True))
+    answered, unanswered = read_pairs(table, corpus, above_hidden)
+    must = sum(pair.must for pair in answered)
+    say(
+        f"Pairs in {table.name}: {must:,} must, {len(answered) - must:,} cannot"
+        + (f"; skipped {unanswered:,} with no answer." if unanswered else ".")
+    )
+    return answered
 
 
 def label_cells(source: UserTable, column: str) -> list[object]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ceil.base.errors import CeilError
 from ceil.cli.counts import CountBy
 from ceil.cli.inputs import Request, read_aloud, take_input
-from ceil.cli.results import Run
+from ceil.cli.run import Run
 from ceil.cli.terminal import say
 from ceil.io.columns import column_cells, find_column
 from ceil.io.dates import later_format

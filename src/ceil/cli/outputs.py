@@ -7,31 +7,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from safetensors import SafetensorError
-from safetensors.numpy import load, save
 
-from ceil.base.errors import CeilError, check_format
 from ceil.cli.counts import BREAKDOWN, TRENDS, noted
 from ceil.cli.inputs import Request
-from ceil.cli.results import ROWS, RUN, VECTORS, Run
+from ceil.cli.results import MAP, write_map
+from ceil.cli.run import ROWS, RUN, VECTORS, Run
 from ceil.cli.terminal import plural, printable, say
-from ceil.codebook.groups import GroupedCodebook
-from ceil.codebook.state import Codebook, Sample, removals
-from ceil.codebook.store import GROUPS, MODEL, Stored
+from ceil.codebook.model import Model
+from ceil.codebook.store import GROUPS, MODEL, save_model
 from ceil.counting import Counts, Tally, assignment_table, uncounted
+from ceil.counting.moves import moves_table
 from ceil.io.tables import UserTable
 from ceil.io.writers import add_columns, unescaped, write_csv, write_parquet, write_xlsx
 from ceil.report import Contents, Report
+from ceil.text.cleaning import removals
 from ceil.text.corpus import Corpus
 from ceil.text.removals import Removal, listed
 
 CLUSTERS, REPORT, REMOVED = "clusters.csv", "report.html", "removed.csv"
-#: The vectors that the report's map is drawn from, so that `ceil apply` encodes nothing.
-MAP = "map.safetensors"
-_MAP_FORMAT = 1
 _TYPICAL = ["typical_1", "typical_2", "typical_3"]
-CLUSTER_COLUMNS = ["cluster", "name", "size", "keywords", *_TYPICAL, "group", "theme_name", "share"]
-_LARGEST = 15
+CLUSTER_COLUMNS = [
+    *("cluster", "name", "size", "keywords", *_TYPICAL, "group", "theme_name", "share"),
+    *("definition", "words"),
+]
+_LARGEST, _MOST_MOVES = 15, 10
 
 
 def result_files(request: Request, sheet: str) -> list[str]:
@@ -42,7 +41,7 @@ def result_files(request: Request, sheet: str) -> list[str]:
 
 def write_results(
     folder: Path,
-    model: Stored,
+    model: Model,
     source: UserTable,
     corpus: Corpus,
     run: Run,
@@ -53,21 +52,18 @@ def write_results(
 
     `earlier` is a folder of the same texts, which spares cleaning them again.
     """
-    model.save(folder / "model")
-    found, tally = assignment_table(model.codebook), Tally.fitted(model.codebook)
+    save_model(folder / "model", model)
+    found, tally = assignment_table(model), Tally.fitted(model)
     counts = write_tables(folder, source, found, tally, counts, run.spreadsheet)
-    clusters = _cluster_table(model.codebook, tally.summary(), corpus)
-    live = model.codebook.live.tolist()
-    notes = {name: [own.get(number, "") for number in live] for name, own in run.notes.items()}
+    clusters = _cluster_table(model, tally.summary(), corpus)
+    live = model.live.tolist()
+    notes = {name: [own.get(number, "") for number in live] for name, own in model.notes.items()}
     write_csv(add_columns(clusters, notes)[0], folder / CLUSTERS)
-    removed = _read_removed(earlier) if earlier else removals(model.codebook.cleaner, corpus)
+    removed = _read_removed(earlier) if earlier else removals(corpus, model.cleaner)
     write_page(folder, model, source, corpus, found, run, counts, fitted=True, removed=removed)
     if removed:
         write_csv(pa.table(list(zip(*removed, strict=True)), Removal._fields), folder / REMOVED)
-    shown = model.codebook.sample
-    assert shown
-    arrays = vars(shown) | {"vectors": shown.vectors.astype(np.float16)}
-    (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
+    write_map(model.sample, folder)
     if corpus.vectors is not None:
         np.save(folder / VECTORS, corpus.vectors)
     run.model_copy(update=noted(counts)).write(folder)
@@ -97,7 +93,7 @@ def write_tables(
 
 def write_page(
     folder: Path,
-    model: Stored,
+    model: Model,
     source: UserTable,
     corpus: Corpus,
     found: pd.DataFrame,
@@ -110,7 +106,7 @@ def write_page(
     counted = [own.column for own in (*counts.segments, counts.periods) if own]
     shown = Contents(
         run.heading,
-        model.codebook,
+        model,
         corpus,
         found,
         counts,
@@ -140,75 +136,72 @@ def _rounded(table: pd.DataFrame) -> pa.Table:
     return pa.table({name: pa.array(own) for name, own in rounded.items()})
 
 
-def read_map(path: Path, n_rows: int) -> Sample:
-    with suppress(OSError, SafetensorError, KeyError):
-        arrays = load(path.read_bytes())
-        check_format(path, arrays["format"][0], _MAP_FORMAT)
-        if arrays["rows"].max() < n_rows:
-            return Sample(arrays["rows"], arrays["vectors"].astype(np.float32))
-    raise CeilError(
-        f"{path} is missing or damaged. Put it back, or run `ceil cluster` with another --out."
-    )
-
-
 def assignment_files(sheet: str) -> list[str]:
     return [ROWS, f"assignments.{sheet}"]
 
 
-def _cluster_table(
-    codebook: Codebook | GroupedCodebook, summary: pd.DataFrame, corpus: Corpus
-) -> pa.Table:
-    clusters = codebook.clusters
-    texts = [corpus.texts_at(corpus.rows[clusters[number].typical]) for number in codebook.live]
-    typical = {
+def _cluster_table(model: Model, summary: pd.DataFrame, corpus: Corpus) -> pa.Table:
+    clusters = [model.clusters[number] for number in model.live]
+    texts = [corpus.texts_at(corpus.rows[each.typical]) for each in clusters]
+    columns = {
         name: [own[rank] if rank < len(own) else None for own in texts]
         for rank, name in enumerate(_TYPICAL)
     }
-    return _rounded(summary.assign(size=summary["count"], **typical).filter(CLUSTER_COLUMNS))
+    columns["definition"] = [each.definition for each in clusters]
+    columns["words"] = ["; ".join(each.words) for each in clusters]
+    return _rounded(summary.assign(size=summary["count"], **columns).filter(CLUSTER_COLUMNS))
 
 
-def say_what_was_removed(codebook: Codebook | GroupedCodebook, corpus: Corpus, out: Path) -> None:
-    if codebook.cleaner and (removed := removals(codebook.cleaner, corpus)):
-        say("\n".join(filter(None, [codebook.cleaner.summary, listed(removed)])))
+def say_what_was_removed(model: Model, corpus: Corpus, out: Path) -> None:
+    if model.cleaner and (removed := removals(corpus, model.cleaner)):
+        say("\n".join(filter(None, [model.cleaner.summary, listed(removed)])))
         say(f"All of it is in {out / REMOVED}. Your rows keep their text; --raw turns this off.")
 
 
-def print_summary(
-    codebook: Codebook | GroupedCodebook, found: pd.DataFrame, corpus: Corpus | None = None
-) -> None:
+def print_summary(model: Model, found: pd.DataFrame, corpus: Corpus | None = None) -> None:
     """The largest clusters under their themes, and the rows that have none."""
     placed = found[found["cluster"] >= 0]
     sizes = (
         placed["cluster"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     )
-    names, levels, shown = _titles(codebook), codebook.levels, sizes[:_LARGEST]
-    above = f", under {plural(placed['theme'].nunique(), 'theme')}" if levels else ""
-    head = f"{plural(len(placed), 'text')} in {plural(len(sizes), 'cluster')}{above}:"
+    names, shown = _titles(model), sizes[:_LARGEST]
+    head = f"{plural(len(placed), 'text')} in {plural(len(sizes), 'cluster')}"
+    head += f", under {plural(placed['theme'].nunique(), 'theme')}:"
     print(f"{head}\n\n  cluster    texts  name" if len(placed) else "No text has a cluster.")
-    themes = levels.themes[shown.index] if levels else np.zeros(len(shown), int)
+    themes = np.array([model.clusters[number].theme for number in shown.index])
     for theme in np.unique(themes):
-        if levels:
-            size = (placed["theme"] == theme).sum()
-            print(f"    theme {size:8,}  {printable(levels.theme_names[theme])}")
+        size = (placed["theme"] == theme).sum()
+        print(f"    theme {size:8,}  {printable(model.theme_names[theme])}")
         for cluster, size in shown[themes == theme].items():
-            print(f"  {cluster:7} {size:8,}  {'  ' * bool(levels)}{printable(names[cluster])}")
+            print(f"  {cluster:7} {size:8,}    {printable(names[cluster])}")
     more = len(sizes) - len(shown)
     print(f"  and {plural(more, 'more cluster')}\n" if more else "")
     if outliers := int(placed["outlier"].sum()):
         print(f"Counted above, but far from every cluster: {outliers:,}. See the column `outlier`.")
-    causes = [f"{plural(n, 'row')} {why}" for why, n in uncounted(codebook, found, corpus).items()]
+    causes = [f"{plural(n, 'row')} {why}" for why, n in uncounted(model, found, corpus).items()]
     if causes:
         print(f"Not counted above, with cluster -1: {', '.join(causes)}.")
     if outliers or causes:
         print()
 
 
-def _titles(codebook: Codebook | GroupedCodebook) -> list[str]:
+def print_moves(before: Model, after: Model, *, always: bool = False) -> None:
+    """How many rows are in another cluster, and the largest flows."""
+    moves = moves_table(before, after).fillna("no cluster")
+    if n_moved := int(moves["rows"].sum()):
+        n_placed = (after.placement.labels >= 0).sum()
+        print(f"{plural(n_moved, 'row')} moved, {n_moved / n_placed:.1%} of all:")
+        for old, was, new, now, rows in moves[:_MOST_MOVES].itertuples(index=False):
+            print(printable(f"  {rows:7,}  from {was} ({old}) to {now} ({new})"))
+        rest = int(moves["rows"][_MOST_MOVES:].sum())
+        print(f"  {rest:7,}  in smaller moves\n" if rest else "")
+    elif always:
+        print("No row moved.")
+
+
+def _titles(model: Model) -> list[str]:
     """Names that tell clusters of different groups apart."""
-    names = [each.name for each in codebook.clusters]
-    if not isinstance(codebook, GroupedCodebook):
-        return names
-    return [
-        f"{group or '(no group)'}: {name}"
-        for group, name in zip(codebook.owners, names, strict=True)
-    ]
+    if model.column is None:
+        return [each.name for each in model.clusters]
+    owned = zip(model.owners, model.clusters, strict=True)
+    return [f"{group or '(no group)'}: {each.name}" for group, each in owned]

@@ -4,11 +4,11 @@ The results of one file, as ceil made them, may be replaced: that file brings th
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ceil.base.errors import CeilError
-from ceil.cli.results import ROWS, RUN, Run
+from ceil.cli.run import ROWS, RUN, Run
 from ceil.cli.terminal import plural
 from ceil.io.cells import as_text
 from ceil.io.folder import remaining_files
@@ -33,28 +33,28 @@ def replaceable_run(out: Path) -> Run | None:
         ) from error
     if run.edited:
         raise CeilError(
-            f"{out} holds edits that you have applied, and new results would replace them. "
-            + _ELSEWHERE
+            f"{out} holds edits that you have applied, or what it has learnt since, and new "
+            f"results would replace them. Teach it more with `ceil learn {out}`. {_ELSEWHERE}"
         )
     return run
 
 
-def check_replaceable(out: Path, *, answers: bool, pairs: bool) -> None:
-    """Before a fresh run, which may have `answers` and `pairs` of its own."""
+def check_replaceable(out: Path, taught_by: Mapping[str, Sequence[str]]) -> None:
+    """Before a fresh run, which may have files of "answers" and "pairs" of its own."""
     if run := replaceable_run(out):
         if run.added:
             raise CeilError(
                 f"{out} holds the rows of {run.heading}, and new results would replace them. "
                 + _ELSEWHERE
             )
-        check_answers_kept(out, run, answers=answers, pairs=pairs)
+        check_answers_kept(out, run, taught_by)
 
 
-def check_answers_kept(out: Path, run: Run, *, answers: bool, pairs: bool) -> None:
+def check_answers_kept(out: Path, run: Run, taught_by: Mapping[str, Sequence[str]]) -> None:
     """A later round's file repeats the earlier answers. With none, their own file must exist."""
-    for option, is_given in (("answers", answers), ("pairs", pairs)):
-        gone = [file for file in run.taught_by.get(option, []) if not Path(file).is_file()]
-        if gone and not is_given and getattr(run, option):
+    for option, files in run.taught_by.items():
+        gone = [file for file in files if not Path(file).is_file()]
+        if gone and not taught_by.get(option):
             raise CeilError(
                 f"{out} holds the {option} of {gone[0]}, which is gone, and new results would lack "
                 f"them. Give --{option} again, or choose another --out."

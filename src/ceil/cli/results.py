@@ -1,219 +1,47 @@
-"""A results folder's `run.json`, and the folder opened again by a later command."""
+"""A results folder, opened again by a later command."""
 
-import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import warnings
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
 
-import pyarrow as pa
-from pydantic import BaseModel, PositiveInt
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
-from ceil import __version__
-from ceil.base.errors import CeilError, check_format
-from ceil.base.files import user_path
-from ceil.cli.inputs import (
-    Request,
-    cache_folder,
-    label_cells,
-    quiet_class_names,
-    read_corpus,
-    with_answers,
-)
+from ceil.base.errors import CeilError, CeilWarning, check_format
+from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus
+from ceil.cli.run import AFRESH, ROWS, RUN, VECTORS, Run, damaged
 from ceil.cluster.guidance import Pair
-from ceil.io.moves import make_whole
+from ceil.codebook.assign import own_corpus, with_non_answers
+from ceil.codebook.model import Model, Sample
+from ceil.codebook.options import Options
+from ceil.codebook.said import Edit
+from ceil.codebook.state import Codebook
+from ceil.codebook.store import load_model
+from ceil.codebook.teaching import Answers, with_answers, with_categories, with_pairs
+from ceil.io.categories import given_categories
 from ceil.io.tables import UserTable, read_table
 from ceil.io.vectors import read_vectors
 from ceil.text.corpus import Corpus
 
-if TYPE_CHECKING:
-    from ceil.codebook.groups import GroupedCodebook
-    from ceil.codebook.state import Codebook
-    from ceil.estimator import CEIL
-
-RUN, ROWS = "run.json", "assignments.parquet"
-#: A copy of the user's own vectors, which later commands need again.
-VECTORS = "vectors.npy"
-_FORMAT = 3
-#: The damaged folder may still hold edits, so the way out never writes over it.
-_AFRESH = "run `ceil cluster` again with another --out"
-
-
-class Run(BaseModel):
-    """What `ceil cluster` noted of its input. docs/commands.md gives the format."""
-
-    format: int
-    ceil: str
-    #: The input file's name, for the report.
-    title: str = ""
-    #: The names of the files that `ceil update` has added, in order.
-    added: list[str] = []
-    #: Of the first file's table and each added one's, to know a file that is given again.
-    digests: list[str] = []
-    #: Whether `ceil apply` has changed this folder.
-    edited: bool = False
-    #: The user's own columns of `clusters.csv`, by cluster. The report's download lacks them.
-    notes: dict[str, dict[int, str]] = {}
-    spreadsheet: Literal["csv", "xlsx"] = "csv"
-    #: The input's own names for the first columns of `assignments.parquet`.
-    columns: list[str]
-    #: The wording of those that a survey's header gives one.
-    questions: dict[str, str] = {}
-    text: list[str]
-    #: Whether cells such as #NAME? were fitted as texts, as they were up to format 2.
-    errors_are_texts: bool = False
-    #: As `Request.id`.
-    id: str | None = None
-    labels: str | None
-    group_by: str | None
-    pairs: list[tuple[PositiveInt, PositiveInt, Literal["must", "cannot"]]]
-    answers: list[tuple[PositiveInt, str]] = []
-    #: Under "answers" and "pairs", the files that those came from.
-    taught_by: dict[str, list[str]] = {}
-    categories: list[dict[str, str | None]] | None = None
-    by: list[str] = []
-    date: str | None = None
-    date_format: str | None = None
-    show: list[str] = []
-    #: True puts all visible columns in the report, False none, and None those that were named.
-    report_columns: bool | None = None
-    device: str
-    cache: bool
-
-    @classmethod
-    def of(cls, **facts: Any) -> "Run":
-        return cls(format=_FORMAT, ceil=__version__, **facts)
-
-    @classmethod
-    def of_input(cls, request: Request, source: UserTable, model: "CEIL", **facts: Any) -> "Run":
-        """A new run on `source`. `request` is as `read_input` returns it."""
-        files = {"answers": request.answers, "pairs": request.pairs}
-        run = cls.of(
-            columns=[],
-            text=[],
-            labels=request.labels,
-            group_by=request.group_by,
-            id=request.id,
-            digests=[table_digest(source.table)],
-            taught_by={
-                option: [str(user_path(file).resolve()) for file in given]
-                for option, given in files.items()
-                if given
-            },
-            device=model.device,
-            cache=model.cache_dir is not None,
-            **facts,
-        )
-        return run.on_input(request, source)
-
-    def on_input(self, request: Request, source: UserTable) -> "Run":
-        """This run's choices, for the rows of another file."""
-        facts = {
-            "title": Path(source.name).name,
-            "added": [],
-            "columns": source.table.column_names,
-            "questions": source.questions,
-            "text": list(request.text),
-        }
-        return self.model_copy(update=facts).showing(request.report_columns, request.show)
-
-    def with_file(
-        self, name: str, digest: str, columns: list[str], questions: dict[str, str]
-    ) -> "Run":
-        """After an update."""
-        facts = {"added": [*self.added, Path(name).name], "digests": [*self.digests, digest]}
-        table = {"columns": columns, "questions": questions, "errors_are_texts": False}
-        return self.model_copy(update=facts | table)
-
-    def called(self, column: str) -> str:
-        """For a message: its name may be another question's by now."""
-        asked = self.questions.get(column)
-        return f"{column!r} that asks {asked!r}" if asked else repr(column)
-
-    @property
-    def heading(self) -> str:
-        """The files that the rows came from."""
-        if len(self.added) > 1:
-            return f"{self.title} to {self.added[-1]} ({len(self.added) + 1} files)"
-        return " and ".join([self.title, *self.added])
-
-    def showing(self, columns: bool | None, show: Sequence[str] = ()) -> "Run":
-        """With a command's `--report-columns` and `--show`. Giving neither keeps the run's."""
-        if columns is None and not show:
-            return self
-        named = list(dict.fromkeys(filter(None, show)))
-        return self.model_copy(update={"report_columns": columns, "show": named})
-
-    def shown_columns(self, source: UserTable, counted: Sequence[str]) -> list[str]:
-        """Those that the report holds beside the text. `counted` are of `--by` and `--date`."""
-        names = source.table.column_names
-        asked = [*self.show, *(counted if self.report_columns is not False else ())]
-        named = {name for name in asked if name in names}
-        unnamed = (
-            names if self.report_columns else [n for own in named for n in source.repeats(own)]
-        )
-        shown = named | (set(unnamed) - set(source.hidden))
-        shown -= {own for name in self.text for own in source.repeats(name)}
-        return [name for name in names if name in shown]
-
-    def write(self, folder: Path) -> None:
-        (folder / RUN).write_text(self.model_dump_json() + "\n", "utf-8")
-
-    @classmethod
-    def beside(cls, model: Path) -> "Run":
-        """The run that wrote the folder `model`; an empty one if that has been moved out."""
-        model = model.resolve()
-        make_whole(model.parent)
-        if model.name == "model" and (model.parent / RUN).is_file():
-            return cls.read(model.parent)
-        nothing = {"labels": None, "group_by": None, "device": "auto", "cache": False}
-        return cls.of(columns=[], text=[], pairs=[], **nothing)
-
-    @classmethod
-    def read(cls, folder: Path) -> "Run":
-        make_whole(folder)
-        path = folder / RUN
-        if not path.is_file():
-            raise CeilError(
-                f"{folder} holds no {RUN}. Name a folder that `ceil cluster --out` wrote."
-            )
-        try:
-            stored = json.loads(path.read_bytes())
-            check_format(path, int(stored["format"]), _FORMAT)
-            return cls.model_validate(_migrated(stored))
-        except CeilError:
-            raise
-        except (ValueError, KeyError, TypeError) as error:
-            raise _damaged(path) from error
-
-
-def table_digest(table: pa.Table) -> str:
-    stored = pa.BufferOutputStream()
-    with pa.ipc.new_stream(stored, table.schema) as stream:
-        stream.write_table(table)
-    return hashlib.sha256(stored.getvalue()).hexdigest()
-
-
-def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
-    """The contents of an earlier release's `run.json`, as today's format has them."""
-    if stored["format"] == 1:
-        stored["text"] = [stored["text"]]
-    if stored["format"] <= 2:
-        stored["errors_are_texts"] = True
-        if stored.get("report_columns"):  # It was the default, so nobody need have asked for it.
-            stored["report_columns"] = None
-    return stored | {"format": _FORMAT}
+#: The vectors that the report's map is drawn from, so that `ceil apply` encodes nothing.
+MAP = "map.safetensors"
+_MAP_FORMAT = 1
 
 
 @dataclass(frozen=True)
 class Results:
     folder: Path
     run: Run
-    #: The rows as `ceil cluster` got them.
+    #: The rows as `ceil cluster` got them, and their texts.
     source: UserTable
     corpus: Corpus
-    model: "CEIL"
+    model: Model
+    options: Options
+    #: Each row's cluster as the files have it. Those of 0.2.0 gave non-answers one.
+    written: np.ndarray
 
     @classmethod
     def read(
@@ -223,71 +51,106 @@ class Results:
         device: str | None = None,
         trust: bool = False,
     ) -> "Results":
-        from ceil.estimator import CEIL
-
-        run = read_ungrouped_run(folder)
-        model = CEIL.load(folder / "model", model=encoder, trust_remote_code=trust)
+        run = Run.read(folder)
+        if run.group_by is not None:
+            raise CeilError(
+                f"{folder} was clustered with --group-by, and this command takes one model's "
+                "results. Run `ceil cluster` on one group's rows."
+            )
+        model = load_model(folder / "model", encoder and str(encoder.resolve()))
+        options = Options.restored(model.parameters, None, trust=trust)
         cache = cache_folder() if run.cache else None
-        model.set_params(device=device or run.device, cache_dir=cache)
-        source, corpus = read_rows(folder, run, model.codebook_)
-        return cls(folder, run, source, corpus, model)
-
-    @property
-    def codebook(self) -> "Codebook":
-        return cast("Codebook", self.model.codebook_)  # A run with groups has been refused.
+        options = replace(options, device=device or run.device, cache_dir=cache)
+        source, corpus = _read_rows(folder, run, model)
+        results = cls(folder, run, source, corpus, model, options, model.placement.labels)
+        if run.is_unlogged or model.codebook.non_answers == "among outliers":
+            return replace(results, model=model.holding(_with_earlier_log(results)))
+        return results
 
     @property
     def texts(self) -> list[str | None]:
         """Each row's."""
         return [self.corpus.texts[i] if i >= 0 else None for i in self.corpus.rows.tolist()]
 
-    @property
-    def pairs(self) -> list[Pair]:
-        """Those that the run was given."""
-        return [Pair((a - 1, b - 1), link == "must", RUN) for a, b, link in self.run.pairs]
-
     def labels(self, column: str | None) -> list[str | None]:
-        """Each row's: the answer that the run was given, or else its cell in `column`."""
-        cells = label_cells(self.source, column) if column else []
-        answers = {row - 1: label for row, label in self.run.answers}
-        return quiet_class_names(with_answers(cells, answers, len(self.corpus.rows)))
+        """Each row's cell in a column of classes."""
+        if not column:
+            return [None] * len(self.corpus.rows)
+        return quiet_class_names(label_cells(self.source, column))
 
 
-def read_ungrouped_run(folder: Path) -> Run:
-    run = Run.read(folder)
-    if run.group_by is not None:
-        raise CeilError(
-            f"{folder} was clustered with --group-by, and this command takes one model's "
-            "results. Run `ceil cluster` on one group's rows."
-        )
-    return run
+def write_map(sample: Sample, folder: Path) -> None:
+    arrays = {"rows": sample.rows, "vectors": sample.vectors.astype(np.float16)}
+    (folder / MAP).write_bytes(save(arrays | {"format": np.array([_MAP_FORMAT])}))
 
 
-def read_rows(
-    folder: Path, run: Run, codebook: "Codebook | GroupedCodebook"
-) -> tuple[UserTable, Corpus]:
-    """The rows as `ceil cluster` got them, and their texts."""
+def read_map(results: Results) -> Sample:
+    path = results.folder / MAP
+    if results.run.ceil == "0.1.0":  # It drew none.
+        return Sample.empty()
+    with suppress(OSError, SafetensorError, KeyError):
+        arrays = load(path.read_bytes())
+        check_format(path, arrays["format"][0], _MAP_FORMAT)
+        if arrays["rows"].max(initial=0) < len(results.corpus.rows):
+            return Sample(arrays["rows"], arrays["vectors"].astype(np.float32))
+    raise CeilError(f"{path} is missing or damaged. Put it back, or {AFRESH}.")
+
+
+def _read_rows(folder: Path, run: Run, model: Model) -> tuple[UserTable, Corpus]:
     path = folder / ROWS
     if not path.is_file():
-        raise CeilError(f"{path} is missing. Put it back, or {_AFRESH}.")
+        raise CeilError(f"{path} is missing. Put it back, or {AFRESH}.")
     table, n_own = read_table(path).table, len(run.columns)
     if table.column_names[n_own : n_own + 1] != ["cluster"] or (
-        table["cluster"].to_pylist() != codebook.fitted_rows()["labels"].tolist()
+        table["cluster"].to_pylist() != model.placement.labels.tolist()
     ):
         raise CeilError(
             f"{path} has been changed, or is from another run than {folder / 'model'}. "
-            f"Put it back, or {_AFRESH}."
+            f"Put it back, or {AFRESH}."
         )
     named = [*(max(a, b) for a, b, _ in run.pairs), *(row for row, _ in run.answers)]
     if max(named, default=0) > len(table):
-        raise _damaged(folder / RUN)
+        raise damaged(folder / RUN)
     table = table.select(range(n_own)).rename_columns(run.columns)
     source = UserTable(table, str(folder), errors_are_texts=run.errors_are_texts)
     corpus = read_corpus(source, run.text)
-    if not codebook.encoder.spec:
+    if not model.encoder.spec:
         corpus = corpus.with_vectors(read_vectors(folder / VECTORS))
     return source, corpus
 
 
-def _damaged(path: Path) -> CeilError:
-    return CeilError(f"{path} is damaged, or not ceil's. Put a copy back, or {_AFRESH}.")
+def _with_earlier_log(results: Results) -> Codebook:
+    """Up to 0.2.0, what was said lay in `run.json` and in the input's column of labels."""
+    run, codebook = results.run, results.model.codebook
+    corpus = own_corpus(codebook, results.corpus)
+    codebook = with_non_answers(codebook, corpus)
+    if run.edited:  # Which names are the user's is not known, so all count as theirs.
+        names = {int(number): codebook.names[number] for number in codebook.live}
+        codebook = codebook.told(*(Edit(n, "name", name, name) for n, name in names.items()))
+    listed = given_categories(run.categories)
+    codebook = with_categories(
+        codebook, [c for c in listed if codebook.cluster_named(c.name) is not None]
+    )
+    pairs = [Pair((a - 1, b - 1), link == "must", RUN) for a, b, link in run.pairs]
+    answers = Answers("answers", {row - 1: label for row, label in run.answers})
+    with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has given them.
+        for own in (Answers.of("column", results.labels(run.labels)), answers):
+            codebook = _with_obeyed(codebook, corpus, own)
+    return with_pairs(codebook, corpus, pairs)
+
+
+def _with_obeyed(codebook: Codebook, corpus: Corpus, answers: Answers) -> Codebook:
+    """The labels that hold. One whose rows all lie in a cluster of another name was renamed."""
+    clusters, found = codebook.placement.take(corpus.rows).labels, defaultdict(set)
+    for row, name in answers.labels.items():
+        if name and clusters[row] >= 0 and codebook.cluster_named(name) is None:
+            found[name].add(int(clusters[row]))
+    renamed = {name: min(own) for name, own in found.items() if len(own) == 1}
+    codebook = codebook.told(
+        *(Edit(n, "claimed", name, codebook.names[n]) for name, n in renamed.items())
+    )
+    labels = answers.labels.items()
+    held = {
+        row: name for row, name in labels if codebook.cluster_named(name or "") == clusters[row]
+    }
+    return with_answers(codebook, corpus, replace(answers, labels=held))

@@ -1,32 +1,29 @@
 """`ceil review`."""
 
-import hashlib
-import json
 import os
 import shlex
 import sys
 import threading
 import webbrowser
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from itertools import count
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ceil.base.errors import CeilError
-from ceil.base.files import whole_file
-from ceil.cli.counts import CountBy
-from ceil.cli.outputs import REPORT, write_results
+from ceil.cli.outputs import REPORT
 from ceil.cli.results import Results
+from ceil.cli.revising import revising
 from ceil.cli.terminal import say
-from ceil.estimator import CEIL, stored
-from ceil.io.folder import REVIEW, results_folder
+from ceil.codebook.model import Model
+from ceil.codebook.store import MODEL
+from ceil.codebook.teaching import Answers
+from ceil.io.folder import REVIEW
+from ceil.io.moves import digest
 from ceil.io.writers import WRITERS
-from ceil.review.journal import Journal, Verdict, replay
-from ceil.review.learner import Learner
+from ceil.review.journal import Journal, replay
+from ceil.review.learner import Learner, Reviewed, review_answers
 from ceil.review.plan import Plan
 from ceil.review.rows import COLUMN, Rows
 from ceil.review.server import ReviewServer, recall, remember
@@ -34,8 +31,6 @@ from ceil.review.session import Session
 
 #: Inside the results folder, for what can be made again: the lock, the address and the plan.
 _SCRATCH = ".review"
-#: Inside the results folder, for the results of learning.
-_LEARNT = "learnt"
 
 
 def export_review(results: Results, path: Path) -> None:
@@ -43,7 +38,7 @@ def export_review(results: Results, path: Path) -> None:
         raise CeilError(f"Cannot tell what to write to {path}. End it in {', '.join(WRITERS)}.")
     if os.path.lexists(path):
         raise CeilError(f"{path} is already there. Move it away, or export under another name.")
-    folder, rows = results.folder, _rows(results)
+    folder, rows = results.folder, _rows(results, results.model)
     decisions = _read_journal(folder, rows).decisions
     if not decisions and not rows.known:
         raise CeilError(f"{folder} holds no decisions yet. Make some with `ceil review {folder}`.")
@@ -52,12 +47,12 @@ def export_review(results: Results, path: Path) -> None:
         say(note)
     labels = list(filter(None, rows.labels(verdicts)))
     print(f"Wrote {path}. Rows: {len(rows.texts):,}; labelled: {len(labels):,}.")
-    print("To cluster again with these labels, add your other options (--text, --pairs, -k) to:")
-    print(f"  ceil cluster {shlex.quote(str(path))} --labels {COLUMN} --out DIR")
+    print(f"To have ceil label the other rows, run: ceil learn {shlex.quote(str(folder))}")
 
 
-def serve_review(results: Results, n_groups: int | None, browser: bool) -> None:
-    folder = results.folder
+def serve_review(read: Callable[[], Results], n_groups: int | None, browser: bool) -> None:
+    """`read` opens the results as they now are."""
+    folder = (results := read()).folder
     scratch = folder / _SCRATCH
     address = scratch / "address.json"
     try:
@@ -74,7 +69,7 @@ def serve_review(results: Results, n_groups: int | None, browser: bool) -> None:
             f"Decisions cannot be saved in {folder}: {error.strerror}. Review a copy of it."
         ) from error
     with lock:
-        session = open_session(results, n_groups)
+        session = open_session(results, read, n_groups)
         with ReviewServer(session, recall(address)) as server:
             remember(address, server.address)
             with suppress(KeyboardInterrupt):
@@ -88,67 +83,40 @@ def serve_review(results: Results, n_groups: int | None, browser: bool) -> None:
         session.wait()
     print(f"\nStopped. Export with: ceil review {shlex.quote(str(folder))} --export labelled.csv")
     if session.results:
-        print(f"What ceil has learnt is in {session.results}. Open {REPORT} there.")
+        print(f"What ceil has learnt is in {folder / REPORT}. `ceil undo` takes a round back.")
         if session.n_unlearnt:
             print(f"Decisions that came after it: {session.n_unlearnt:,}. Learn again to add them.")
 
 
-def open_session(results: Results, n_groups: int | None = None) -> Session:
-    folder, model, corpus, rows = results.folder, results.model, results.corpus, _rows(results)
-    journal, scratch = _read_journal(folder, rows), folder / _SCRATCH
-    index = folder / "model" / "model.json"
-    fitted = index.read_bytes()
-    run = hashlib.sha256(fitted + json.dumps(corpus.texts).encode()).hexdigest()
+def open_session(results: Results, read: Callable[[], Results], n_groups: int | None) -> Session:
+    folder, corpus, index = results.folder, results.corpus, results.folder / "model" / MODEL
+    rows, shown = _rows(results, results.model), digest(index)
+    journal = _read_journal(folder, rows)
 
-    def outdated() -> bool:
-        try:
-            return index.read_bytes() != fitted
-        except OSError:
-            return True
+    @contextmanager
+    def revise(step: Callable[[Reviewed], Model]) -> Iterator[Reviewed]:
+        nonlocal shown
+        if (now := read()).corpus.texts != corpus.texts:
+            raise CeilError(f"{folder} holds other texts by now. Start `ceil review` again.")
+        with revising(now) as revision:
+            revision.model = step(Reviewed(revision.model, _rows(now, revision.model)))
+            yield Reviewed(revision.model, _rows(now, revision.model))
+        shown = digest(index)
 
-    publish, keep = partial(_publish, results, rows), partial(Plan.save, folder=scratch, run=run)
-    learner = Learner(model, corpus, rows, results.pairs, results.run.categories, publish, keep)
-    kept = Plan.load(scratch, run, len(corpus.texts), model.names_)
-    if kept and (kept.n_learnt or 0) > len(journal.decisions):  # The review has started afresh.
-        n_groups, kept = n_groups or kept.n_cut, None
-    plan = learner.first_plan(kept, n_groups)
-    return Session(folder, rows, corpus.texts, plan, journal, learner, outdated)
-
-
-def _publish(results: Results, rows: Rows, model: CEIL, verdicts: Mapping[str, Verdict]) -> str:
-    """Write what `ceil cluster` would make of the export. Returns the folder's name.
-
-    It replaces the last round's results, unless the user has changed them or added to them.
-    """
-    folder, receipt = results.folder, results.folder / _SCRATCH / "learnt.txt"
-    written = receipt.read_bytes() if receipt.exists() else None
-    names = (f"{_LEARNT}_{number}" if number > 1 else _LEARNT for number in count(1))
-    out = next(
-        out
-        for out in map(folder.joinpath, names)
-        if not os.path.lexists(out) or _contents(out) == written
+    learner = Learner(corpus, results.options, folder / _SCRATCH, revise)
+    plan = learner.first_plan(Reviewed(results.model, rows), journal.decisions, n_groups)
+    return Session(
+        folder, rows, corpus.texts, plan, journal, learner, lambda: digest(index) != shown
     )
-    table = rows.labelled(verdicts)[0]
-    unedited = {"edited": False, "notes": {}}
-    run = results.run.model_copy(
-        update={"columns": table.column_names, "labels": COLUMN, "answers": []} | unedited
-    )
-    source = replace(results.source, table=table)
-    with results_folder(out, inputs=[], expected=[]) as draft:
-        counts = CountBy().or_as_in(run).read(source)
-        write_results(draft, stored(model), source, results.corpus, run, counts)
-    with whole_file(receipt) as draft:
-        draft.write_bytes(_contents(out))
-    return out.name
 
 
-def _contents(folder: Path) -> bytes:
-    """A digest of a folder's name and files. A file manager's hidden ones do not count."""
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("[!.]*")):
-        digest.update(os.fsencode(path.relative_to(folder.parent)))
-        digest.update(path.read_bytes() if path.is_file() else b"")
-    return digest.hexdigest().encode()
+def reviewed(results: Results, model: Model) -> list[Answers]:
+    """What the folder's review has decided, if it has one."""
+    if not (decisions := Journal(results.folder / REVIEW).decisions):
+        return []
+    plan = Plan.load(results.folder / _SCRATCH, model, results.corpus)
+    state = Reviewed(model, _rows(results, model))
+    return [review_answers(state, results.corpus, decisions, plan.groups if plan else [])]
 
 
 def _open(url: str) -> None:
@@ -157,17 +125,17 @@ def _open(url: str) -> None:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def _rows(results: Results) -> Rows:
-    table, texts = results.source.table, results.texts
+def _rows(results: Results, model: Model) -> Rows:
+    table = results.source.table
     # An earlier review's labels carry on, even where the run was not told of them.
     column = results.run.labels or (COLUMN if COLUMN in table.column_names else None)
-    return Rows(table, texts, results.labels(column))
+    return Rows.of(table, results.texts, results.labels(column), model.codebook)
 
 
 def _read_journal(folder: Path, rows: Rows) -> Journal:
     """The folder's decisions, with a warning where they do not quite fit its rows."""
     journal = Journal(folder / REVIEW)
-    decided = replay(journal.decisions)
+    decided = replay(rows.today(journal.decisions))
     if absent := len({text for text, own in decided.items() if own.label} - set(rows.texts)):
         say(
             f"Warning: {absent:,} of the texts labelled in {journal.path} are not in these "

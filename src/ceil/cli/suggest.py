@@ -1,29 +1,25 @@
 """`ceil suggest`."""
 
 import os
+import shlex
 import warnings
-from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count as count_from
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from ceil.base.errors import CeilError, CeilWarning
-from ceil.base.neighbours import unit
-from ceil.base.runtime import fixed_threads
-from ceil.cli.results import ROWS, Results
+from ceil.cli.results import Results
 from ceil.cli.terminal import say
-from ceil.cluster.graph.suggest import suggest_pairs
-from ceil.cluster.guidance import Guidance, Pair
+from ceil.codebook.ask import ask_pairs, ask_texts, text_pairs
+from ceil.codebook.teaching import logged_labels, logged_pairs
 from ceil.io.categories import QUESTION_COLUMNS
 from ceil.io.columns import column_texts
 from ceil.io.grid import Layout
 from ceil.io.pairs import COLUMNS, read_pairs
 from ceil.io.tables import read_table
 from ceil.io.writers import WRITERS
-from ceil.text.corpus import Corpus
 
 #: Answers in rows that a filter hides are answers too.
 _WHOLE = Layout(hidden=True)
@@ -31,76 +27,53 @@ _WHOLE = Layout(hidden=True)
 
 def suggest_texts_file(results: Results, count: int, out: Path | None) -> None:
     path = _destination(results.folder, out, "answers", QUESTION_COLUMNS)
-    model, texts, labels = results.model, results.texts, results.labels(results.run.labels)
-    with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
-        new = model.suggest(results.corpus, count, known_labels=labels).index.tolist()
-    if not new:
+    codebook, options, texts = results.model.codebook, results.options, results.texts
+    new, _ = ask_texts(codebook, results.corpus, count, options.parsed(), options.cache)
+    if not len(new):
         print("Every text has a label, so nothing was written.")
         return
-    lines = [*((row + 1, None) for row in new), *results.run.answers]
-    names = [*model.names_, None]
-    cells = [(n, texts[n - 1], names[model.labels_[n - 1]], label) for n, label in lines]
-    table = pa.table(list(zip(*cells, strict=True)), names=QUESTION_COLUMNS)
-    WRITERS[path.suffix.lower()](table, path)
+    earlier, names = logged_labels(codebook, "answers"), codebook.names
+    lines, clusters = dict.fromkeys(new.tolist()) | earlier, results.model.placement.labels
+    cells = [(row + 1, texts[row], names[clusters[row]], label) for row, label in lines.items()]
+    WRITERS[path.suffix.lower()](pa.table(list(zip(*cells, strict=True)), QUESTION_COLUMNS), path)
     print(f"Texts to label in {path}: {len(new):,}. Write each one's class in the column `label`.")
-    if earlier := results.run.answers:
-        print(f"Below them are the run's own answers ({len(earlier):,}), so that they carry on.")
-    print(_next_step(results, f"--answers {path}"))
+    _print_next_step(results, len(earlier), "--answers", path)
 
 
 def suggest_pairs_file(results: Results, count: int, out: Path | None, seed: int) -> None:
-    folder, corpus, model, texts = results.folder, results.corpus, results.model, results.texts
-    _destination(folder, out, "pairs", COLUMNS)  # Before the work, as well as after it.
-    with warnings.catch_warnings(action="ignore", category=CeilWarning):  # The run has said them.
-        guidance = Guidance.of(corpus, results.labels(results.run.labels), results.pairs)
-
-    placed = model.labels_[corpus.first_rows] >= 0
-    if guidance:
-        guidance = guidance.among(np.flatnonzero(placed := placed | guidance.bound))
-    rows = corpus.first_rows[placed]
-    vectors = unit(model.transform(corpus.take(rows)))
-    # Answers that gave way are no constraints, but to ask them again would settle nothing.
-    dropped = _asked(results.pairs, corpus) - _asked(guidance.pairs if guidance else [], corpus)
-    with fixed_threads(model.threads):
-        found = suggest_pairs(
-            vectors, np.unique_inverse(model.labels_[rows])[1], guidance, count + len(dropped), seed
-        )
-    new = [(rows[pair] + 1).tolist() for pair in found if frozenset(pair.tolist()) not in dropped]
-    if not (new := new[:count]):
+    codebook, options, texts = results.model.codebook, results.options, results.texts
+    _destination(results.folder, out, "pairs", COLUMNS)  # Before the work, as well as after it.
+    if not (
+        new := ask_pairs(codebook, results.corpus, count, seed, options.parsed(), options.cache)
+    ):
         print("The labels and answers leave no pair to ask about, so nothing was written.")
         return
-
-    earlier, path = results.run.pairs, _destination(folder, out, "pairs", COLUMNS)
+    earlier = [(*pair.rows, "must" if pair.must else "cannot") for pair in logged_pairs(codebook)]
     lines = [*((a, b, None) for a, b in new), *earlier]
-    cells = [(a, b, link, texts[a - 1], texts[b - 1]) for a, b, link in lines]
+    cells = [(a + 1, b + 1, link, texts[a], texts[b]) for a, b, link in lines]
+    path = _destination(results.folder, out, "pairs", COLUMNS)
     WRITERS[path.suffix.lower()](pa.table(list(zip(*cells, strict=True)), names=COLUMNS), path)
     _warn_of_unused(results)
     print(f"Pairs to answer in {path}: {len(new):,}. Write must or cannot in the column `link`.")
-    if earlier:
-        print(f"Below them are the run's own answers ({len(earlier):,}), so that they carry on.")
-    print(_next_step(results, f"--pairs {path}"))
+    _print_next_step(results, len(earlier), "--pairs", path)
 
 
-def _next_step(results: Results, flag: str) -> str:
-    if not results.run.added:
-        return f"Then repeat `ceil cluster` with {flag}."
-    rows = results.folder / ROWS
-    return f"Then run `ceil cluster` on {rows}, which has every file's rows, with {flag}."
-
-
-def _asked(pairs: Iterable[Pair], corpus: Corpus) -> set[frozenset[int]]:
-    return {frozenset(corpus.rows[[*pair]].tolist()) for pair in pairs}
+def _print_next_step(results: Results, n_earlier: int, flag: str, path: Path) -> None:
+    if n_earlier:
+        print(f"Below them are your earlier answers ({n_earlier:,}), which you can correct there.")
+    print(f"Then run: {shlex.join(['ceil', 'learn', str(results.folder), flag, str(path)])}")
 
 
 def _warn_of_unused(results: Results) -> None:
-    """Only the run's own answers carry on, so those that it never got would be left behind."""
-    corpus, used = results.corpus, _asked(results.pairs, results.corpus)
+    """Answers that the codebook never got would be left behind."""
+    corpus, texts = results.corpus, results.model.codebook.seen.rows
+    used = text_pairs(logged_pairs(results.model.codebook), texts)
     for path in sorted(results.folder.glob("pairs*.csv")):
         with suppress(CeilError), warnings.catch_warnings(action="ignore", category=CeilWarning):
-            if _asked(read_pairs(read_table(path, _WHOLE), corpus)[0], corpus) - used:
+            if text_pairs(read_pairs(read_table(path, _WHOLE), corpus)[0], texts) - used:
                 say(
                     f"Warning: {path} holds answers that this run was not given. "
-                    "Pass it to `ceil cluster` with a --pairs of its own."
+                    "Pass it to `ceil learn` with a --pairs of its own."
                 )
 
 

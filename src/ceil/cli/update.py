@@ -5,79 +5,82 @@ from pathlib import Path
 import numpy as np
 
 from ceil.base.errors import CeilError
-from ceil.cli.adding import gather
+from ceil.cli.adding import Gathered, gather
 from ceil.cli.counts import CountBy, print_findings
-from ceil.cli.edits import Edits, read_edits
 from ceil.cli.inputs import Request, label_cells, quiet_class_names
-from ceil.cli.outputs import CLUSTERS, REPORT, print_summary, result_files, write_results
+from ceil.cli.outputs import REPORT, print_summary, result_files, write_results
 from ceil.cli.replacing import check_answers_kept, check_rows_kept, replaceable_run
 from ceil.cli.results import Results
+from ceil.cli.revising import with_edits
 from ceil.cli.terminal import plural, printable, say
-from ceil.estimator import stored
-from ceil.io.folder import REVIEW, is_edited, results_folder
+from ceil.codebook.model import Model
+from ceil.codebook.update import update_model
+from ceil.counting import Counts, assignment_table
+from ceil.io.folder import REVIEW, results_folder
 from ceil.io.writers import check_fits_excel
 from ceil.review.journal import Journal
 
 
 def update_file(results: Results, request: Request, asked: CountBy, out: Path, sheet: str) -> None:
-    folder, model, n_old = results.folder, results.model, len(results.corpus.rows)
+    folder = results.folder
     if (results.corpus.vectors is None) != (request.vectors is None):
         own = "an encoder. Leave out" if request.vectors else "your own vectors. Give"
         raise CeilError(f"{folder} was clustered on {own} --vectors.")
-    results.codebook.require_levels()
-    inputs = [*request.files, folder / "model"]
     expected = [*result_files(request, sheet), *asked.or_as_in(results.run).files]
     # Where `out` is the folder itself, that has a refusal of its own.
     replaced = None if out.resolve() == folder.resolve() else replaceable_run(out)
-    with results_folder(out, inputs=inputs, expected=expected) as draft:
+    with results_folder(out, inputs=[*request.files, folder / "model"], expected=expected) as draft:
         rows = gather(results, request, asked)
-        source, corpus, run = rows.source, rows.corpus, rows.run
         if replaced:
-            check_rows_kept(out, replaced, source, run, rows.id)
-            check_answers_kept(out, replaced, answers=bool(run.answers), pairs=bool(run.pairs))
+            check_rows_kept(out, replaced, rows.source, rows.run, rows.id)
+            check_answers_kept(out, replaced, rows.run.taught_by)
         if sheet == "xlsx":
-            check_fits_excel(source.table, "assignments.xlsx")
-        counts = rows.count_by.read(source)
-        if counts.periods and not np.isnat(days := counts.periods.days[n_old:]).all():
-            say(f"Those of {source.name} run from {np.nanmin(days)} to {np.nanmax(days)}.")
-        if run.labels and any(quiet_class_names(label_cells(source, run.labels)[n_old:])):
-            say(f"Warning: the new rows' {run.labels!r} is kept, but only `ceil cluster` obeys it.")
-        decisions = Journal(folder / REVIEW).decisions
-        if edits := _take_edits(results):
-            run = edits.noted_in(run)
-
-        n_before = len(model.names_)
-        before, now = (each.by_row(each.hashes, 0)[:n_old] for each in (results.corpus, corpus))
-        model.update(corpus, revised=np.flatnonzero(before != now).tolist())
-        run = run.model_copy(update={"edited": False, "spreadsheet": sheet})
-        counts = write_results(draft, stored(model), source, corpus, run, counts)
+            check_fits_excel(rows.source.table, "assignments.xlsx")
+        counts, decisions = rows.count_by.read(rows.source), Journal(folder / REVIEW).decisions
+        _say_of_new_rows(rows, counts, len(results.corpus.rows), out)
+        model = _updated(results, rows)
+        run = rows.run.model_copy(update={"edited": False, "spreadsheet": sheet})
+        counts = write_results(draft, model, rows.source, rows.corpus, run, counts)
         if decisions:
             # The journal only grows, so the decisions that were made in `out` stay too.
             Journal(out / REVIEW).add(decisions)
             say(f"The review's {plural(len(decisions), 'decision')} carry on in {out}.")
+    _print_update(model, counts, len(results.corpus.rows), out)
 
-    if len(corpus.rows) > n_old:
+
+def _updated(results: Results, rows: Gathered) -> Model:
+    if (model := with_edits(results)) is not results.model:
+        say(
+            f"Your edits in {results.folder} hold in the new results, though they were not applied."
+        )
+    n_old, options = len(results.corpus.rows), results.options
+    before, now = (each.by_row(each.hashes, 0)[:n_old] for each in (results.corpus, rows.corpus))
+    revised = np.flatnonzero(before != now).tolist()
+    rows.corpus.warn_if_blank("cluster -1")
+    return update_model(model, rows.corpus, options.parsed(), options.cache, revised)
+
+
+def _say_of_new_rows(rows: Gathered, counts: Counts, n_old: int, out: Path) -> None:
+    if counts.periods and not np.isnat(days := counts.periods.days[n_old:]).all():
+        say(f"Those of {rows.source.name} run from {np.nanmin(days)} to {np.nanmax(days)}.")
+    if (column := rows.run.labels) and any(
+        quiet_class_names(label_cells(rows.source, column)[n_old:])
+    ):
+        say(f"Warning: the new rows' {column!r} is kept, but not obeyed until `ceil learn {out}`.")
+
+
+def _print_update(model: Model, counts: Counts, n_old: int, out: Path) -> None:
+    if model.n_rows > n_old:
         print("The new rows: ", end="")
-        print_summary(model.codebook_, model.assignments_[n_old:])
-    print(f"{out} holds {plural(len(corpus.rows), 'row')}: {len(corpus.rows) - n_old:,} more.\n")
-    if rows.count_by.columns:
+        print_summary(model, assignment_table(model)[n_old:])
+    print(f"{out} holds {plural(model.n_rows, 'row')}: {model.n_rows - n_old:,} more.\n")
+    if counts.segments or counts.periods:
         print("In the old and the new rows together:\n")
         print_findings(counts)
-    for number, name in enumerate(model.names_[n_before:], start=n_before):
-        print(
-            f"New: cluster {number}, {printable(name)} ({(model.labels_ == number).sum():,} texts)"
+    for number in model.new:
+        name, size = (
+            printable(model.clusters[number].name),
+            (model.placement.labels == number).sum(),
         )
-    print("No subject is new. " * (len(model.names_) == n_before) + f"Open {out / REPORT}.")
-
-
-def _take_edits(results: Results) -> Edits | None:
-    """Give the model what `clusters.csv` says, also where that has not been applied."""
-    path = results.folder / CLUSTERS
-    if not path.is_file():
-        return None
-    edits = read_edits(path, results.codebook, results.run)
-    if is_edited(results.folder, CLUSTERS):
-        results.model.edit(edits.names, edits.themes)
-        if edits.n_changed or edits.notes:
-            say(f"Your edits to {path} hold in the new results, though they were not applied.")
-    return edits
+        print(f"New: cluster {number}, {name} ({size:,} texts)")
+    print("No subject is new. " * (not model.new) + f"Open {out / REPORT}.")

@@ -1,14 +1,16 @@
 """The clusterers that leave the encoder as it is, and what every clusterer takes and returns."""
 
+# `ceil --help` lists methods.py's names, and starts without NumPy.
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-import numpy as np
-
-from ceil.base.runtime import Arrays
-
 if TYPE_CHECKING:
+    import numpy as np
+
+    from ceil.base.runtime import Arrays
     from ceil.cluster.guidance import Guidance
 
 
@@ -40,7 +42,7 @@ class Task:
     n_clusters: int
     seed: int
     #: A clusterer may learn from the constraints; they are enforced after it anyway.
-    guidance: "Guidance | None" = None
+    guidance: Guidance | None = None
     #: What gave the vectors, where the method tunes it.
     encoder: TunedEncoder | None = None
 

@@ -5,7 +5,7 @@ order of the rows and of the pairs decides nothing.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,6 +51,10 @@ class Guidance:
     described: np.ndarray
     #: The user's pairs that stand.
     pairs: Sequence[Pair] = ()
+    #: The classes that are for whatever fits no other, and not for what their names say.
+    catch_alls: Sequence[int] = ()
+    #: The class that each text's words put it in, or −1. Such a text teaches nothing.
+    ruled: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -66,7 +70,7 @@ class Guidance:
         """
         if not pairs and not any(labels):
             return None
-        label_of = _one_label_a_text(corpus, labels)
+        label_of = one_label_a_text(corpus, dict(enumerate(labels)))
         must, cannot = _links(corpus, pairs)
         names = list(dict.fromkeys(label_of[text] for text in sorted(label_of)))
         numbers = {name: number for number, name in enumerate(names)}
@@ -207,11 +211,13 @@ def report_pairs(corpus: Corpus, fault: str, pairs: Iterable[Pair]) -> None:
     warn_of(fault, [f"rows {first} and {second} ({place})" for first, second, place in named])
 
 
-def _one_label_a_text(corpus: Corpus, labels: Sequence[str | None]) -> dict[int, str]:
+def one_label_a_text(corpus: Corpus, labels: Mapping[int, str | None]) -> dict[int, str]:
+    """From labels by row, those by text."""
+
     def report(fault: str, rows: list[int]) -> None:
         warn_of(fault, [f"row {corpus.numbers[row]} ({labels[row]!r})" for row in rows])
 
-    labelled = [(int(corpus.rows[row]), row, name) for row, name in enumerate(labels) if name]
+    labelled = [(int(corpus.rows[row]), row, name) for row, name in labels.items() if name]
     report("Labels on rows with no text are left out", [r for text, r, _ in labelled if text < 0])
     votes: dict[int, Counter[str]] = defaultdict(Counter)
     for text, _, name in labelled:

@@ -1,44 +1,86 @@
-"""Which texts to ask the user about."""
+"""What to ask the user about: texts to label, or pairs."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from ceil.base.errors import CeilError
+from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.neighbours import unit
 from ceil.base.runtime import fixed_threads
 from ceil.base.settings import Settings
-from ceil.cluster.graph.learning import choose_questions
-from ceil.cluster.graph.network import build_network
-from ceil.cluster.views import learn_words
-from ceil.codebook.state import Codebook, cleaned
+from ceil.cluster.graph.questions import choose_questions
+from ceil.cluster.graph.suggest import suggest_pairs
+from ceil.cluster.guidance import Guidance, Pair
+from ceil.codebook.assign import row_vectors, was_fitted
+from ceil.codebook.said import find_hashes
+from ceil.codebook.space import Space
+from ceil.codebook.state import Codebook
+from ceil.codebook.teaching import logged_labels, logged_pairs
+from ceil.text.cleaning import cleaned
 from ceil.text.corpus import Corpus
 
 _MOST_QUESTIONS = 2000
 
 
-def suggest_texts(
+def ask_texts(
     codebook: Codebook,
     given: Corpus,
-    labels: Sequence[str | None],
     count: int,
     settings: Settings,
     cache: Path | None,
+    answered_rows: Iterable[int] = (),
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows whose labels would teach most, best first, and their clusters."""
+    """The rows whose labels would teach most, best first, and their clusters.
+
+    No text is asked about that the codebook has a label for, or that is on the `answered_rows`.
+    """
     if count > _MOST_QUESTIONS:
         raise CeilError(f"A round has at most {_MOST_QUESTIONS:,} questions. Ask for fewer.")
     corpus = cleaned(given, codebook.cleaner)
-    sample = np.flatnonzero(codebook.was_fitted(corpus))
+    sample = np.flatnonzero(was_fitted(codebook, corpus))
     if len(sample) < 2:
         raise CeilError("These are not the texts that the model was fitted on. Give those.")
-    answered = np.isin(sample, corpus.rows[[row for row, label in enumerate(labels) if label]])
-    found = codebook.assign_texts(corpus, sample, settings)
-    vectors = unit(codebook.vectors(corpus, sample, settings, cache)[0])
+    places = find_hashes(codebook.seen.hashes, corpus.hashes[sample])[0]
+    answered = np.isin(sample, corpus.rows[list(answered_rows)])
+    answered |= codebook.standing.labels[places] >= 0
+    space, found = Space(codebook, corpus, sample, settings, cache), codebook.placement.take(places)
     # Doubt about clusters that the user has not shaped says nothing about the user's classes.
-    confidence = found["confidence"] * answered.any()
+    confidence = np.nan_to_num(found.confidence) * answered.any()
     with fixed_threads(settings.compute.threads):
-        network = build_network(vectors, learn_words(corpus.texts_at(sample))[1], 0, settings.graph)
-        chosen = choose_questions(network, vectors, confidence, answered, count)
-    return corpus.first_rows[sample[chosen]], found["labels"][chosen]
+        chosen = choose_questions(space.network, space.vectors, confidence, answered, count)
+    return corpus.first_rows[sample[chosen]], found.labels[chosen]
+
+
+def ask_pairs(
+    codebook: Codebook,
+    corpus: Corpus,
+    count: int,
+    seed: int,
+    settings: Settings,
+    cache: Path | None,
+) -> list[tuple[int, int]]:
+    """The pairs of rows whose answers would teach most, best first. `corpus` is the codebook's."""
+    labels, pairs = logged_labels(codebook), logged_pairs(codebook)
+    with warnings.catch_warnings(action="ignore", category=CeilWarning):  # They have been given.
+        guidance = Guidance.of(corpus, list(map(labels.get, range(len(corpus.rows)))), pairs)
+    clusters = codebook.placement.take(codebook.seen.rows).labels
+    placed = clusters[corpus.first_rows] >= 0
+    if guidance:
+        guidance = guidance.among(np.flatnonzero(placed := placed | guidance.bound))
+    rows = corpus.first_rows[placed]
+    vectors = unit(row_vectors(codebook, corpus.take(rows), settings, cache))
+    # Answers that gave way are no constraints, but to ask them again would settle nothing.
+    dropped = text_pairs(pairs, corpus.rows) - text_pairs(
+        guidance.pairs if guidance else [], corpus.rows
+    )
+    with fixed_threads(settings.compute.threads):
+        dense = np.unique_inverse(clusters[rows]).inverse_indices
+        found = rows[suggest_pairs(vectors, dense, guidance, count + len(dropped), seed)].tolist()
+    return [(a, b) for a, b in found if frozenset(corpus.rows[[a, b]]) not in dropped][:count]
+
+
+def text_pairs(pairs: Iterable[Pair], texts: np.ndarray) -> set[frozenset[int]]:
+    """By the `texts` of their rows."""
+    return {frozenset(texts[[*pair]].tolist()) for pair in pairs}

@@ -1,126 +1,106 @@
-"""A person's edits to a codebook: renaming, merging and moving clusters."""
+"""A person's edits to a codebook. Each does just what it says, and nothing is encoded."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import chain, zip_longest
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from ceil.base.errors import CeilError, quote
-from ceil.cluster.step import NUMBERS
-from ceil.codebook.state import Codebook, Levels
-from ceil.naming import Description
-from ceil.text.corpus import tidy
+from ceil.codebook.assign import own_corpus, with_rules
+from ceil.codebook.rename import renamed
+from ceil.codebook.said import Aspect, Edit
+from ceil.codebook.state import Codebook
+from ceil.codebook.teaching import Answers, with_answers
+from ceil.text.corpus import Corpus, tidy
+from ceil.text.mentions import as_cell, check_terms, split_terms
 
-Item = TypeVar("Item")
-
-
-def edit_codebook(
-    codebook: Codebook, names: Mapping[int, str], themes: Mapping[int, str]
-) -> Codebook:
-    """Give clusters these names, and move them to the themes of those names.
-
-    Clusters of equal name merge under the lowest number. Every other number stays. A theme that is
-    named after its only cluster takes that one's new name, unless another theme has it.
-    """
-    levels, live = codebook.require_levels(), codebook.live.tolist()
-    names, themes = _checked(names, live, "name"), _checked(themes, live, "theme")
-    alike = defaultdict(list)
-    for number in live:
-        alike[_key(names.get(number, codebook.clusters[number].name))].append(number)
-
-    clusters, target = list(codebook.clusters), np.arange(len(codebook.clusters))
-    moves: dict[int, str] = {}
-    subcluster_names, parents = list(levels.subcluster_names), levels.arrays["parents"]
-    for members in alike.values():
-        first, name = members[0], names.get(members[0], clusters[members[0]].name)
-        target[members] = first
-        if len(own := np.flatnonzero(np.isin(parents, members))) == 1:  # It is the whole cluster.
-            subcluster_names[own[0]] = name
-        clusters[first] = _merged(name, [clusters[number] for number in members])
-        for number in members[1:]:
-            clusters[number] = Description(name, [], [])
-        moves |= _move(members, themes, levels)
-
-    left = np.unique(target[live])
-    theme_of, theme_names = _moved(levels, moves, left)
-    sizes = np.bincount(theme_of[left])
-    taken = {_key(theme_names[theme]) for theme in theme_of[left]}
-    for number in set(left.tolist()) - set(moves):
-        theme, was, name = theme_of[number], codebook.clusters[number].name, clusters[number].name
-        free = _key(name) not in taken - {_key(was)}
-        if sizes[theme] == 1 and theme_names[theme] == was and free:
-            theme_names[theme] = name
-    numbered = codebook.seen.keys() & {"labels", "second", "blind_labels"}
-    seen = codebook.seen | {name: np.append(target, -1)[codebook.seen[name]] for name in numbered}
-    return replace(
-        codebook,
-        clusters=clusters,
-        state=codebook.state | {NUMBERS: target[codebook.state[NUMBERS]]},
-        seen=seen | {"second": np.where(seen["second"] == seen["labels"], -1, seen["second"])},
-        second=codebook.second | {"numbers": target[codebook.second["numbers"]]},
-        levels=Levels(
-            theme_of, theme_names, subcluster_names, levels.arrays | {"parents": target[parents]}
-        ),
-    )
+_TYPICAL = 5
 
 
-def _checked(given: Mapping[int, str], live: list[int], what: str) -> dict[int, str]:
-    known = set(live)
-    for number, name in given.items():
-        if number not in known:
-            raise CeilError(f"There is no cluster {quote(number)}. Give its number, from 0.")
-        if not isinstance(name, str) or not tidy(name):
-            raise CeilError(f"Cluster {number} needs a text as its {what}; not {quote(name)}.")
-    return {int(number): tidy(name) for number, name in given.items()}
+@dataclass(frozen=True)
+class Edits:
+    """New cells of `clusters.csv`, by cluster. An empty definition, `words` or note drops it."""
+
+    names: Mapping[int, str] = field(default_factory=dict)
+    themes: Mapping[int, str] = field(default_factory=dict)
+    definitions: Mapping[int, str] = field(default_factory=dict)
+    words: Mapping[int, Any] = field(default_factory=dict)
+    #: The user's own columns, by their names.
+    notes: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    #: By row, the name of its cluster after the other edits, or of a new one.
+    recodes: Mapping[int, str] = field(default_factory=dict)
 
 
-def _key(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
-def _merged(name: str, parts: list[Description]) -> Description:
-    keywords, typical = [each.keywords for each in parts], [each.typical for each in parts]
-    return Description(name, _in_turn(keywords), _in_turn(typical))
-
-
-def _in_turn(lists: list[list[Item]]) -> list[Item]:
-    """Each list's first item, then each one's second: as many as the longest has."""
-    items = (item for item in chain.from_iterable(zip_longest(*lists)) if item is not None)
-    return list(dict.fromkeys(items))[: max(map(len, lists))]
-
-
-def _move(members: list[int], themes: Mapping[int, str], levels: Levels) -> dict[int, str]:
-    """The theme that these merged clusters were sent to, by the first one's number."""
-    changed = {
-        _key(themes[number]): number
-        for number in reversed(members)
-        if number in themes and themes[number] != levels.theme_names[levels.themes[number]]
-    }
-    if len(changed) > 1:
-        one, other = sorted(changed.values())[:2]
-        raise CeilError(
-            f"Clusters {one} and {other} have one name, and so merge, but go to the themes "
-            f"{quote(themes[one])} and {quote(themes[other])}. Give them one theme, or two names."
+def edit_codebook(codebook: Codebook, edits: Edits, given: Corpus | None = None) -> Codebook:
+    """The codebook itself where nothing differs. New words and recodes need its `given` texts."""
+    clusters, themes = codebook.clusters, codebook.theme_names
+    terms = {number: _spelled(cell) for number, cell in edits.words.items()}
+    new = _Changes(codebook)
+    names = new.of("name", edits.names, [each.name for each in clusters])
+    moves = new.of("theme", edits.themes, [themes[each.theme] for each in clusters])
+    definitions = new.of("definition", edits.definitions, [each.definition for each in clusters])
+    words = new.of("words", terms, ["; ".join(each.words) for each in clusters])
+    notes = dict(codebook.notes)
+    for column, given_cells in edits.notes.items():
+        cells = notes.get(column, {})
+        cells = cells | new.of(
+            "note", given_cells, [cells.get(n, "") for n in range(len(clusters))]
         )
-    return {members[0]: themes[min(changed.values())]} if changed else {}
+        notes[column] = {number: cell for number, cell in cells.items() if cell}
+
+    edited = codebook
+    if new.said:
+        edited = edited.with_changes({n: {"definition": own} for n, own in definitions.items()})
+        edited = edited.with_changes({n: {"words": split_terms(own)} for n, own in words.items()})
+        edited = replace(edited, notes={column: own for column, own in notes.items() if own})
+        edited = renamed(edited.told(*new.said), names, moves)
+        check_terms({edited.clusters[n].name: edited.clusters[n].words for n in edited.live})
+    if not (words or edits.recodes):
+        return edited
+    if given is None:
+        raise CeilError("A saved model holds no texts, which this edit needs. Give `texts`.")
+    corpus = own_corpus(codebook, given)
+    return _recoded(with_rules(edited, corpus) if words else edited, corpus, edits.recodes)
 
 
-def _moved(
-    levels: Levels, moves: Mapping[int, str], live: np.ndarray
-) -> tuple[np.ndarray, list[str]]:
-    """Each cluster's theme, and the themes' names. A renamed theme keeps its number."""
-    theme_of, names = levels.themes.copy(), list(levels.theme_names)
-    staying = {int(theme_of[number]) for number in live.tolist() if number not in moves}
-    numbers = {_key(names[theme]): theme for theme in staying}
-    for number, name in sorted(moves.items()):
-        if _key(name) not in numbers:
-            own = int(levels.themes[number])
-            if own in numbers.values():
-                own = len(names)
-                names.append(name)
-            names[own], numbers[_key(name)] = name, own
-        theme_of[number] = numbers[_key(name)]
-    return theme_of, names
+@dataclass
+class _Changes:
+    """Checks cells, and logs those that differ."""
+
+    codebook: Codebook
+    said: list[Edit] = field(default_factory=list)
+
+    def of(self, aspect: Aspect, cells: Mapping[int, str], present: list[str]) -> dict[int, str]:
+        live, changed = set(self.codebook.live.tolist()), {}
+        for number, cell in cells.items():
+            if number not in live:
+                raise CeilError(f"There is no cluster {quote(number)}. Give its number, from 0.")
+            if not isinstance(cell, str) or (aspect in ("name", "theme") and not tidy(cell)):
+                raise CeilError(
+                    f"Cluster {number} needs a text as its {aspect}; not {quote(cell)}."
+                )
+            if tidy(cell) != present[number]:
+                changed[int(number)] = tidy(cell)
+        self.said += [Edit(number, aspect, present[number], now) for number, now in changed.items()]
+        return changed
+
+
+def _spelled(words: Any) -> Any:
+    cell = as_cell(words)
+    return "; ".join(split_terms(cell)) if isinstance(cell, str) else cell
+
+
+def _recoded(codebook: Codebook, corpus: Corpus, recodes: Mapping[int, str]) -> Codebook:
+    for row, name in recodes.items():
+        if row not in range(len(corpus.rows)) or not isinstance(name, str) or not tidy(name):
+            raise CeilError(
+                f"Row {quote(row)} cannot be recoded as {quote(name)}. Give a position from 0 to "
+                f"{len(corpus.rows) - 1}, and a cluster's name or a new one."
+            )
+    answers = Answers("recoded", {int(row): tidy(name) for row, name in recodes.items()})
+    recoded = with_answers(codebook, corpus, answers)
+    added = range(len(codebook.clusters), len(recoded.clusters))
+    rows = {n: corpus.first_rows[np.flatnonzero(recoded.placement.labels == n)] for n in added}
+    typical = {number: {"typical": own[:_TYPICAL].tolist()} for number, own in rows.items()}
+    return recoded.with_changes(typical) if typical else recoded

@@ -1,263 +1,279 @@
-"""The fitted codebook: its named clusters, and how it places texts in them."""
+"""A codebook's state: its clusters, where its texts lie, and all that was said to it.
 
-from collections.abc import Iterable
+A cluster has one id for life, and every array here holds ids. Merges, labels and words are laid
+over them in one place, `Codebook.settled`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
-from ceil.base.errors import CeilError
-from ceil.base.runtime import Arrays, fixed_threads
-from ceil.base.settings import Settings
-from ceil.cluster.outliers import out_of_reach
-from ceil.cluster.second import second_clusters
-from ceil.cluster.step import NUMBERS, largest_first
-from ceil.cluster.tree import assign_subclusters
+from ceil.base.runtime import Arrays
+from ceil.cluster.step import NUMBERS
 from ceil.codebook.encoder import Encoder
-from ceil.naming import Description
+from ceil.codebook.said import Edit, Entry, Standing, entries, standing_labels
 from ceil.text.cleaning import Cleaner
-from ceil.text.corpus import Corpus
-from ceil.text.non_answers import non_answers
-from ceil.text.removals import Removal
+from ceil.text.words import fold, is_catch_all, name_key
 
-#: What an assignment holds, and its value for a row with no text.
-BLANK: dict[str, Any] = {
-    "labels": -1,
-    "subclusters": -1,
-    "second": -1,
-    "confidence": np.nan,
-    "outlier": False,
-    "non_answer": False,
-}
 #: An outlier's confidence is scaled by this, which keeps the order among outliers.
-_OUTLIER_CONFIDENCE = 0.1
+OUTLIER_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True)
-class Levels:
-    """The themes above the clusters, and the subclusters below them."""
-
-    #: Each cluster's theme.
-    themes: np.ndarray
-    theme_names: list[str]
-    subcluster_names: list[str]
-    #: What `assign_subclusters` needs. "parents" has each subcluster's cluster.
-    arrays: Arrays
+class Cluster:
+    name: str
+    theme: int
+    keywords: list[str] = field(default_factory=list)
+    #: Rows of the input.
+    typical: list[int] = field(default_factory=list)
+    definition: str = ""
+    examples: list[str] = field(default_factory=list)
+    #: A text that mentions one of these is in the cluster.
+    words: list[str] = field(default_factory=list)
+    merged_into: int | None = None
 
 
 @dataclass(frozen=True)
-class Sample:
-    """The distinct texts that a map shows: all, or those that the codebook was fitted on."""
+class Placement:
+    """Where each of some texts or rows lies."""
 
-    #: The first input row that holds each.
+    labels: np.ndarray
+    subclusters: np.ndarray
+    second: np.ndarray
+    confidence: np.ndarray
+    #: Both the texts that fit no cluster and the non-answers are outliers.
+    outlier: np.ndarray
+    non_answer: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int) -> "Placement":
+        """That of rows with no text."""
+        labels, subclusters, second = np.full((3, count), -1)
+        confidence = np.full(count, np.nan, np.float32)
+        return cls(labels, subclusters, second, confidence, *np.zeros((2, count), bool))
+
+    def take(self, indices: np.ndarray) -> "Placement":
+        """An index of −1 gives a blank."""
+        return Placement(*(np.append(own, blank)[indices] for own, blank in self._beside(_BLANK)))
+
+    def put(self, indices: np.ndarray, other: "Placement") -> "Placement":
+        """In place, so call it on what `take` or `blank` gave. Returns itself."""
+        for own, values in self._beside(other):
+            own[indices] = values
+        return self
+
+    def flagged(self, outlier_confidence: float) -> "Placement":
+        """With the non-answers among the outliers, which have less confidence and no second."""
+        outlier = self.outlier | self.non_answer
+        confidence = np.where(outlier, outlier_confidence * self.confidence, self.confidence)
+        second = np.where(outlier, -1, self.second)
+        return replace(
+            self, outlier=outlier, confidence=confidence.astype(np.float32), second=second
+        )
+
+    def _beside(self, other: "Placement") -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        return zip(vars(self).values(), vars(other).values(), strict=True)
+
+
+_BLANK = Placement.blank(1)
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The distinct texts, as cleaned, that a codebook was fitted on or updated with."""
+
+    #: Sorted. Every other array but `rows` follows them.
+    hashes: np.ndarray
+    #: Each input row's index among them, or −1.
     rows: np.ndarray
-    #: Unit vectors in which their clusters can be seen.
-    vectors: np.ndarray
+    #: Whether each was in the sample that was clustered.
+    fitted: np.ndarray
+    #: As learnt. A non-answer has its nearest cluster here.
+    placement: Placement
+    #: The clusters at the last fit or update. Each round of learning corrects these.
+    draft: np.ndarray
+    #: The cluster whose `words` it mentions, or −1.
+    ruled: np.ndarray
+    #: After an update: its cluster by a rule that does not know which file it came in, and the
+    #: p-value of the search that put it in a new cluster, or 0.
+    blind_labels: np.ndarray
+    search_p: np.ndarray
 
-    def take(self, indices: np.ndarray) -> "Sample":
-        return Sample(self.rows[indices], self.vectors[indices])
+    @classmethod
+    def of(
+        cls, hashes: np.ndarray, rows: np.ndarray, fitted: np.ndarray, placement: Placement
+    ) -> "Seen":
+        labels, unruled = placement.labels, np.full(len(hashes), -1)
+        return cls(hashes, rows, fitted, placement, labels, unruled, labels, np.zeros(len(hashes)))
+
+    def placed(self, placement: Placement) -> "Seen":
+        """With its texts somewhere else."""
+        moved = placement.labels != self.placement.labels
+        blind = np.where(moved, placement.labels, self.blind_labels)
+        return replace(self, placement=placement, blind_labels=blind)
+
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        texts, rows = np.unique(self.rows, return_index=True)
+        return rows[texts >= 0]
 
 
 @dataclass(frozen=True)
 class Codebook:
     method: str
-    #: The module of `ceil.cluster` that assigns new texts, from `state`.
-    assigner: str
     encoder: Encoder
-    #: For each cluster, with input rows as its typical texts.
-    clusters: list[Description]
-    history: list[dict[str, Any]]
-    state: Arrays
-    #: What `out_of_reach` needs.
-    reach: Arrays
-    #: The sorted `hashes` of the distinct training texts, as cleaned; their assignment; whether
-    #: each was `fitted` on; and in `rows`, each input row's index into those, or −1. A non-answer
-    #: has its nearest cluster here, which `fitted_rows` and `assign` withhold.
-    seen: Arrays
-    #: A model of format 1 has no levels, cleans nothing, and knows no non-answers.
-    levels: Levels | None = None
-    #: What `second_clusters` needs.
-    second: Arrays = field(default_factory=dict)
-    cleaner: Cleaner | None = None
-    flags_non_answers: bool = False
+    #: None takes every text as it is.
+    cleaner: Cleaner | None
+    #: Whether non-answers get no cluster. A model of 0.2.0 has its own "among outliers".
+    non_answers: Literal["clustered", "apart", "among outliers"]
+    outlier_confidence: float
+
+    #: By their ids.
+    clusters: list[Cluster]
+    theme_names: list[str]
+    subcluster_names: list[str]
+    #: The user's own columns of `clusters.csv`, each with its cells by cluster.
+    notes: dict[str, dict[int, str]]
     #: The clusters that the last update added.
-    new: list[int] = field(default_factory=list)
-    #: False for a model of 0.2.0, whose non-answers hide among its outliers: `with_non_answers`.
-    knows_non_answers: bool = True
-    #: It is not stored.
-    sample: Sample | None = field(default=None, repr=False)
+    new: list[int]
+
+    #: The module of `ceil.cluster` that assigns new texts, and what it needs for that.
+    assigner: Literal["graph", "gmm", "kmeans"]
+    state: Arrays
+    #: What `out_of_reach` needs, with a row for each cluster.
+    reach: Arrays
+    #: What `assign_subclusters` needs. Every cluster is among its "parents".
+    tree: Arrays
+    #: What `second_clusters` needs.
+    second: Arrays
+
+    seen: Seen
+    said: list[Entry]
+    #: One for each iteration of the fit.
+    history: list[dict[str, Any]]
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """The cluster that each id stands for after the merges. It ends in −1, for the id −1."""
+        into = [each.merged_into for each in self.clusters]
+        return np.array([*(own if to is None else to for own, to in enumerate(into)), -1])
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing_labels(self.said, self.seen.hashes)
+
+    @cached_property
+    def placement(self) -> Placement:
+        """Where each seen text lies, with all that was said."""
+        labels, barred, ruled = self.standing.labels, self.standing.barred, self.seen.ruled
+        ruled = np.where(self.numbers[ruled] == self.numbers[barred], -1, ruled)
+        return self.settled(self.seen.placement, np.where(labels >= 0, labels, ruled))
+
+    def settled(self, learnt: Placement, held: np.ndarray) -> Placement:
+        """What users see of texts that were `learnt` so, and are `held` in a cluster or −1."""
+        numbers, is_held = self.numbers, held >= 0
+        labels = numbers[learnt.labels]
+        if self.catch_all is not None:
+            labels = np.where(learnt.outlier, self.catch_all, labels)
+        labels = np.where(is_held, numbers[held], labels)
+        parents, second = numbers[self.tree["parents"]], numbers[learnt.second]
+        owners, firsts = np.unique(parents, return_index=True)
+        is_nested = parents[learnt.subclusters] == labels
+        found = Placement(
+            labels,
+            np.where(is_nested, learnt.subclusters, firsts[np.searchsorted(owners, labels)]),
+            np.where(second == labels, -1, second),
+            np.where(is_held, np.float32(1), learnt.confidence),
+            learnt.outlier & ~is_held,
+            learnt.non_answer & ~is_held,
+        )
+        emptied = found.take(np.where(found.non_answer, -1, np.arange(len(labels))))
+        return replace(emptied, outlier=found.outlier, non_answer=found.non_answer)
 
     @property
+    def blind_labels(self) -> np.ndarray:
+        """Those of `Seen`. Labels and words hold whichever file a text came in."""
+        labels, blind = self.placement.labels, self.numbers[self.seen.blind_labels]
+        is_learnt = labels == self.numbers[self.seen.placement.labels]
+        return np.where(is_learnt & np.isin(blind, self.live), blind, labels)
+
+    @cached_property
     def live(self) -> np.ndarray:
-        """The clusters' numbers, but for those that were merged into another."""
-        return np.unique(self.levels.arrays["parents"] if self.levels else self.state[NUMBERS])
+        """The clusters that have texts, may get some, or hold something of the user's."""
+        noted = [number for cells in self.notes.values() for number in cells]
+        said = np.array([*self.vouched, *noted], np.int64)
+        ids = np.concatenate([self.state[NUMBERS], self.placement.labels, said])
+        return np.unique(self.numbers[ids[ids >= 0]])
 
-    def require_levels(self) -> Levels:
-        if self.levels is None:
-            raise CeilError(
-                "This model is from ceil 0.1.0, and lacks themes. Cluster its texts again."
-            )
-        return self.levels
+    @cached_property
+    def listed(self) -> list[int]:
+        """The clusters that were given as categories."""
+        return self._edited("listed")
 
-    def fitted_rows(self) -> Arrays:
-        """The assignment of each row that the codebook was fitted on."""
-        rows = self.seen["rows"]
-        return _without_non_answers(
-            {key: np.where(rows >= 0, self.seen[key][rows], blank) for key, blank in BLANK.items()}
-        )
+    @cached_property
+    def vouched(self) -> list[int]:
+        """Those, and all others that the user has named or defined."""
+        return self._edited("listed", "name", "definition", "words")
 
-    def assign(self, corpus: Corpus, settings: Settings) -> Arrays:
-        """The assignment of each of the corpus's rows."""
-        corpus = cleaned(corpus, self.cleaner)
-        found = self.assign_texts(corpus, np.arange(len(corpus.texts)), settings)
-        if not self.knows_non_answers:
-            found["non_answer"] = found["outlier"] & self.non_answers(corpus.texts)
-        return _without_non_answers(
-            {name: corpus.by_row(found[name], blank) for name, blank in BLANK.items()}
-        )
+    @cached_property
+    def catch_all(self) -> int | None:
+        return next((own for own in self.listed if is_catch_all(self.clusters[own].name)), None)
 
-    def assign_texts(
-        self,
-        corpus: Corpus,
-        indices: np.ndarray,
-        settings: Settings,
-        encoded: tuple[np.ndarray, np.ndarray] | None = None,
-    ) -> Arrays:
-        """The assignment of a cleaned corpus's texts at these sorted indices.
+    @property
+    def names(self) -> list[str]:
+        """By id. One that was merged has the name of the whole."""
+        return [self.clusters[number].name for number in self.numbers[:-1]]
 
-        A training text keeps its own, which depended on its neighbours too. `encoded` is what
-        `vectors` gave for the texts, where that is at hand.
-        """
-        place, known = self._find(corpus.hashes[indices])
-        found = {name: self.seen[name][place] for name in BLANK}
-        assigner = import_module(f"ceil.cluster.{self.assigner}")
-        shards: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]
-        if encoded and not known.all():
-            shards = [(indices[~known], encoded[0][~known], encoded[1][~known])]
-        else:
-            shards = self.encoder.stream(corpus, indices[~known], settings)
-        for shard, vectors, frozen in shards:
-            texts = corpus.texts_at(shard)
-            with fixed_threads(settings.compute.threads):
-                labels, confidence = assigner.assign(self.state, texts, vectors)
-                labels, outlier = self.state[NUMBERS][labels], out_of_reach(self.reach, frozen)
-                new = {"labels": labels, "confidence": confidence, "outlier": outlier}
-                new["non_answer"] = self.non_answers(texts)
-                if self.levels:
-                    new["subclusters"] = assign_subclusters(self.levels.arrays, labels, frozen)
-                    new |= flagged(confidence, outlier, new["non_answer"])
-                    second = second_clusters(self.second, texts, frozen, labels)
-                    new["second"] = np.where(new["outlier"], -1, second)
-            for name, values in new.items():
-                found[name][np.searchsorted(indices, shard)] = values
-        return found
+    def cluster_named(self, name: str) -> int | None:
+        """The one that has this name, in any case, or was the last to have it."""
+        exact, loose = self._by_name
+        return exact.get(name_key(name), loose.get(fold(name)))
 
-    def non_answers(self, texts: list[str]) -> np.ndarray:
-        return non_answers(texts) if self.flags_non_answers else np.zeros(len(texts), bool)
+    def with_clusters(self, themes: Mapping[str, int]) -> "Codebook":
+        """With a new, empty cluster for each name, in that theme; or with −1, in one of its own."""
+        clusters, theme_names = list(self.clusters), list(self.theme_names)
+        for name, theme in themes.items():
+            clusters.append(Cluster(name, len(theme_names) if theme < 0 else int(theme)))
+            theme_names += [name] * (theme < 0)
+        below = ((0, len(themes)), (0, 0))
+        reach = {
+            "centroids": np.pad(self.reach["centroids"], below),
+            "floors": np.pad(self.reach["floors"], below[0], "minimum"),
+        }
+        added = range(len(self.clusters), len(clusters))
+        grown = replace(self, clusters=clusters, theme_names=theme_names, reach=reach)
+        return grown.with_subclusters(added)
 
-    def with_non_answers(self, given: Corpus) -> "Codebook":
-        """The same, knowing which of its texts are non-answers. `given` holds those texts."""
-        if self.knows_non_answers:
-            return self
-        corpus = cleaned(given, self.cleaner)
-        empty = np.isin(self.seen["hashes"], corpus.hashes[self.non_answers(corpus.texts)])
-        # A labelled text was never an outlier.
-        seen = self.seen | {"non_answer": self.seen["outlier"] & empty}
-        return replace(self, seen=seen, knows_non_answers=True)
+    def with_subclusters(self, parents: Iterable[int]) -> "Codebook":
+        """With a new subcluster in each of these clusters, under its name."""
+        added = np.array(list(parents), np.int64)
+        tree = self.tree | {
+            "parents": np.append(self.tree["parents"], added),
+            "centroids": np.pad(self.tree["centroids"], ((0, len(added)), (0, 0))),
+        }
+        names = [*self.subcluster_names, *(self.clusters[number].name for number in added)]
+        return replace(self, tree=tree, subcluster_names=names)
 
-    def transform(self, corpus: Corpus, settings: Settings, cache: Path | None) -> np.ndarray:
-        """The final vector of each row's text, as cleaned; zeros where it has none."""
-        corpus = cleaned(corpus, self.cleaner)
-        indices = np.arange(len(corpus.texts))
-        return corpus.by_row(self.vectors(corpus, indices, settings, cache)[0], 0)
+    def with_changes(self, changes: Mapping[int, Mapping[str, Any]]) -> "Codebook":
+        """With other values in some clusters' fields."""
+        own = [replace(each, **changes.get(n, {})) for n, each in enumerate(self.clusters)]
+        return replace(self, clusters=own)
 
-    def vectors(
-        self, corpus: Corpus, indices: np.ndarray, settings: Settings, cache: Path | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The final vectors and the frozen unit ones of a cleaned corpus's texts at `indices`."""
-        final, frozen = np.empty((2, len(indices), self.encoder.width), np.float32)
-        fitted = self.was_fitted(corpus)[indices]  # These make up the fit's entry in the cache.
-        for own in (indices[fitted], indices[~fitted]):
-            for shard, *found in self.encoder.stream(corpus, own, settings, cache):
-                final[place := np.searchsorted(indices, shard)], frozen[place] = found
-        return final, frozen
+    def told(self, *said: Entry) -> "Codebook":
+        return replace(self, said=[*self.said, *said]) if said else self
 
-    def was_fitted(self, corpus: Corpus) -> np.ndarray:
-        place, known = self._find(corpus.hashes)
-        return known & self.seen["fitted"][place]
+    def _edited(self, *aspects: str) -> list[int]:
+        edits = (edit for edit in entries(self.said, Edit) if edit.aspect in aspects)
+        return list(dict.fromkeys(int(self.numbers[edit.cluster]) for edit in edits))
 
-    def with_every_text(
-        self, corpus: Corpus, stand_ins: np.ndarray, sample: np.ndarray, settings: Settings
-    ) -> "Codebook":
-        """The same, having seen the whole corpus. Each text goes where its stand-in does."""
-        distinct, index = np.unique_inverse(stand_ins)
-        found = self.assign_texts(corpus, distinct, settings)
-        seen = {name: values[index] for name, values in found.items()}
-        seen["fitted"] = np.isin(np.arange(len(stand_ins)), sample)
-        return replace(self, seen=seen | {"hashes": corpus.hashes, "rows": corpus.rows})
-
-    def by_size(self, counts: np.ndarray) -> "Codebook":
-        """The same, with each level numbered by its rows (`counts` a seen text), largest first.
-
-        A cluster's subclusters follow one another.
-        """
-        assert self.levels
-        seen, levels, arrays = self.seen, self.levels, self.levels.arrays
-        counts = counts * ~seen["non_answer"]
-        clusters = largest_first(np.bincount(seen["labels"], counts))
-        themes = largest_first(np.bincount(levels.themes[seen["labels"]], counts))
-        parents = clusters[arrays["parents"]]
-        below = np.lexsort((-np.bincount(seen["subclusters"], counts), parents))
-        order = np.argsort(clusters)
-        return replace(
-            self,
-            clusters=[self.clusters[i] for i in order],
-            state=self.state | {NUMBERS: clusters[self.state[NUMBERS]]},
-            reach={name: values[order] for name, values in self.reach.items()},
-            seen=seen
-            | {
-                "labels": clusters[seen["labels"]],
-                "second": np.append(clusters, -1)[seen["second"]],
-                "subclusters": np.argsort(below)[seen["subclusters"]],
-            },
-            second=self.second | {"numbers": clusters[self.second["numbers"]]},
-            levels=Levels(
-                themes[levels.themes[order]],
-                [levels.theme_names[i] for i in np.argsort(themes)],
-                [levels.subcluster_names[i] for i in below],
-                arrays | {"parents": parents[below], "centroids": arrays["centroids"][below]},
-            ),
-        )
-
-    def _find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's index among those seen, and whether it is there at all."""
-        seen = self.seen["hashes"]
-        place = np.searchsorted(seen, hashes).clip(max=len(seen) - 1)
-        return place, seen[place] == hashes
-
-
-def cleaned(corpus: Corpus, cleaner: Cleaner | None) -> Corpus:
-    return corpus.rewritten(cleaner.clean(corpus.texts)) if cleaner else corpus
-
-
-def removals(cleaner: Cleaner | None, corpus: Corpus) -> list[Removal]:
-    """What cleaning takes off the corpus's rows."""
-    return cleaner.removed(corpus.texts, corpus.counts) if cleaner else []
-
-
-def flagged(
-    confidence: np.ndarray, strays: np.ndarray, non_answers: np.ndarray | bool = False
-) -> Arrays:
-    """Both the texts that fit no cluster and the non-answers are outliers."""
-    outlier = strays | non_answers
-    lowered = np.where(outlier, _OUTLIER_CONFIDENCE * confidence, confidence).astype(np.float32)
-    return {"confidence": lowered, "outlier": outlier, "non_answer": outlier & non_answers}
-
-
-def _without_non_answers(found: Arrays) -> Arrays:
-    """They get what a row with no text gets, but for their flags."""
-    for name in ("labels", "subclusters", "second", "confidence"):
-        found[name][found["non_answer"]] = BLANK[name]
-    return found
+    @cached_property
+    def _by_name(self) -> tuple[dict[str, int], dict[str, int]]:
+        """A category is also known without its spaces, underscores and hyphens."""
+        renamed = [e for e in entries(self.said, Edit) if e.aspect in ("name", "claimed")]
+        named = [(each.name, number) for number, each in enumerate(self.clusters)]
+        in_turn = [*named, *((e.was, e.cluster) for e in renamed), *(named[n] for n in self.live)]
+        exact = {name_key(name): int(self.numbers[number]) for name, number in in_turn}
+        return exact, {fold(self.clusters[number].name): number for number in self.listed}

@@ -1,206 +1,181 @@
-"""A model's folder: JSON and safetensors. docs/python.md gives the format."""
+"""A model's folder: JSON and safetensors, as the declared fields give them.
+
+docs/python.md has the format, and migrations.py reads the earlier ones.
+"""
 
 import hashlib
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 from safetensors.numpy import load, save
 
 from ceil import __version__
 from ceil.base.errors import CeilError, check_format
 from ceil.base.files import whole_file
-from ceil.base.own import OWN_KEYS
 from ceil.base.runtime import Arrays
-from ceil.cluster.methods import METHODS
 from ceil.codebook.encoder import Encoder
-from ceil.codebook.groups import Group, GroupedCodebook
-from ceil.codebook.state import Codebook, Levels
-from ceil.encoding.bridge import Bridge
-from ceil.encoding.spec import EncodingSpec
+from ceil.codebook.migrations import migrated
+from ceil.codebook.model import Group, Model, Step
+from ceil.codebook.options import Options
+from ceil.codebook.state import Codebook
 from ceil.io.moves import make_whole, replacing
-from ceil.naming import Description
 from ceil.text.cleaning import Cleaner
 
-FORMAT = 2
+FORMAT = 3
 MODEL, GROUPS = "model.json", "groups.json"
-_ASSIGNERS = {method.assigner for method in METHODS.values()}
-_ENCODER = ("vector", "normalize", "width", "fingerprint", "iteration")
-
-#: The estimator's, as `get_params` gives them.
-Parameters = dict[str, Any]
+_ARRAY = "$array"
 
 
 @dataclass(frozen=True)
-class Stored:
-    """A fitted model without the estimator, whose import would double `ceil apply`'s time."""
+class _Stored:
+    """What `model.json` holds."""
 
-    codebook: Codebook | GroupedCodebook
-    parameters: Parameters
-    #: The rows' pandas index, where it is of whole numbers. Another kind may be names or addresses.
-    index: list[int] | None = None
+    __pydantic_config__ = ConfigDict(arbitrary_types_allowed=True)
 
-    def save(self, folder: Path) -> None:
-        save_model(folder, self.codebook, self.parameters, self.index)
+    parameters: dict[str, Any]
+    model: Codebook
+    steps: list[Step]
+    index: list[int] | None
+    #: For one of several groups, its rows among all.
+    rows: np.ndarray | None
 
 
-def save_model(
-    folder: Path,
-    codebook: Codebook | GroupedCodebook,
-    parameters: Parameters,
-    index: list[int] | None = None,
-) -> None:
-    """Each of a grouped model's codebooks has a folder of its own, numbered from 0."""
+def save_model(folder: Path, model: Model) -> None:
+    """Each of several groups has a folder of its own, numbered from 0."""
     make_whole(folder)
-    grouped = isinstance(codebook, GroupedCodebook)
-    if (folder / (MODEL if grouped else GROUPS)).exists():
+    parameters, is_grouped = dict(model.parameters), model.column is not None
+    if (folder / (MODEL if is_grouped else GROUPS)).exists():
         raise CeilError(
-            f"{folder} holds a model {'without' if grouped else 'with'} groups. "
+            f"{folder} holds a model {'without' if is_grouped else 'with'} groups. "
             "Save this one in another folder."
         )
-    if isinstance(codebook, Codebook):
-        _save_codebook(folder, codebook, parameters, index=index)
+    if not is_grouped:
+        _save(folder, _Stored(parameters, model.codebook, list(model.steps), model.index, None))
         return
-    groups = [{"name": name, "clusters": own.numbers} for name, own in codebook.groups.items()]
-    about = {"column": codebook.column, "rows": codebook.n_rows, "groups": groups}
+    about: dict[str, Any] = {"column": model.column, "rows": model.n_rows, "index": model.index}
+    about["groups"] = [
+        {"name": n, "clusters": own.numbers.tolist()} for n, own in model.groups.items()
+    ]
     with replacing(folder, [GROUPS, f"[0-9]*/{MODEL}", "[0-9]*/arrays-*.safetensors"]) as draft:
-        for number, group in enumerate(codebook.groups.values()):
-            seen = group.codebook.seen | {"positions": group.rows}
-            _save_codebook(draft / str(number), replace(group.codebook, seen=seen), parameters)
-        _write(draft / GROUPS, about | {"non_answers": codebook.non_answer_rows, "index": index})
+        for number, group in enumerate(model.groups.values()):
+            _save(draft / str(number), _Stored(parameters, group.codebook, [], None, group.rows))
+        _write(draft / GROUPS, about | {"non_answers": list(model.non_answer_rows)})
 
 
-def load_model(folder: Path, encoder: Any = None) -> tuple[Codebook | GroupedCodebook, Parameters]:
+def load_model(folder: Path, encoder: Any = None) -> Model:
     """`encoder` is the pretrained encoder's new folder, or the user's object with `encode`."""
     for own in (folder.resolve().parent, folder):  # The first may be a results folder.
         make_whole(own)
     if not (folder / GROUPS).is_file():
-        return load_codebook(folder, encoder)
+        stored = _load(folder, encoder)
+        more = {"parameters": stored.parameters, "index": stored.index, "steps": stored.steps}
+        return Model.of(stored.model, **more)
     groups, n_rows = {}, 0
     with _reading(folder / GROUPS) as about:
         for number, entry in enumerate(about["groups"]):
-            codebook, parameters = load_codebook(folder / str(number), encoder)
+            stored = _load(folder / str(number), encoder)
             # Format 1 did not keep the rows' positions, so there the groups follow one another.
-            n_own = len(codebook.seen["rows"])
-            rows = codebook.seen.get("positions", n_rows + np.arange(n_own))
-            groups[entry["name"]] = Group(codebook, np.array(entry["clusters"], np.int64), rows)
-            n_rows += n_own
-        n_rows, non_answers = about.get("rows", n_rows), about.get("non_answers", [])
-        return GroupedCodebook(about["column"], groups, n_rows, non_answers), parameters
+            following = n_rows + np.arange(len(stored.model.seen.rows))
+            rows = following if stored.rows is None else stored.rows
+            groups[entry["name"]] = Group(stored.model, np.array(entry["clusters"], np.int64), rows)
+            n_rows += len(rows)
+        n_rows, unanswered = about.get("rows", n_rows), about.get("non_answers", [])
+        return Model(
+            groups, n_rows, about["column"], unanswered, stored.parameters, about.get("index")
+        )
 
 
-class _Untrusted(str):
-    """An import path that a stored model chose. As part of the value, the mark outlives a clone."""
+def _save(folder: Path, stored: _Stored) -> None:
+    """The arrays' file is named by its content, so replacing `model.json` switches all at once."""
+    earlier, arrays = None, dict[str, np.ndarray]()
+    if (folder / MODEL).exists():
+        with _reading(folder / MODEL) as about:
+            earlier = folder / Path(about["arrays"]).name
+    about = _plain(stored, arrays, {})
+    with whole_file(path := folder / _file_name(content := save(arrays))) as draft:
+        draft.write_bytes(content)
+    _write(folder / MODEL, {"arrays": path.name} | about)
+    if earlier and earlier != path:
+        earlier.unlink(missing_ok=True)
 
 
-def distrusted(settings: Mapping[str, Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
-    """The same sections, with their import paths marked for `check_trusted`."""
-    marked = dict(settings)
-    for stage, key in OWN_KEYS.items():
-        section = settings.get(stage)
-        # Wider than `is_import_path`, whose letters are not quite the validator's.
-        if isinstance(section, Mapping) and re.search("[.:]", str(section.get(key))):
-            marked[stage] = {**section, key: _Untrusted(section[key])}
-    return marked
+def _plain(value: Any, arrays: Arrays, keys: dict[int, str]) -> Any:
+    """As JSON holds it. Arrays go into `arrays` under their hashes, so the steps share theirs."""
+    if isinstance(value, np.ndarray):
+        if id(value) not in keys:
+            array = np.asarray(value, order="C")
+            digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode() + array.tobytes())
+            arrays[keys.setdefault(id(value), digest.hexdigest()[:16])] = array
+        return {_ARRAY: keys[id(value)]}
+    if isinstance(value, Cleaner):
+        return value.to_dict()
+    if is_dataclass(value):
+        own: Any = replace(value, own=None) if isinstance(value, Encoder) else value
+        value = {field.name: getattr(own, field.name) for field in fields(own)}
+    if isinstance(value, dict):
+        return {str(key): _plain(each, arrays, keys) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each, arrays, keys) for each in value]
+    return value.item() if isinstance(value, np.generic) else value
 
 
-def check_trusted(settings: Mapping[str, Mapping[str, Any]]) -> None:
-    for stage, key in OWN_KEYS.items():
-        if isinstance(path := settings.get(stage, {}).get(key), _Untrusted):
-            raise CeilError(
-                f"The saved model's {stage}.{key} names the code {path}, which a new fit may run. "
-                "If you trust it, load the model with trust_remote_code=True. Otherwise give the "
-                "model other `settings`."
-            )
-
-
-def load_index(folder: Path) -> pd.Index | None:
-    with _reading(folder / (GROUPS if (folder / GROUPS).is_file() else MODEL)) as about:
-        return pd.Index(about["index"]) if about.get("index") else None
-
-
-def load_codebook(folder: Path, encoder: Any = None) -> tuple[Codebook, Parameters]:
+def _load(folder: Path, encoder: Any) -> _Stored:
     if not (folder / MODEL).is_file():
         inner = folder / "model"
         hint = f"Did you mean {inner}?" if inner.is_dir() else "Name a folder that ceil saved."
         raise CeilError(f"{folder} holds no {MODEL}. {hint}")
     with _reading(folder / MODEL) as about:
-        model, arrays = about["model"], _read_arrays(folder / Path(about["arrays"]).name)
-        _check_entries(model, arrays)
-        if about["format"] == 1:
-            _upgrade_first_format(model, arrays)
-        arrays["seen"].setdefault("non_answer", np.zeros_like(arrays["seen"]["outlier"]))
-        spec = model["spec"] and EncodingSpec(**model["spec"])
-        # A stored file must not choose what is imported.
-        if model["assigner"] not in _ASSIGNERS:
-            raise ValueError(f"unknown assigner {model['assigner']!r}")
-        source = Encoder(spec, weights=arrays["weights"], **{key: model[key] for key in _ENCODER})
-        if model.get("bridge"):
-            second = replace(EncodingSpec(**model["bridge"]), trust_remote_code=False)
-            source = replace(source, bridge=Bridge(second, arrays["bridge"]))
-        described = zip(model["names"], model["keywords"], model["typical"], strict=True)
-        codebook = Codebook(
-            model["method"],
-            model["assigner"],
-            _moved(source, encoder),
-            [Description(*each) for each in described],
-            model["history"],
-            arrays["state"],
-            arrays["reach"],
-            arrays["seen"],
-            _levels(model, arrays["tree"]) if "tree" in arrays else None,
-            arrays.get("second", {}),
-            model["cleaner"] and Cleaner.from_dict(model["cleaner"]),
-            model["flags_non_answers"],
-            model.get("new", []),
-            model.get("knows_non_answers", not model["flags_non_answers"]),
+        arrays = _read_arrays(folder / Path(about["arrays"]).name)
+        about = (
+            _with_arrays(about, arrays) if about["format"] == FORMAT else migrated(about, arrays)
         )
-        return codebook, about["parameters"]
+        for entry in [about["model"], *(step["before"] for step in about["steps"])]:
+            entry["cleaner"] = entry["cleaner"] and Cleaner.from_dict(entry["cleaner"])
+        stored = _adapter().validate_python(about)
+        if unknown := sorted(stored.parameters.keys() - vars(Options()).keys()):
+            raise ValueError(f"it has the unknown parameter {unknown[0]!r}")
+        steps = [Step(step.kind, _opened(step.before, encoder)) for step in stored.steps]
+        return replace(stored, model=_opened(stored.model, encoder), steps=steps)
 
 
-def _check_entries(model: dict[str, Any], arrays: dict[str, Arrays]) -> None:
-    """What an edit by hand is likely to break."""
-    n_clusters = len(arrays["reach"]["centroids"])
-    for key in ("names", "keywords", "typical"):
-        if len(model[key]) != n_clusters:
-            raise ValueError(f"{key!r} has {len(model[key])} entries for {n_clusters} clusters")
-    for key in ("names", "theme_names", "subcluster_names"):
-        if not all(isinstance(name, str) for name in model.get(key) or ()):
-            raise ValueError(f"an entry of {key!r} is not text")
+@cache
+def _adapter() -> TypeAdapter[_Stored]:
+    return TypeAdapter(_Stored)
 
 
-def _upgrade_first_format(model: dict[str, Any], arrays: dict[str, Arrays]) -> None:
-    if model["method"] not in METHODS:
-        raise ValueError(f"unknown method {model['method']!r}")
-    model["assigner"] = METHODS[model["method"]].assigner
-    model["width"] = arrays["reach"]["centroids"].shape[1]
-    model["spec"]["plain_mean"] = True
-    model |= {"cleaner": None, "flags_non_answers": False}
-    seen = np.ones(len(arrays["seen"]["hashes"]), bool)
-    arrays["seen"] |= {
-        "outlier": ~seen,
-        "fitted": seen,
-        **dict.fromkeys(("subclusters", "second"), np.full(len(seen), -1)),
-    }
+def _with_arrays(value: Any, arrays: Arrays) -> Any:
+    if isinstance(value, list):
+        return [_with_arrays(each, arrays) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if isinstance(key := value.get(_ARRAY), str):
+        return arrays[key]
+    return {key: _with_arrays(each, arrays) for key, each in value.items()}
 
 
-def _levels(model: dict[str, Any], tree: Arrays) -> Levels:
-    levels = Levels(tree.pop("themes"), model["theme_names"], model["subcluster_names"], tree)
-    named = levels.themes.max() < len(levels.theme_names)
-    if not named or len(levels.subcluster_names) != len(tree["parents"]):
+def _opened(codebook: Codebook, given: Any) -> Codebook:
+    """Checked for what an edit by hand is likely to break, and with the `given` encoder."""
+    n_ids, themes = len(codebook.reach["centroids"]), range(len(codebook.theme_names))
+    if len(codebook.clusters) != n_ids:
+        raise ValueError(f"it describes {len(codebook.clusters)} of its {n_ids} clusters")
+    is_named = len(codebook.subcluster_names) == len(codebook.tree["parents"])
+    if not (is_named and all(each.theme in themes for each in codebook.clusters)):
         raise ValueError("it lacks a name for each theme and subcluster")
-    return levels
+    encoder = replace(codebook.encoder, own=None)
+    if bridge := encoder.bridge:  # A stored file must not choose what code runs.
+        spec = replace(bridge.spec, trust_remote_code=False)
+        encoder = replace(encoder, bridge=replace(bridge, spec=spec))
+    return replace(codebook, encoder=encoder if given is None else _moved(encoder, given))
 
 
 def _moved(encoder: Encoder, given: Any) -> Encoder:
-    if given is None:
-        return encoder
     if isinstance(given, str) and encoder.spec:
         return replace(encoder, spec=replace(encoder.spec, model=given))
     if isinstance(given, str) or encoder.weights:
@@ -209,57 +184,11 @@ def _moved(encoder: Encoder, given: Any) -> Encoder:
     return replace(encoder, spec=None, own=given)
 
 
-def _save_codebook(folder: Path, codebook: Codebook, parameters: Parameters, **more: Any) -> None:
-    """The arrays' file is named by its content, so replacing `model.json` switches all at once."""
-    earlier, encoder = None, codebook.encoder
-    if (folder / MODEL).exists():
-        with _reading(folder / MODEL) as about:
-            earlier = folder / Path(about["arrays"]).name
-    parts = {name: getattr(codebook, name) for name in ("state", "reach", "seen", "second")}
-    if levels := codebook.levels:
-        parts["tree"] = levels.arrays | {"themes": levels.themes}
-    if encoder.bridge:
-        parts["bridge"] = encoder.bridge.arrays
-    arrays = save(
-        {
-            f"{part}/{name}": np.asarray(array, order="C")
-            for part, own in (parts | {"weights": encoder.weights}).items()
-            for name, array in own.items()
-        }
-    )
-    model = {
-        "method": codebook.method,
-        "assigner": codebook.assigner,
-        "spec": encoder.spec and asdict(encoder.spec),
-        "bridge": encoder.bridge and asdict(encoder.bridge.spec),
-        **{key: getattr(encoder, key) for key in _ENCODER},
-        "names": [each.name for each in codebook.clusters],
-        "keywords": [each.keywords for each in codebook.clusters],
-        "typical": [each.typical for each in codebook.clusters],
-        "theme_names": levels and levels.theme_names,
-        "subcluster_names": levels and levels.subcluster_names,
-        "cleaner": codebook.cleaner and codebook.cleaner.to_dict(),
-        "flags_non_answers": codebook.flags_non_answers,
-        "knows_non_answers": codebook.knows_non_answers,
-        "history": codebook.history,
-        "new": codebook.new,
-    }
-    with whole_file(path := folder / _file_name(arrays)) as draft:
-        draft.write_bytes(arrays)
-    _write(folder / MODEL, {"arrays": path.name, "parameters": parameters, "model": model} | more)
-    if earlier and earlier != path:
-        earlier.unlink(missing_ok=True)
-
-
-def _read_arrays(path: Path) -> dict[str, Arrays]:
-    stored = path.read_bytes() if path.is_file() else b""
-    if _file_name(stored) != path.name:
+def _read_arrays(path: Path) -> Arrays:
+    content = path.read_bytes() if path.is_file() else b""
+    if _file_name(content) != path.name:
         raise CeilError(f"{path} is missing or damaged. Copy the whole model folder again.")
-    parts: dict[str, Arrays] = {"weights": {}}
-    for key, array in load(stored).items():
-        part, _, name = key.partition("/")
-        parts.setdefault(part, {})[name] = array
-    return parts
+    return load(content)
 
 
 @contextmanager
@@ -273,6 +202,9 @@ def _reading(path: Path) -> Iterator[dict[str, Any]]:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, UnboundLocalError) as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else error
+        if isinstance(error, ValidationError):
+            first = error.errors()[0]
+            fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
         raise CeilError(
             f"{path} is damaged, or not ceil's ({fault}). Copy the whole model folder again."
         ) from error
@@ -281,13 +213,8 @@ def _reading(path: Path) -> Iterator[dict[str, Any]]:
 def _write(path: Path, about: dict[str, Any]) -> None:
     about = {"format": FORMAT, "ceil": __version__, **about}
     with whole_file(path) as draft:
-        draft.write_text(json.dumps(about, indent=1, ensure_ascii=False, default=_plain), "utf-8")
+        draft.write_text(json.dumps(about, indent=1, ensure_ascii=False, default=str), "utf-8")
 
 
 def _file_name(arrays: bytes) -> str:
     return f"arrays-{hashlib.sha256(arrays).hexdigest()[:16]}.safetensors"
-
-
-def _plain(value: object) -> object:
-    """What JSON does not know: NumPy's numbers and arrays, and paths."""
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ceil.base.runtime import Arrays
-from ceil.codebook.groups import GroupedCodebook
-from ceil.codebook.state import Codebook, cleaned
+from ceil.codebook.model import Model
+from ceil.codebook.state import Placement
 from ceil.counting.columns import Periods, Segments
 from ceil.counting.shares import LEVEL, Comparison, Findings, share
+from ceil.text.cleaning import cleaned
 from ceil.text.corpus import Corpus
 
 #: Where the rows are cut into before and after, as a share of them by date, and each cut's part of
@@ -32,34 +33,30 @@ _TRENDS = np.array(
 
 
 def assignment_table(
-    codebook: Codebook | GroupedCodebook, found: Arrays | None = None, index: pd.Index | None = None
+    model: Model, placement: Placement | None = None, index: pd.Index | None = None
 ) -> pd.DataFrame:
-    """The columns that ceil adds to the rows that it has `found`, or else to those of the fit."""
+    """The columns that ceil adds to rows with this `placement`, or else to those of the fit."""
 
     def named(level: str, numbers: np.ndarray, names: list[str]) -> Arrays:
         return {level: numbers, f"{level}_name": np.array([*names, None], object)[numbers]}
 
-    found, names = found or codebook.fitted_rows(), [each.name for each in codebook.clusters]
-    columns = named("cluster", found["labels"], names)
-    columns |= {"confidence": found["confidence"], "outlier": found["outlier"]}
-    if levels := codebook.levels:
-        themes = np.append(levels.themes, -1)[found["labels"]]
-        columns |= named("theme", themes, levels.theme_names)
-        columns |= named("subcluster", found["subclusters"], levels.subcluster_names)
-        columns |= named("second_cluster", found["second"], names)
-    table = pd.DataFrame(columns, index)
+    rows, names = placement or model.placement, [each.name for each in model.clusters]
+    themes = np.array([*(each.theme for each in model.clusters), -1])[rows.labels]
+    columns = named("cluster", rows.labels, names)
+    columns |= {"confidence": rows.confidence, "outlier": rows.outlier}
+    columns |= named("theme", themes, model.theme_names)
+    columns |= named("subcluster", rows.subclusters, model.subcluster_names)
+    table = pd.DataFrame(columns | named("second_cluster", rows.second, names), index)
     # A column with no name in it gets the type of the others.
     return table.astype({key: table["cluster_name"].dtype for key in table if "_name" in key})
 
 
-def uncounted(
-    codebook: Codebook | GroupedCodebook, found: pd.DataFrame, corpus: Corpus | None = None
-) -> dict[str, int]:
+def uncounted(model: Model, found: pd.DataFrame, corpus: Corpus | None = None) -> dict[str, int]:
     """How many rows have cluster −1, by the cause. Rows of unknown groups need their `corpus`."""
     unplaced, flagged = found["cluster"].to_numpy() < 0, found["outlier"].to_numpy()
-    empty = flagged
-    if corpus and isinstance(codebook, GroupedCodebook):
-        empty = flagged & codebook.non_answer_mask(corpus)
+    empty, rows = flagged.copy(), np.flatnonzero(unplaced & flagged)
+    if corpus and len(rows):
+        empty[rows] = model.non_answer_mask(corpus.take(rows))
     causes = {"with no text": ~flagged, "with no answer": empty}
     causes["of unknown groups"] = flagged & ~empty
     return {cause: n for cause, rows in causes.items() if (n := int((unplaced & rows).sum()))}
@@ -69,7 +66,7 @@ def uncounted(
 class Tally:
     """Assigned rows, ready to be counted. Every row with a cluster counts, an outlier too."""
 
-    codebook: Codebook | GroupedCodebook
+    model: Model
     #: Each row's cluster, whether it is an outlier, and a number that its copies share.
     labels: np.ndarray
     outliers: np.ndarray
@@ -80,34 +77,34 @@ class Tally:
     search_p: np.ndarray | None = None
 
     @classmethod
-    def fitted(cls, codebook: Codebook | GroupedCodebook) -> "Tally":
-        rows = codebook.fitted_rows()
-        if isinstance(codebook, Codebook):
-            seen, texts = codebook.seen, codebook.seen["rows"]
-            more = {key: seen[key][texts] for key in ("blind_labels", "search_p") if key in seen}
-            return cls(codebook, rows["labels"], rows["outlier"], texts, **more)
-        texts = np.full(codebook.n_rows, -1)
-        for group in codebook.groups.values():
-            texts[group.rows] = group.codebook.seen["rows"]
-        return cls(codebook, rows["labels"], rows["outlier"], texts)
+    def fitted(cls, model: Model) -> "Tally":
+        rows = model.placement
+        texts, blind, search_p = (
+            np.full(model.n_rows, -1),
+            rows.labels.copy(),
+            np.zeros(model.n_rows),
+        )
+        for group in model.groups.values():
+            codebook, seen = group.codebook, group.codebook.seen
+            texts[group.rows], search_p[group.rows] = seen.rows, seen.search_p[seen.rows]
+            blind[group.rows] = np.append(group.numbers, -1)[codebook.blind_labels[seen.rows]]
+        differs = (blind != rows.labels)[rows.labels >= 0].any()
+        return cls(model, rows.labels, rows.outlier, texts, blind if differs else None, search_p)
 
     @classmethod
-    def assigned(
-        cls, codebook: Codebook | GroupedCodebook, corpus: Corpus, found: pd.DataFrame
-    ) -> "Tally":
+    def assigned(cls, model: Model, corpus: Corpus, found: pd.DataFrame) -> "Tally":
         """From what `CEIL.assign` gave for the corpus."""
-        texts = cleaned(corpus, codebook.cleaner).rows
-        return cls(codebook, found["cluster"].to_numpy(), found["outlier"].to_numpy(), texts)
+        texts = cleaned(corpus, model.cleaner).rows
+        return cls(model, found["cluster"].to_numpy(), found["outlier"].to_numpy(), texts)
 
     def summary(self) -> pd.DataFrame:
-        codebook, everywhere = self.codebook, np.zeros(len(self.labels), np.int64)
+        model, everywhere = self.model, np.zeros(len(self.labels), np.int64)
         count = self._crosstab(self._placed, everywhere[self._placed], 1)
         outliers = self._crosstab(self._outliers, everywhere[self._outliers], 1)
-        columns, clusters = self._names(), codebook.clusters
-        if levels := codebook.levels:
-            columns["theme_name"] = [levels.theme_names[i] for i in levels.themes[codebook.live]]
+        clusters, themes = [model.clusters[number] for number in model.live], model.theme_names
+        columns = self._names() | {"theme_name": [themes[each.theme] for each in clusters]}
         columns |= {"count": count[0], "share": share(count, self._totals(count))[0]}
-        keywords = [", ".join(clusters[i].keywords) for i in codebook.live]
+        keywords = [", ".join(each.keywords) for each in clusters]
         return pd.DataFrame(columns | {"outliers": outliers[0], "keywords": keywords})
 
     def breakdown(self, columns: Sequence[Segments]) -> pd.DataFrame:
@@ -228,9 +225,9 @@ class Tally:
         if self.blind_labels is not None:
             blind = compare(replace(self, labels=self.blind_labels), rows)
             plain = np.maximum(plain, blind.p_values_along(every, weight))
-        if self.search_p is not None:
+        if self.search_p is not None and self.search_p.any():
             least = pd.Series(self.search_p[rows]).groupby(self.labels[rows]).max()
-            plain = np.maximum(plain, least.reindex(self.codebook.live, fill_value=0).to_numpy())
+            plain = np.maximum(plain, least.reindex(self.model.live, fill_value=0).to_numpy())
         return Findings.of(plain, every, once, weight)
 
     @property
@@ -242,27 +239,26 @@ class Tally:
         return np.flatnonzero((self.labels >= 0) & self.outliers)
 
     def _names(self) -> dict[str, Any]:
-        live, clusters = self.codebook.live, self.codebook.clusters
+        live, clusters = self.model.live, self.model.clusters
         names = {"cluster": live, "name": [clusters[i].name for i in live]}
-        if isinstance(self.codebook, GroupedCodebook):
-            names["group"] = self.codebook.owners
+        if self.model.column is not None:
+            names["group"] = self.model.owners
         return names
 
     def _crosstab(self, rows: np.ndarray, codes: np.ndarray, n_codes: int) -> np.ndarray:
         """How many of these rows have each code and cluster (codes × clusters). Each has one."""
-        live = self.codebook.live
+        live = self.model.live
         cells = codes.astype(np.int64) * len(live) + np.searchsorted(live, self.labels[rows])
         return np.bincount(cells, minlength=n_codes * len(live)).reshape(n_codes, -1)
 
     def _totals(self, count: np.ndarray) -> np.ndarray:
         """For each cell, the sum of its row over the clusters of its group."""
-        owners = self.codebook.owners if isinstance(self.codebook, GroupedCodebook) else None
-        groups = np.unique_inverse(owners or np.zeros(count.shape[1])).inverse_indices
+        groups = np.unique_inverse(np.array(self.model.owners)[self.model.live]).inverse_indices
         return np.array([np.bincount(groups, own) for own in count], np.int64)[:, groups]
 
     def _copies(self, rows: np.ndarray) -> np.ndarray:
         """Numbers from 0 for these rows' texts. Each group numbers its own, so clusters count."""
-        keys = self.texts[rows] * (self.codebook.live.max() + 1) + self.labels[rows]
+        keys = self.texts[rows] * (self.model.live.max() + 1) + self.labels[rows]
         return np.unique_inverse(keys).inverse_indices
 
 

@@ -1,6 +1,7 @@
 """A grouped or streamed dataset's jobs: divide it, fit a group, assign a shard, and gather them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,11 @@ import pyarrow as pa
 from ceil.base.errors import CeilError
 from ceil.base.settings import ScaleSettings, Settings
 from ceil.cluster.methods import METHODS, Method
+from ceil.codebook.assign import assign_rows
 from ceil.codebook.encoder import Encoder
 from ceil.codebook.fit import Recipe, fit_codebook, sample_size
-from ceil.codebook.groups import number_clusters, rows_by_group
+from ceil.codebook.groups import number_clusters
+from ceil.codebook.model import Model, rows_by_group
 from ceil.codebook.state import Codebook
 from ceil.encoding.spec import EncodingSpec
 from ceil.text.corpus import Corpus
@@ -52,21 +55,22 @@ def check_can_assign(method: str, last_shards: Mapping[str, int]) -> None:
 
 def fit_group(
     sample: pa.Table, method: Method, run: Any, read: Mapping[str, Any], cache: Path
-) -> Codebook:
+) -> Model:
     """The whole loop on one group's sample, for a `run`'s wildcards and `Plan.loop_settings`."""
     settings = Settings.trusting(read["sections"])
     own = settings.encoder
     encoder = Encoder(EncodingSpec(**read["spec"]), vector=own.vector, normalize=own.normalize)
     numbers = read["k"], int(run.iteration), int(run.seed)
     recipe = Recipe(run.method, method, encoder, settings, *numbers, cache, or_fewer=True)
-    return fit_codebook(Corpus.of(sample["text"]), recipe)
+    model = fit_codebook(Corpus.of(sample["text"]), recipe)
+    return replace(model, parameters={"method": run.method})
 
 
 def assign_part(codebook: Codebook, part: pa.Table, read: Mapping[str, Any]) -> pa.Table:
     """`id`, `cluster`, `cluster_name` and `confidence`, numbered within the group."""
-    found = codebook.assign(Corpus.of(part["text"]), Settings.trusting(read["sections"]))
-    names = pa.array([each.name for each in codebook.clusters]).take(found["labels"])
-    columns = {"cluster": found["labels"], "cluster_name": names, "confidence": found["confidence"]}
+    found = assign_rows(codebook, Corpus.of(part["text"]), Settings.trusting(read["sections"]))
+    names = pa.array(codebook.names).take(found.labels)
+    columns = {"cluster": found.labels, "cluster_name": names, "confidence": found.confidence}
     return pa.table({"id": part["id"], **columns})
 
 

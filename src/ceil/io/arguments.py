@@ -1,18 +1,22 @@
-"""Labels, pairs, groups and vectors, as programs pass them to the estimator."""
+"""Texts, labels, pairs, groups and vectors, as programs pass them to the estimator."""
 
 import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Number, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ceil.base.errors import CeilError, CeilWarning, quote, warn_of
 from ceil.cluster.guidance import Pair
 from ceil.io.cells import as_text, whole_characters
+from ceil.io.indexes import aligned, index_of, row_numbers
 from ceil.text.corpus import Corpus, is_missing, one_column, tidy
+from ceil.text.words import name_key
 
 _WHOLE = re.compile(r"-?[0-9]+(\.0+)?")
 _MINUS_ONE = re.compile(r"-1(\.0+)?")
@@ -23,13 +27,36 @@ _PLACEHOLDERS = {"na", "none", "-1"}
 _WIDEST = 8192
 
 
-def given_labels(given: Any, corpus: Corpus) -> list[str | None]:
-    return [] if given is None else class_names(one_a_row(given, "known_labels", len(corpus.rows)))
+def given_corpus(texts: Any, vectors: Any) -> Corpus:
+    corpus, index = Corpus.of(texts), index_of(texts)
+    # Warnings and the report then give a row's label. A named index is a column, and stays out.
+    numbers = row_numbers(index) if index is not None and index.name is None else None
+    if numbers and max(map(abs, numbers)) < 2**53:  # As JavaScript needs.
+        corpus = replace(corpus, numbers=np.array(numbers))
+    if vectors is None:
+        return corpus
+    return corpus.with_vectors(as_matrix(aligned(vectors, index, "vectors"), "The vectors"))
 
 
-def given_groups(given: Any, corpus: Corpus) -> list[str]:
+def given_labels(given: Any, corpus: Corpus, index: pd.Index | None) -> dict[int, str]:
+    """The known ones by position, from one for each row or from a mapping by position."""
+    rows: Iterable[Any] = range(len(corpus.rows))
+    if isinstance(given, Mapping):
+        rows, given = [_row(key, "known_labels", corpus) for key in given], given.values()
+    elif given is not None:
+        given = aligned(given, index, "known_labels", gaps=True)
+        given = one_a_row(given, "known_labels", len(corpus.rows))
+    named = dict(zip(rows, class_names(given or ()), strict=False))
+    if None in named:
+        raise CeilError("known_labels names a text that is not in the input. Give its position.")
+    return {row: name for row, name in named.items() if name}
+
+
+def given_groups(given: Any, corpus: Corpus, index: pd.Index | None) -> list[str] | None:
     """Each row's group. Rows with none are the group ""."""
-    values = one_a_row(given, "groups", len(corpus.rows))
+    if given is None:
+        return None
+    values = one_a_row(aligned(given, index, "groups"), "groups", len(corpus.rows))
     return [_spelling(value, row) for row, value in enumerate(values)]
 
 
@@ -147,7 +174,7 @@ def _usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """Labels that differ only in case or spaces are one class, under its commonest spelling."""
     alike = defaultdict(list)
     for name in sorted(counts, key=lambda name: (-counts[name], name)):
-        alike[" ".join(name.casefold().split())].append(name)
+        alike[name_key(name)].append(name)
     for names in alike.values():
         if len(names) > 1:
             listed = " and ".join(map(repr, names))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from ceil.base.errors import CeilError, quote, warn_of
@@ -11,17 +12,19 @@ from ceil.io.row_numbers import holds_mangled, refuse_below_hidden
 from ceil.io.tables import UserTable
 from ceil.io.writers import unescaped
 from ceil.text.corpus import Corpus, is_missing, tidy
+from ceil.text.mentions import as_cell, check_terms, split_terms
 from ceil.text.words import fold
 
 #: As `ceil suggest --texts` writes them.
 QUESTION_COLUMNS = ("row", "text", "cluster_name", "label")
-_FIELDS = ("name", "description", "example")
 #: What the column of names may be called.
 NAME_COLUMNS = "name names category categories categoryname label topic theme themes".split()
 _OTHER_COLUMNS = {
     "description": ("description", "descriptions", "definition", "definitions"),
     "example": ("example", "examples"),
+    "words": ("words", "word"),
 }
+_COLUMNS = {"name": NAME_COLUMNS, **_OTHER_COLUMNS}
 _MOST_CATEGORIES, _MOST_EXAMPLES = 1000, 10_000
 _LISTED = 5
 # Names are often written as identifiers: card_arrival, GetQuote.
@@ -29,45 +32,74 @@ _WORD_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ROW = re.compile(r"([0-9]{1,3}([.,\s][0-9]{3})+|[0-9]{1,9})([.,]00?)?")
 
 
-def given_categories(given: Any) -> dict[str, list[str]]:
-    """Each category's name, and the texts that describe it.
+@dataclass(frozen=True)
+class Category:
+    name: str
+    definition: str = ""
+    examples: list[str] = field(default_factory=list)
+    #: A text that mentions one of these belongs to the category.
+    words: list[str] = field(default_factory=list)
 
-    From names, a mapping of names to descriptions, or records or a table with `_FIELDS`.
-    """
+    @property
+    def texts(self) -> list[str]:
+        """All that says what it means."""
+        spelled = _WORD_BREAK.sub(" ", self.name).strip() or self.name
+        words = ", ".join(word.rstrip("*") for word in self.words)
+        return list(dict.fromkeys(filter(None, [spelled, self.definition, *self.examples, words])))
+
+
+def given_categories(given: Any) -> list[Category]:
+    """From names, a mapping of names to descriptions, or records or a table with `_COLUMNS`."""
     if given is None:
-        return {}
+        return []
     if hasattr(given, "columns"):
         given = given.to_dict("records")
     elif isinstance(given, Mapping):
         given = [{"name": name, "description": about} for name, about in given.items()]
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise CeilError(f"categories must be a list of names; not {quote(given)}.")
-    names: dict[str, str] = {}
-    texts: dict[str, list[str]] = {}
-    for number, entry in enumerate(given, start=1):
-        fields = entry if isinstance(entry, Mapping) else {"name": entry}
-        fields = {fold(str(key)): value for key, value in fields.items() if not is_missing(value)}
-        name, *more = (tidy(as_text(fields.get(key))) for key in _FIELDS)
-        if not name:
+    repeats: dict[str, list[dict[str, str]]] = {}  # A name may repeat, with another example.
+    for number, cells in enumerate(map(_cells, given), start=1):
+        if not cells["name"]:
             raise CeilError(f"Category {number} has no name. Give it one, or leave it out.")
-        name = names.setdefault(fold(name), name)  # A name may repeat, with another example.
-        texts.setdefault(name, [_WORD_BREAK.sub(" ", name).strip() or name]).extend(
-            filter(None, more)
-        )
-    if not 0 < len(texts) <= _MOST_CATEGORIES:
+        repeats.setdefault(fold(cells["name"]), []).append(cells)
+    if not 0 < len(repeats) <= _MOST_CATEGORIES:
         raise CeilError(
-            f"There are {len(texts):,} categories. Give from 1 to {_MOST_CATEGORIES:,}."
+            f"There are {len(repeats):,} categories. Give from 1 to {_MOST_CATEGORIES:,}."
         )
-    if (count := sum(map(len, texts.values())) - len(texts)) > _MOST_EXAMPLES:
+    categories = list(map(_category, repeats.values()))
+    count = sum(bool(own.definition) + len(own.examples) + len(own.words) for own in categories)
+    if count > _MOST_EXAMPLES:
         raise CeilError(
-            f"The categories have {count:,} descriptions and examples, past the limit of "
+            f"The categories have {count:,} descriptions, examples and words, past the limit of "
             f"{_MOST_EXAMPLES:,}. Give fewer, or add them to the input as labelled rows."
         )
-    return texts
+    check_terms({own.name: own.words for own in categories})
+    return categories
+
+
+def _cells(entry: Any) -> dict[str, str]:
+    given = entry if isinstance(entry, Mapping) else {"name": entry}
+    given = {fold(str(key)): value for key, value in given.items() if not is_missing(value)}
+    cells = {
+        key: next((given[own] for own in spellings if own in given), None)
+        for key, spellings in _COLUMNS.items()
+    }
+    cells["words"] = as_cell(cells["words"])
+    return {key: tidy(as_text(value)) for key, value in cells.items()}
+
+
+def _category(rows: list[dict[str, str]]) -> Category:
+    def column(key: str) -> list[str]:
+        return [cells[key] for cells in rows if cells[key]]
+
+    definition = "; ".join(dict.fromkeys(column("description")))
+    words = split_terms(";".join(column("words")))
+    return Category(rows[0]["name"], definition, column("example"), words)
 
 
 def read_categories(source: UserTable) -> list[dict[str, str | None]]:
-    """A table with `name`, and perhaps `description` and `example`; or one name a line."""
+    """A table with `name`, and perhaps `description`, `example` and `words`; or one name a line."""
     columns = {fold(column): column for column in source.table.column_names}
     found = {
         key: columns[own]
@@ -81,7 +113,8 @@ def read_categories(source: UserTable) -> list[dict[str, str | None]]:
         name = next(filter(columns.get, NAME_COLUMNS), "name")
         found = {"name": find_column(source, name), **found}
     unread = [quote(column) for column in columns.values() if column not in found.values()]
-    warn_of(f"Only `name`, `description` and `example` are read in {source.name}, and not", unread)
+    read = "`name`, `description`, `example` and `words`"
+    warn_of(f"Only {read} are read in {source.name}, and not", unread)
     cells = zip(*(column_texts(source, column) for column in found.values()), strict=True)
     return [
         {key: cell and str(unescaped(cell)) for key, cell in zip(found, row, strict=True)}

@@ -136,6 +136,15 @@ def describe_levels(
     return above, list(map(Description, names, keywords, typical)), below
 
 
+def keywords_and_typical(
+    texts: Sequence[str], vectors: np.ndarray, labels: np.ndarray
+) -> list[tuple[list[str], list[int]]]:
+    """The rest of a `Description`, for clusters that have their names."""
+    keywords = map(choose_keywords, find_phrases(tokenize(texts), labels))
+    typical = (typical_texts(texts, vectors, rows) for rows in members(labels))
+    return list(zip(keywords, typical, strict=True))
+
+
 def _whole(groups: np.ndarray, clusters: np.ndarray) -> dict[int, int]:
     """The groups that have just the texts of one cluster, each with that cluster."""
     own, cluster = np.unique([groups, clusters], axis=1)

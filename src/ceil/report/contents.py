@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ceil.codebook.groups import GroupedCodebook
-from ceil.codebook.state import Codebook
+from ceil.codebook.model import Model
 from ceil.counting import Counts, uncounted
 from ceil.io.arguments import one_a_row
 from ceil.io.cells import as_text, to_column
@@ -30,7 +29,7 @@ class Contents:
     """All that a report shows."""
 
     title: str
-    codebook: Codebook | GroupedCodebook
+    model: Model
     corpus: Corpus
     #: What `CEIL.assign` gives for the corpus's rows.
     found: pd.DataFrame
@@ -48,27 +47,25 @@ class Contents:
     def data(self, most_rows: int = MOST_ROWS) -> dict[str, Any]:
         """As data.js reads it."""
         labels = self.found["cluster"].to_numpy()
-        islands = self.found.get("subcluster", self.found["cluster"]).to_numpy()
+        islands = self.found["subcluster"].to_numpy()
         held = self._held(np.flatnonzero(labels >= 0), most_rows)
-        levels = self.codebook.levels
         parents = np.zeros(islands.max(initial=0) + 1, np.int64)
         parents[islands[labels >= 0]] = labels[labels >= 0]
-        grouped = isinstance(self.codebook, GroupedCodebook)
         worded = [each._asdict() for each in self.removed if each.passage]
         return {
             "title": self.title,
-            "editable": self.editable and self.fitted and bool(levels) and not grouped,
+            "editable": self.editable and self.fitted and self.model.column is None,
             "fit": self._fit(islands),
-            "groupColumn": getattr(self.codebook, "column", None),
-            "themes": levels.theme_names if levels else None,
+            "groupColumn": self.model.column,
+            "themes": self.model.theme_names,
             "clusters": self._clusters(held),
-            "islands": {"clusters": parents, "names": levels.subcluster_names if levels else None},
+            "islands": {"clusters": parents, "names": self.model.subcluster_names},
             "entries": self._entries(np.where(labels >= 0, islands, -1), held),
             "rows": self._rows(held, islands),
             "segments": self._segments(),
             "periods": self._periods(),
-            "history": self.codebook.history if self.fitted else [],
-            "uncounted": uncounted(self.codebook, self.found, None if self.fitted else self.corpus),
+            "history": self.model.history if self.fitted else [],
+            "uncounted": uncounted(self.model, self.found, None if self.fitted else self.corpus),
             "facts": self._facts(),
             "removed": worded[:_MOST_REMOVED] if len(held) == (labels >= 0).sum() else [],
         }
@@ -79,7 +76,7 @@ class Contents:
             self.corpus.by_row(self.corpus.hashes, 0),
             islands.astype(np.int64),
             self.found["confidence"].to_numpy(np.float32),
-            np.int64(len(self.codebook.clusters)),
+            np.int64(len(self.model.clusters)),
         )
         return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
@@ -89,27 +86,25 @@ class Contents:
         others = sum(column.nbytes for column in self._columns.values()) / max(len(self.found), 1)
         order = np.random.default_rng(0).permutation(len(rows))[:most_rows]
         kept = order[np.cumsum(lengths[order] + others) <= MOST_CHARACTERS]
-        typical = [row for each in self.codebook.clusters for row in each.typical if self.fitted]
+        typical = [row for each in self.model.clusters for row in each.typical if self.fitted]
         return np.union1d(rows[kept], np.intersect1d(rows, typical)).astype(np.int64)
 
     def _clusters(self, held: np.ndarray) -> list[dict[str, Any]]:
-        codebook, described = self.codebook, self.codebook.clusters
-        levels, place = codebook.levels, {row: index for index, row in enumerate(held.tolist())}
-        owners = codebook.owners if isinstance(codebook, GroupedCodebook) else None
-        new = codebook.new if isinstance(codebook, Codebook) and self.fitted else []
+        model, place = self.model, {row: index for index, row in enumerate(held.tolist())}
+        new = model.new if self.fitted else []
         return [
             {
                 "number": number,
-                "name": described[number].name,
-                "keywords": described[number].keywords,
-                "typical": [
-                    place[row] for row in described[number].typical if self.fitted and row in place
-                ],
-                "theme": levels.themes[number] if levels else None,
-                "group": owners[number] if owners else "",
+                "name": (cluster := model.clusters[number]).name,
+                "definition": cluster.definition,
+                "words": "; ".join(cluster.words),
+                "keywords": cluster.keywords,
+                "typical": [place[row] for row in cluster.typical if self.fitted and row in place],
+                "theme": cluster.theme,
+                "group": model.owners[number],
                 "isNew": number in new,
             }
-            for number in codebook.live.tolist()
+            for number in model.live.tolist()
         ]
 
     def _entries(self, islands: np.ndarray, held: np.ndarray) -> dict[str, Any]:
@@ -133,21 +128,20 @@ class Contents:
         found, (distinct, index) = self.found, np.unique_inverse(self.corpus.rows[held])
         offsets = np.rint(_OFFSET_STEPS * self._offsets(held, islands)).astype(int)
         confidence = np.nan_to_num(found["confidence"].to_numpy(float)[held]).clip(0, 1)
-        second = found.get("second_cluster")
         return {
             "numbers": self.corpus.numbers[held],
             "texts": self.corpus.texts_at(distinct),
             "text": index,
             "confidence": np.rint(1000 * confidence).astype(int),
-            "second": np.full(len(held), -1) if second is None else second.to_numpy()[held],
+            "second": found["second_cluster"].to_numpy()[held],
             "x": offsets[:, 0],
             "y": offsets[:, 1],
             "columns": [_coded(name, column.take(held)) for name, column in self._columns.items()],
         }
 
     def _offsets(self, held: np.ndarray, islands: np.ndarray) -> np.ndarray:
-        sample = self.codebook.sample if self.fitted else None
-        if sample is None:
+        sample = self.model.sample
+        if not (self.fitted and len(sample.rows)):
             return place_dots(islands[held], np.empty((0, 0)), np.full(len(held), -1))
         # Two groups may share a text, and each has its own vector for it.
         keys = self.corpus.rows * (islands.max() + 1) + islands
@@ -204,10 +198,10 @@ class Contents:
         }
 
     def _facts(self) -> list[tuple[str, str]]:
-        codebook, cleaner = self.codebook, self.codebook.cleaner
+        model, cleaner = self.model, self.model.cleaner
         facts = {
-            "Method": codebook.method,
-            "Encoder": codebook.encoder.name,
+            "Method": model.method,
+            "Encoder": model.encoder.name,
             "Seed": str(self.seed) if isinstance(self.seed, int) else "",
             # An update adds texts but keeps the cleaner, which counts those it learned from.
             "Cleaning in the first fit": cleaner.summary if cleaner and self.fitted else "",

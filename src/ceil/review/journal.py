@@ -13,7 +13,7 @@ import secrets
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -21,6 +21,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from ceil.base.errors import CeilError, CeilWarning, check_format
+from ceil.text.words import name_key
 
 
 class _Decision(BaseModel):
@@ -60,6 +61,8 @@ class Verdict:
     stray: bool = False
     #: Whether it was named on its own. A stray stays so, in case it is put back.
     alone: bool = False
+    #: The label that a stray had.
+    was: str | None = field(default=None, compare=False)
 
     @property
     def decided(self) -> bool:
@@ -71,7 +74,8 @@ class Verdict:
 
     def after(self, decision: Label | Unlabel) -> "Verdict":
         if isinstance(decision, Unlabel):
-            return Verdict(stray=True, alone=self.alone) if decision.do == "stray" else UNDECIDED
+            stray = Verdict(stray=True, alone=self.alone, was=self.label or self.was)
+            return stray if decision.do == "stray" else UNDECIDED
         renamed_or_put_back = self.label is not None or len(decision.texts) == 1
         return Verdict(decision.label, alone=decision.alone or (self.alone and renamed_or_put_back))
 
@@ -82,12 +86,22 @@ UNDECIDED = Verdict()
 def replay(
     decisions: Sequence[Decision], given: Mapping[str, Verdict] | None = None
 ) -> dict[str, Verdict]:
-    """The verdict on each text that the decisions name, or that was `given` one."""
+    """The verdict on each text that the decisions name, or that was `given` one.
+
+    Labels that differ only in case are one, in the latest spelling.
+    """
     verdicts = dict(given or {})
+    labels = [verdict.label for verdict in verdicts.values() if verdict.label]
     for decision in _standing(decisions):
+        labels += [decision.label] if isinstance(decision, Label) else []
         for text in decision.texts:
             verdicts[text] = verdicts.get(text, UNDECIDED).after(decision)
-    return verdicts
+    latest = {name_key(label): label for label in labels}
+    respelled = {label: latest[name_key(label)] for label in set(labels) - set(latest.values())}
+    return {
+        text: replace(own, label=respelled[own.label]) if own.label in respelled else own
+        for text, own in verdicts.items()
+    }
 
 
 def _standing(decisions: Sequence[Decision]) -> list[Label | Unlabel]:

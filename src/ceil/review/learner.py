@@ -1,25 +1,26 @@
-"""The review's side of the estimator: what to ask first, and a new fit from the decisions."""
+"""The review's side of the codebook: what to ask, and a round of learning from the decisions."""
 
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.runtime import fixed_threads, remembering
-from ceil.cluster.guidance import Pair
-from ceil.cluster.methods import DEFAULT_METHOD, METHODS
-from ceil.estimator import CEIL
-from ceil.io.categories import given_categories
+from ceil.codebook.ask import ask_texts
+from ceil.codebook.learn import learn_codebook
+from ceil.codebook.model import Model
+from ceil.codebook.options import Options
+from ceil.codebook.teaching import Answers, Teaching
 from ceil.review import micro_clusters
-from ceil.review.journal import UNDECIDED, Verdict
+from ceil.review.journal import UNDECIDED, Decision, Label, Undo, Verdict
 from ceil.review.micro_clusters import MicroCluster
-from ceil.review.plan import Plan
+from ceil.review.plan import Plan, fit_digest, state_digest
 from ceil.review.rows import Rows
 from ceil.text.corpus import Corpus
 
@@ -28,117 +29,150 @@ _QUESTIONS = 100
 _NO_ANSWER = "No answer"
 
 
+@dataclass(frozen=True)
+class Reviewed:
+    """A model, and its rows with the labels that it knows."""
+
+    model: Model
+    rows: Rows
+
+
 @dataclass
 class Learner:
-    """`model` is the run under review, which stays as it is. Its pairs and categories carry on."""
-
-    model: CEIL
     corpus: Corpus
-    rows: Rows
-    pairs: Sequence[Pair]
-    categories: Any
-    #: Writes a fitted model's results, and gives their folder's name.
-    publish: Callable[[CEIL, Mapping[str, Verdict]], str]
-    keep: Callable[[Plan], None]
+    options: Options
+    #: The folder for the plan.
+    scratch: Path
+    #: Takes a step on the results as they now are, which are written as the block ends.
+    revise: Callable[[Callable[[Reviewed], Model]], AbstractContextManager[Reviewed]]
     _memory: dict[Any, Any] = field(default_factory=dict)
     _vectors: np.ndarray | None = None
 
-    def first_plan(self, kept: Plan | None, n_groups: int | None) -> Plan:
-        """The `kept` one, unless another number of micro-clusters is asked for."""
-        clusters = self._of_texts(self.model)
-        count = _count(n_groups, clusters[clusters < len(self.model.names_)])
-        if kept and n_groups in (None, kept.n_cut):
+    def first_plan(
+        self, state: Reviewed, decisions: Sequence[Decision], n_groups: int | None
+    ) -> Plan:
+        """The one that was kept, unless another number of micro-clusters is asked for."""
+        model, kept = state.model, Plan.load(self.scratch, state.model, self.corpus)
+        clusters = self._of_texts(model)
+        count = _count(n_groups, clusters[clusters < len(model.clusters)])
+        if kept and n_groups not in (None, kept.n_cut):
+            kept = None
+        if kept and kept.state == state_digest(model) and (kept.n_learnt or 0) <= len(decisions):
             return kept
-        labels = self.rows.labels(self.rows.known)
         with self._working():
-            n_groups = max(count, len(np.unique(clusters)))
-            groups = micro_clusters.cut(self.corpus.texts, self._run_vectors(), clusters, n_groups)
-            groups = _with_non_answers_apart(groups, self.model)
-            groups = micro_clusters.in_asking_order(groups, self._questions(self.model, labels))
-        plan = Plan(groups=groups, n_cut=count, **self._clusters(self.model, labels))
-        self.keep(plan)
+            if kept:
+                plan = self._regrouped(kept, model, state.rows.verdicts(decisions), None)
+            else:
+                n_groups, vectors = max(count, len(np.unique(clusters))), self._run_vectors(model)
+                groups = micro_clusters.cut(self.corpus.texts, vectors, clusters, n_groups)
+                plan = self._plan(groups, 0, model, count)
+        learnt = [place for place, own in enumerate(decisions, 1) if own.id in state.rows.learnt]
+        plan = plan.model_copy(update={"n_learnt": max(learnt, default=None)})
+        plan.save(self.scratch)
         return plan
 
-    def learn(self, plan: Plan, verdicts: Mapping[str, Verdict], at: str) -> tuple[Plan, CEIL]:
-        """Fit on the labels so far. Finished groups stay, as does the one with the text `at`."""
-        texts, labels = self.corpus.texts, self.rows.labels(verdicts)
-        if not any(labels):
-            raise CeilError("There is nothing to learn from yet. Name a few groups first.")
+    @contextmanager
+    def round(
+        self, plan: Plan, decisions: Sequence[Decision], at: str
+    ) -> Iterator[tuple[Plan, Rows]]:
+        """Yields the new groups, and then writes the results. `at` is a text that is on screen."""
+
+        def step(state: Reviewed) -> Model:
+            answers = review_answers(state, self.corpus, decisions, plan.groups)
+            if not any(answers.labels.values()):
+                raise CeilError("There is nothing to learn from yet. Name a few groups first.")
+            self._run_vectors(state.model)  # First, so that the round finds them in memory.
+            how = Teaching([answers]), self.options.parsed(), self.options.cache
+            return state.model.after(
+                "review", learn_codebook(state.model.codebook, self.corpus, *how)
+            )
+
+        with self._working(), self.revise(step) as state:
+            learnt = self._regrouped(plan, state.model, state.rows.verdicts(decisions), at)
+            yield (learnt := learnt.model_copy(update={"n_learnt": len(decisions)})), state.rows
+        learnt.save(self.scratch)
+
+    def _regrouped(
+        self, plan: Plan, model: Model, verdicts: Mapping[str, Verdict], at: str | None
+    ) -> Plan:
+        """Finished groups stay, as does the one with the text `at`."""
         done, current = [], []
         for place, group in enumerate(plan.groups):
-            own = [texts[text] for text in group.texts]
+            own = [self.corpus.texts[text] for text in group.texts]
             if all(verdicts.get(text, UNDECIDED).decided for text in own):
                 done.append(place)
             elif at in own:
                 current.append(place)
-        with self._working():
-            vectors = self._run_vectors()  # First, so that the fit finds them in memory.
-            model = self._estimator(labels).fit(
-                self.corpus,
-                known_labels=labels,
-                categories=self.categories,
-                must_link=[pair for pair in self.pairs if pair.must],
-                cannot_link=[pair for pair in self.pairs if not pair.must],
-            )
-            clusters, first = self._of_texts(model), done + current
-            described = [*zip(model.names_, model.keywords_, strict=True), (_NO_ANSWER, [])]
-            groups = micro_clusters.regroup(plan.groups, first, vectors, clusters, described)
-            groups = _with_non_answers_apart(groups, model)
-            questions = self._questions(model, labels)
-            groups = micro_clusters.in_asking_order(groups, questions, len(first))
-        return Plan(groups=groups, n_cut=plan.n_cut, **self._clusters(model, labels)), model
+        described = [*((each.name, each.keywords) for each in model.clusters), (_NO_ANSWER, [])]
+        groups = micro_clusters.regroup(
+            plan.groups, done + current, self._run_vectors(model), self._of_texts(model), described
+        )
+        return self._plan(groups, len(done + current), model, plan.n_cut)
+
+    def _plan(self, groups: list[MicroCluster], n_fixed: int, model: Model, n_cut: int) -> Plan:
+        codebook, options = model.codebook, self.options
+        rows, _ = ask_texts(codebook, self.corpus, _QUESTIONS, options.parsed(), options.cache)
+        groups = _with_non_answers_apart(groups, len(model.clusters))
+        labelled = codebook.numbers[codebook.standing.labels]
+        return Plan(
+            groups=micro_clusters.in_asking_order(groups, self.corpus.rows[rows].tolist(), n_fixed),
+            clusters=[*codebook.names, _NO_ANSWER],
+            classes=sorted({*labelled[labelled >= 0].tolist(), *codebook.vouched}),
+            n_cut=n_cut,
+            fit=fit_digest(model, self.corpus),
+            state=state_digest(model),
+        )
 
     @contextmanager
     def _working(self) -> Iterator[None]:
-        with (
-            remembering(self._memory),
-            fixed_threads(self.model.threads),
-            warnings.catch_warnings(
-                action="ignore", category=CeilWarning
-            ),  # The run has said them.
-        ):
+        quietly = warnings.catch_warnings(
+            action="ignore", category=CeilWarning
+        )  # The run said them.
+        with remembering(self._memory), fixed_threads(self.options.threads), quietly:
             yield
 
-    def _of_texts(self, model: CEIL) -> np.ndarray:
+    def _of_texts(self, model: Model) -> np.ndarray:
         """Each text's cluster. The non-answers, which have none, come after the last."""
-        clusters = model.labels_[self.corpus.first_rows]
-        return np.where(clusters < 0, len(model.names_), clusters)
+        clusters = model.placement.labels[self.corpus.first_rows]
+        return np.where(clusters < 0, len(model.clusters), clusters)
 
-    def _run_vectors(self) -> np.ndarray:
+    def _run_vectors(self, model: Model) -> np.ndarray:
         if self._vectors is None:
-            self._vectors = self.model.transform(self.corpus)[self.corpus.first_rows]
+            vectors = model.transform(self.corpus, self.options.parsed(), self.options.cache)
+            self._vectors = vectors[self.corpus.first_rows]
         return self._vectors
 
-    def _estimator(self, labels: Sequence[str | None]) -> CEIL:
-        """The run's, as far as the labels and a person's patience allow."""
-        model, spec = clone(self.model), self.model.codebook_.encoder.spec
-        if spec and Path(spec.model).is_dir():  # It may have moved.
-            model.model = spec.model
-        if model.method not in METHODS or METHODS[model.method].tunes:
-            model.set_params(method=DEFAULT_METHOD, n_iterations=None)
-        n_classes = len(self._classes(labels))
-        n_free = sum(not labels[row] for row in self.corpus.first_rows)
-        if model.n_clusters and not n_classes <= model.n_clusters <= n_classes + n_free:
-            model.n_clusters = None
-        return model
 
-    def _classes(self, labels: Sequence[str | None]) -> Collection[str]:
-        names = [*filter(None, set(labels)), *given_categories(self.categories)]
-        return set(map(str.casefold, names))
+def review_answers(
+    state: Reviewed, corpus: Corpus, decisions: Sequence[Decision], groups: Sequence[MicroCluster]
+) -> Answers:
+    """All that the review says today. A stray is not in the label that it had, or its group has."""
+    codebook, verdicts = state.model.codebook, state.rows.verdicts(decisions)
+    by_text = [verdicts.get(text, UNDECIDED) for text in corpus.texts]
+    thrown_from = [verdict.was for verdict in by_text]
+    for group in groups:
+        named = Counter(by_text[text].label for text in group.texts if not by_text[text].alone)
+        label = next((label for label, _ in named.most_common() if label), None)
+        for text in group.texts:
+            thrown_from[text] = thrown_from[text] or label
+    labels: dict[int, str | None] = {}
+    strays = {}
+    for text, (row, verdict) in enumerate(zip(corpus.first_rows.tolist(), by_text, strict=True)):
+        was_said = codebook.standing.sources[codebook.seen.rows[row]] == "review"
+        if verdict.stray and (label := thrown_from[text]):
+            strays[row] = label
+        elif not verdict.stray and (was_said or corpus.texts[text] in verdicts):
+            labels[row] = verdict.label
+    new = (
+        own for own in decisions if own.id not in state.rows.learnt and not isinstance(own, Undo)
+    )
+    said = {own.id: own.label if isinstance(own, Label) else None for own in new}
+    return Answers("review", labels, strays, said)
 
-    def _clusters(self, model: CEIL, labels: Sequence[str | None]) -> dict[str, Any]:
-        own, names = self._classes(labels), model.names_
-        classes = [number for number, name in enumerate(names) if name.casefold() in own]
-        return {"clusters": [*names, _NO_ANSWER], "classes": classes}
 
-    def _questions(self, model: CEIL, labels: Sequence[str | None]) -> list[int]:
-        rows = model.suggest(self.corpus, _QUESTIONS, known_labels=labels).index
-        return list(self.corpus.rows[rows].tolist())
-
-
-def _with_non_answers_apart(groups: list[MicroCluster], model: CEIL) -> list[MicroCluster]:
+def _with_non_answers_apart(groups: list[MicroCluster], non_answers: int) -> list[MicroCluster]:
     """Their groups say what they are, and are neither offered a neighbour's label nor lend one."""
-    apart = {place for place, group in enumerate(groups) if group.cluster == len(model.names_)}
+    apart = {place for place, group in enumerate(groups) if group.cluster == non_answers}
     return [
         replace(group, name=_NO_ANSWER, keywords=[], near=[])
         if place in apart

@@ -3,6 +3,7 @@
 The plan is kept between starts: making it needs every text encoded, and it should stay put.
 """
 
+import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,10 +12,12 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from ceil.base.files import whole_file
+from ceil.codebook.model import Model
 from ceil.review.micro_clusters import MicroCluster
+from ceil.text.corpus import Corpus
 
-_FILE, _FIRST_RELEASE_FILE = "plan.json", "pieces.json"
-_FORMAT = 1
+_FILE = "plan.json"
+_FORMAT = 2
 
 
 class Plan(BaseModel, frozen=True):
@@ -26,24 +29,31 @@ class Plan(BaseModel, frozen=True):
     n_cut: int = 0
     #: How many lines of the review file it has learnt from, if it has.
     n_learnt: int | None = None
-    #: The name of the folder that holds what was learnt, once that is written.
-    results: str | None = None
+    #: Digests of the fit that it was cut for, and of the clusters as it shows them.
+    fit: str = ""
+    state: str = ""
 
-    def save(self, folder: Path, run: str) -> None:
+    def save(self, folder: Path) -> None:
         with whole_file(folder / _FILE) as draft:
-            draft.write_text(json.dumps({"format": _FORMAT, "run": run} | self.model_dump()))
+            draft.write_text(json.dumps({"format": _FORMAT} | self.model_dump()))
 
     @classmethod
-    def load(cls, folder: Path, run: str, n_texts: int, names: Sequence[str]) -> "Plan | None":
-        """The one that was saved for the `run` with this digest, if it is still whole."""
-        for name in _FILE, _FIRST_RELEASE_FILE:
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                kept = json.loads((folder / name).read_bytes())
-                if name == _FIRST_RELEASE_FILE:
-                    groups = kept["pieces"]
-                    kept |= {"format": 1, "groups": groups, "clusters": names, "n_cut": len(groups)}
-                plan = cls.model_validate(kept)
-                texts = sorted(text for group in plan.groups for text in group.texts)
-                if (kept["format"], kept["run"], texts) == (_FORMAT, run, list(range(n_texts))):
-                    return plan
+    def load(cls, folder: Path, model: Model, corpus: Corpus) -> "Plan | None":
+        """The one that was saved for this fit, whatever steps came since, if it is still whole."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            plan = cls.model_validate(kept := json.loads((folder / _FILE).read_bytes()))
+            texts = sorted(text for group in plan.groups for text in group.texts)
+            is_whole = texts == list(range(len(corpus.texts)))
+            if is_whole and (kept["format"], plan.fit) == (_FORMAT, fit_digest(model, corpus)):
+                return plan
         return None
+
+
+def fit_digest(model: Model, corpus: Corpus) -> str:
+    first = model.steps[0].before if model.steps else model.codebook
+    return hashlib.sha256(corpus.hashes.tobytes() + first.seen.draft.tobytes()).hexdigest()
+
+
+def state_digest(model: Model) -> str:
+    about = json.dumps([model.codebook.names, len(model.codebook.said)]).encode()
+    return hashlib.sha256(about + model.placement.labels.tobytes()).hexdigest()

@@ -1,15 +1,19 @@
 """The rows under review, and the labelled dataset that decisions make of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from ceil.codebook.said import Labels, entries
+from ceil.codebook.state import Codebook
 from ceil.io.writers import WRITERS, add_columns
-from ceil.review.journal import UNDECIDED, Decision, Verdict, replay
+from ceil.review.journal import UNDECIDED, Decision, Undo, Verdict, replay
 
 COLUMN = "reviewed_label"
 #: What a label cannot say, for the next review: `stray` or `alone`.
@@ -23,6 +27,49 @@ class Rows:
     #: For each row, its text, and the label that the run was given for it.
     texts: Sequence[str | None]
     given: Sequence[str | None]
+    #: The decisions that were learnt, by their ids, each with the name that its label has today.
+    learnt: Mapping[str, str | None] = field(default_factory=dict)
+    #: The texts that were answered or recoded after those.
+    overruled: Collection[str | None] = ()
+
+    @classmethod
+    def of(
+        cls,
+        table: pa.Table,
+        texts: Sequence[str | None],
+        cells: Sequence[str | None],
+        codebook: Codebook,
+    ) -> "Rows":
+        """`cells` are the input's own labels. Answers outrank them, and all follow renames."""
+        names, standing, seen = [*codebook.names, None], codebook.standing, codebook.seen
+        numbers = {cell: codebook.cluster_named(cell) for cell in set(cells) if cell}
+        today = {
+            cell: cell if number is None else names[number] for cell, number in numbers.items()
+        }
+        given = [today.get(cell or "") for cell in cells]
+        said = np.append(np.isin(standing.sources, ["answers", "recoded"]), False)[seen.rows]
+        for row in (rows := np.flatnonzero(said).tolist()):
+            given[row] = names[standing.labels[seen.rows[row]]]
+        decided = (
+            own for entry in entries(codebook.said, Labels) for own in entry.decisions.items()
+        )
+        learnt = {key: names[number] for key, number in decided}
+        return cls(table, texts, given, learnt, {texts[row] for row in rows})
+
+    def today(self, decisions: Sequence[Decision]) -> list[Decision]:
+        """With what has become of the learnt ones since."""
+
+        def revised(decision: Decision) -> Decision:
+            if isinstance(decision, Undo) or decision.id not in self.learnt:
+                return decision
+            changes: dict[str, Any] = {
+                "texts": [t for t in decision.texts if t not in self.overruled]
+            }
+            if name := self.learnt[decision.id]:
+                changes["label"] = name
+            return decision.model_copy(update=changes)
+
+        return list(map(revised, decisions))
 
     @cached_property
     def votes(self) -> dict[str, Counter[str]]:
@@ -49,7 +96,7 @@ class Rows:
         return known
 
     def verdicts(self, decisions: Sequence[Decision]) -> dict[str, Verdict]:
-        return replay(decisions, self.known)
+        return replay(self.today(decisions), self.known)
 
     def labels(self, verdicts: Mapping[str, Verdict]) -> list[str | None]:
         return [verdict.label for verdict in self._by_row(verdicts)]

@@ -29,7 +29,7 @@ class Sync(BaseModel):
 
 
 class Session:
-    """`plan` indexes the distinct `texts`. `outdated` tells whether a new run has replaced them."""
+    """`plan` indexes the distinct `texts`. `outdated` tells whether a command has changed them."""
 
     def __init__(
         self,
@@ -41,25 +41,15 @@ class Session:
         learner: Learner,
         outdated: Callable[[], bool],
     ) -> None:
-        self._folder, self._rows, self._journal = folder, rows, journal
+        self._folder, self._journal = folder, journal
         self._learner, self._outdated = learner, outdated
         self._lock = threading.Lock()
         #: The latest round of learning, what it is doing, and why it failed.
         self._round: threading.Thread | None = None
         self._stages: set[str] = set()
         self._fault: str | None = None
-        counts, known = Counter(rows.texts), [rows.known.get(text, UNDECIDED) for text in texts]
-        votes = (rows.votes.get(text, ()) for text in texts)
-        self._input = {
-            "title": folder.resolve().name,
-            "column": COLUMN,
-            "texts": texts,
-            "counts": [counts[text] for text in texts],
-            "known": [verdict.label for verdict in known],
-            "marks": [verdict.mark for verdict in known],
-            "conflicts": {index: sorted(own) for index, own in enumerate(votes) if len(own) > 1},
-        }
-        self._show(plan)
+        self._texts = texts
+        self._show(plan, rows)
 
     def sync(self, asked: Sync) -> dict[str, Any]:
         """Save the page's decisions, then answer with the saved ones that it lacks."""
@@ -70,13 +60,15 @@ class Session:
                 journal.add(asked.add)
             if asked.learn_at is not None and "fitting" not in self._stages:
                 self._begin_round(asked.learn_at)
-            start = asked.have if asked.edition == journal.edition else 0
+            edition = journal.edition + self.data["run"]  # A round may rename what was decided.
+            start = asked.have if asked.edition == edition else 0
+            decisions = self._rows.today(journal.decisions[start:])
             return {
                 "run": self.data["run"],
-                "outdated": self._outdated(),
-                "edition": journal.edition,
+                "outdated": not self.busy and self._outdated(),
+                "edition": edition,
                 "start": start,
-                "decisions": [decision.model_dump() for decision in journal.decisions[start:]],
+                "decisions": [decision.model_dump() for decision in decisions],
                 "learning": {
                     "fitting": "fitting" in self._stages,
                     "writing": "writing" in self._stages,
@@ -96,8 +88,8 @@ class Session:
 
     @property
     def results(self) -> Path | None:
-        """The folder with what the latest round has learnt."""
-        return self._folder / self.plan.results if self.plan.results else None
+        """The folder with the results, once a round has learnt from the review."""
+        return None if self.plan.n_learnt is None else self._folder
 
     @property
     def n_unlearnt(self) -> int:
@@ -112,10 +104,23 @@ class Session:
         if self._round:
             self._round.join()
 
-    def _show(self, plan: Plan) -> None:
-        data = self._input | plan.model_dump(exclude={"n_cut", "results"})
-        self.data = data | {"run": hashlib.sha256(json.dumps(data).encode()).hexdigest()}
-        self.plan = plan
+    def _show(self, plan: Plan, rows: Rows) -> None:
+        texts, counts = self._texts, Counter(rows.texts)
+        known = [rows.known.get(text, UNDECIDED) for text in texts]
+        votes = (rows.votes.get(text, ()) for text in texts)
+        data = plan.model_dump(exclude={"n_cut", "fit", "state"}) | {
+            "title": self._folder.resolve().name,
+            "column": COLUMN,
+            "texts": texts,
+            "counts": [counts[text] for text in texts],
+            "known": [verdict.label for verdict in known],
+            "marks": [verdict.mark for verdict in known],
+            "conflicts": {index: sorted(own) for index, own in enumerate(votes) if len(own) > 1},
+        }
+        self.data: dict[str, Any] = data | {
+            "run": hashlib.sha256(json.dumps(data).encode()).hexdigest()
+        }
+        self.plan, self._rows = plan, rows
 
     def _begin_round(self, at: str) -> None:
         arguments = self._round, list(self._journal.decisions), at
@@ -128,17 +133,11 @@ class Session:
         """The page gets the new groups first, so the person carries on while files are written."""
         if earlier:
             earlier.join()
-        learner, verdicts, stage = self._learner, self._rows.verdicts(decisions), "fitting"
-        fault = None
+        stage, fault = "fitting", None
         try:
-            plan, model = learner.learn(self.plan, verdicts, at)
-            plan = plan.model_copy(update={"n_learnt": len(decisions)})
-            with self._lock:
-                self._show(plan)
+            with self._learner.round(self.plan, decisions, at) as learnt, self._lock:
+                self._show(*learnt)
                 self._stages, self._fault, stage = {"writing"}, None, "writing"
-            learner.keep(plan)
-            self.plan = plan.model_copy(update={"results": learner.publish(model, verdicts)})
-            learner.keep(self.plan)
         except Exception as error:
             failed = "Nothing was learnt" if stage == "fitting" else "The results were not written"
             expected = isinstance(error, CeilError | OSError)

@@ -11,6 +11,7 @@ from ceil.base.errors import CeilError
 from ceil.base.runtime import remembered
 from ceil.text import markup
 from ceil.text.boilerplate import Boilerplate
+from ceil.text.corpus import Corpus
 from ceil.text.formulas import is_cover_note
 from ceil.text.language import sample_by_content
 from ceil.text.removals import Passage, Removal, lines_lost, references_lost, tally
@@ -123,6 +124,15 @@ class Cleaner:
     def _without_quotes(self, text: str) -> str:
         own = markup.without_quotes(text)
         return text if not own or (own != text and _cover_key(own) in self.covers) else own
+
+
+def cleaned(corpus: Corpus, cleaner: Cleaner | None) -> Corpus:
+    return corpus.rewritten(cleaner.clean(corpus.texts)) if cleaner else corpus
+
+
+def removals(corpus: Corpus, cleaner: Cleaner | None) -> list[Removal]:
+    """What cleaning takes off the corpus's rows."""
+    return cleaner.removed(corpus.texts, corpus.counts) if cleaner else []
 
 
 def _codes(texts: list[str]) -> tuple[str, ...]:

@@ -285,3 +285,13 @@ def _is_mashed(word: str) -> bool:
         return max(top, middle, bottom) > 0.9
     consonants = max(map(len, re.split("[aeiouy]", re.sub("s?ch|[st]h", "c", word))))
     return consonants >= (4 if middle >= 0.8 else 6 if middle >= 0.6 else max(len(word), 8))
+
+
+def are_codes(texts: Sequence[str]) -> bool:
+    """Whether these distinct texts are codes, among which "1" or "x" is as good as any other.
+
+    Then no more than a tenth seems to say something, or most of those have no letter.
+    """
+    others = [text for text, empty in zip(texts, non_answers(texts), strict=True) if not empty]
+    n_worded = sum(any(map(str.isalpha, text)) for text in others)
+    return 10 * len(others) <= len(texts) or 2 * n_worded < len(others)

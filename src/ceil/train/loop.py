@@ -3,9 +3,11 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from ceil.base.metrics import contingency, matched
 from ceil.base.runtime import derive_seed, fixed_threads, track
 from ceil.base.settings import Settings
 from ceil.cluster import Task
@@ -43,6 +45,21 @@ def run_loop(
             task, classes = _update(task, step, method, settings)
         step = cluster_step(method, settings, task, step)
         yield Iteration(number, step, classes, time.perf_counter() - started)
+
+
+def summary(iteration: Iteration, before: Iteration | None) -> dict[str, Any]:
+    """An entry of `CEIL.history_`."""
+    step, classes, labels = iteration.step, iteration.classes, iteration.step.clustering.labels
+    stayed = matched(contingency(before.step.clustering.labels, labels)) if before else len(labels)
+    return {
+        "iteration": iteration.number,
+        "accepted": step.accepted,
+        "score": step.score,
+        "moved": len(labels) - int(stayed),
+        "kept": None if classes is None else int((classes >= 0).sum()),
+        "classes": None if classes is None else int(classes.max()) + 1,
+        "seconds": iteration.seconds,
+    }
 
 
 def _update(task: Task, step: Step, method: Method, settings: Settings) -> tuple[Task, np.ndarray]:

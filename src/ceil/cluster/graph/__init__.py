@@ -1,7 +1,8 @@
 """GRAPH: cluster a nearest-neighbour graph over the texts' vectors and words.
 
 network.py builds the graph, linkage.py chooses K and merges micro-clusters, and classifier.py
-refines the result and assigns new texts. No step draws a random number.
+refines the result and assigns new texts. names.py and answers.py sort texts into the user's
+classes. No step draws a random number.
 """
 
 from collections.abc import Sequence
@@ -84,23 +85,18 @@ def fit_graph(
     if len(texts) == 1:
         labels, support, smoothed = np.zeros(1, np.int64), np.ones(1), vectors
     elif guidance and guidance.leads(n_clusters):
-        network = build_network(vectors, word_counts, 0, settings, guidance)
-        labels, support = _sort_into_classes(network, words, vectors, n_clusters, settings)
-        smoothed = network.smoothed
+        # With no pairs this is the unguided graph, so that a few labels change little else.
+        steering = guidance if guidance.pairs else None
+        network = build_network(vectors, word_counts, 0, settings, steering)
+        unguided, smoothed = replace(network, guidance=None), network.smoothed
+        count = max(choose_count(unguided), n_clusters)
+        clusters = _find_clusters(unguided, words, count, counts, settings, is_given=False)[0]
+        n_new = n_clusters - guidance.n_classes if n_clusters else None
+        labels, support = learn_classes(unguided, words, vectors, clusters, guidance, n_new)
     else:
         network = build_network(vectors, word_counts, n_clusters, settings, guidance)
-        k = n_clusters or choose_count(network)
-        floods = _floods(network, np.ones(len(texts)) if counts is None else counts, k)
-        if n_clusters:
-            k -= len(floods)
-        labels, voters = _partition(network, words, k, settings)
-        labels[floods] = k + np.arange(len(floods))
-        labels = fill_empty(labels, np.zeros(len(texts)), k + len(floods))
-        if guidance:
-            labels = guidance.enforce(labels, network.smoothed)
-        support = agreement(labels, voters) * staying_chance(labels, network.walk)
-        support[floods] = 1
-        smoothed = network.smoothed
+        count, smoothed = n_clusters or choose_count(network), network.smoothed
+        labels, support = _find_clusters(network, words, count, counts, settings, bool(n_clusters))
     weights = text_weights(len(texts), guidance)
     state, confidence = _state(vocabulary, words, vectors, labels, support, weights)
     return Clustering(labels, confidence, state, smoothed)
@@ -129,21 +125,26 @@ def _state(
     return state, (support * classify(state, vectors, words, labels)[1]).astype(np.float32)
 
 
-def _sort_into_classes(
+def _find_clusters(
     network: Network,
     words: sparse.csr_array,
-    vectors: np.ndarray,
     n_clusters: int,
+    counts: np.ndarray | None,
     settings: GraphSettings,
+    is_given: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The known classes, and beside them the texts' own clusters where no class fits."""
-    assert network.guidance
-    n_new = n_clusters - network.guidance.n_classes if n_clusters else None
-    unguided, clusters = replace(network, guidance=None), np.zeros(len(vectors), np.int64)
-    if n_new != 0:
-        k = max(choose_count(unguided), n_clusters)
-        clusters = _partition(unguided, words, k, replace(settings, balance=False, skew=0))[0]
-    return learn_classes(network, words, vectors, clusters, n_new)
+    """The labels, and each one's support. Floods add to the clusters, unless their K `is_given`."""
+    n_texts = len(network.vectors)
+    floods = _floods(network, np.ones(n_texts) if counts is None else counts, n_clusters)
+    n_clusters -= len(floods) * is_given
+    labels, voters = _partition(network, words, n_clusters, settings)
+    labels[floods] = n_clusters + np.arange(len(floods))
+    labels = fill_empty(labels, np.zeros(n_texts), n_clusters + len(floods))
+    if guidance := network.guidance:
+        labels = guidance.enforce(labels, network.smoothed)
+    support = agreement(labels, voters) * staying_chance(labels, network.walk)
+    support[floods] = 1
+    return labels, support
 
 
 def _floods(network: Network, counts: np.ndarray, n_clusters: int) -> np.ndarray:

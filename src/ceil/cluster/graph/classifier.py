@@ -1,5 +1,7 @@
 """Classify texts by vector and words: by EM to refine clusters, and linearly for new texts."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
@@ -34,17 +36,37 @@ _SHRINKAGE = 3.0
 _LEAST_VARIANCE = 0.01
 #: A lead of this many log odds counts as 73% sure.
 _LEAD_SCALE = 8.0
+#: The log odds that a score of 1 adds in `follow_scores`, and those of what is certain.
+_SCORE_EVIDENCE, _CERTAIN = 40.0, 1e4
+_FOLLOWING_ROUNDS = 3
 
 
 def refine(
+    network: Network, words: sparse.csr_array, labels: np.ndarray, rounds: int
+) -> np.ndarray:
+    """The labels after `rounds` of EM."""
+    return _harden(_em(network, words, membership(labels).toarray(), rounds))
+
+
+def follow_scores(
     network: Network,
     words: sparse.csr_array,
-    labels: np.ndarray,
-    rounds: int,
-    prior: np.ndarray | float = 0,
-) -> np.ndarray:
-    """The labels after `rounds` of EM, in which `prior` (texts × clusters) adds to the log odds."""
-    return _harden(_em(network, words, membership(labels).toarray(), rounds, prior=prior))
+    scores: np.ndarray,
+    fixed: np.ndarray,
+    barred: np.ndarray | bool = False,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels by EM from `scores` (texts × clusters), and each one's lead in them from 0 to 1.
+
+    A text keeps its `fixed` label unless that is −1, and avoids the clusters that are `barred`.
+    """
+    prior = _SCORE_EVIDENCE * scores - np.float32(_CERTAIN) * barred
+    prior[np.flatnonzero(fixed >= 0), fixed[fixed >= 0]] += _CERTAIN
+    used, start = np.unique_inverse(prior.argmax(axis=1))
+    shares, free = membership(start).toarray(), replace(network, guidance=None)
+    labels = used[_em(free, words, shares, _FOLLOWING_ROUNDS, prior=prior[:, used]).argmax(axis=1)]
+    is_own = labels[:, None] == np.arange(scores.shape[1])
+    lead = scores[is_own] - scores.max(axis=1, where=~is_own, initial=0)
+    return labels, ((1 + lead) / 2).clip(0, 1)
 
 
 def balance(
@@ -75,7 +97,7 @@ def _em(
     equal_sizes: bool = False,
     prior: np.ndarray | float = 0,
 ) -> np.ndarray:
-    """Memberships (texts × clusters) after `rounds` of EM from `shares`."""
+    """Memberships (texts × clusters) after `rounds` of EM from `shares`. `prior` adds log odds."""
     weights = text_weights(len(shares), network.guidance)[:, None]
     for _ in track(range(rounds), "Refining"):
         weighed = shares * weights

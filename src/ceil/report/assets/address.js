@@ -86,6 +86,6 @@ function addressedNode(tree) {
   const kind = LEVELS.findLast((level) => level in state);
   if (!kind) return tree.root;
   const number = Number(state[kind]);
-  if (kind === "theme") return data.themes && tree.themes.length === 1 ? tree.root : tree.themes.find((theme) => theme.number === number);
+  if (kind === "theme") return tree.themes.length === 1 ? tree.root : tree.themes.find((theme) => theme.number === number);
   return (kind === "cluster" ? tree.clusterOf : tree.leafOf).get(number);
 }

@@ -1,5 +1,5 @@
 // What contents.py wrote. An entry is a row that the page holds or, after those, all the rows of one
-// kind that it only counts. An island is a subcluster, or a cluster where the model has no levels.
+// kind that it only counts. An island is a subcluster.
 
 const data = JSON.parse(byId("data").textContent);
 const { entries, rows, segments, periods } = data;

@@ -1,4 +1,4 @@
-// Renames, merges and moves. They follow editing.py, so that `ceil apply` gives what the page showed.
+// Renames, merges and moves. They follow codebook/rename.py, so that `ceil apply` gives what the page showed.
 
 const EDITS_KEY = `ceil-edits-${data.fit}`;
 const nameKey = (name) => name.toUpperCase().toLowerCase().split(/\s+/).join(" ");
@@ -39,7 +39,7 @@ function store(all) {
 
 /** By cluster number, its {name, theme} after the changes; and those that still found what they change. */
 function replay(all) {
-  const names = new Map(data.clusters.map(({ number, name, theme }) => [number, { name, theme: data.themes?.[theme] }]));
+  const names = new Map(data.clusters.map(({ number, name, theme }) => [number, { name, theme: data.themes[theme] }]));
   const pending = all.filter(({ cluster, field, was, value, island, theme }) => {
     const own = names.get(cluster);
     const wanted = names.get(data.islands.clusters[island])?.[field] ?? data.themes[theme] ?? value;
@@ -74,7 +74,7 @@ function editedClusters() {
   const { names } = replay(edits);
   return data.clusters.map((cluster) => {
     const { name, theme } = names.get(cluster.number);
-    const moved = theme !== data.themes?.[cluster.theme];
+    const moved = theme !== data.themes[cluster.theme];
     return { ...cluster, name, themeName: theme, moved, edited: moved || name !== cluster.name };
   });
 }
@@ -142,13 +142,13 @@ function openEditor(node) {
 /** With a row for every cluster, merged ones too, as `ceil apply` wants it. */
 function downloadClusters() {
   const all = new Selection({}, tree);
-  const lines = editedClusters().map(({ number, name, keywords, typical, themeName }) => {
+  const lines = editedClusters().map(({ number, name, keywords, typical, themeName, definition, words }) => {
     const own = { islands: islandsOf.get(number) };
     const examples = [0, 1, 2].map((rank) => (rank < typical.length ? textOf(typical[rank]) : ""));
     const count = all.count(own);
-    return [number, name, count, keywords.join(", "), ...examples, themeName, rounded(count / all.total)];
+    return [number, name, count, keywords.join(", "), ...examples, themeName, rounded(count / all.total), definition, words];
   });
-  const header = ["cluster", "name", "size", "keywords", "typical_1", "typical_2", "typical_3", "theme_name", "share"];
+  const header = ["cluster", "name", "size", "keywords", "typical_1", "typical_2", "typical_3", "theme_name", "share", "definition", "words"];
   download("clusters.csv", csv([header, ...lines]));
 }
 

@@ -81,6 +81,7 @@ function overview(view) {
   const detail = element(
     "div.detail",
     {},
+    Boolean(node.definition) && element("p.definition", { dir: "auto" }, node.definition),
     node.keywords?.length > 0 && element("div.keywords", {}, ...node.keywords.map(keyword)),
     typical.length > 0 && element("ol.typical", { ariaLabel: "Typical texts" }, ...typical.map((row) => element("li", {}, textBlock(textOf(row))))),
   );

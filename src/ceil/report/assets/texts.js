@@ -86,7 +86,7 @@ function textsView({ node }) {
   const distinct = grouped(found, (row) => rows.text[row] * nIslands + entries.island[row]);
   const [shown, pager] = paged(distinct);
 
-  const shows = [[null, "All"], ["outliers", "Outliers"], ...(data.themes ? [["second", "Two subjects"]] : [])];
+  const shows = [[null, "All"], ["outliers", "Outliers"], ["second", "Two subjects"]];
   const orders = Object.entries(ORDERS).map(([key, [words]]) => new Option(words, key, false, key === order));
   const sorter = element("select", { id: "order", ariaLabel: "Order", onchange: () => go({ order: sorter.value }) }, ...orders);
   const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node));
@@ -123,14 +123,12 @@ function downloadRows(found, node) {
     cluster_name: (row) => clusterAt(row).name,
     confidence: (row) => rows.confidence[row] / 1000,
     outlier: (row) => (entries.outlier[row] ? "True" : "False"),
-    ...(data.themes && {
-      theme: (row) => clusterAt(row).theme,
-      theme_name: (row) => clusterAt(row).themeName,
-      subcluster: (row) => entries.island[row],
-      subcluster_name: (row) => (leafAt(row).edited ? leafAt(row).name : data.islands.names[entries.island[row]]),
-      second_cluster: (row) => secondAt(row)?.number ?? -1,
-      second_cluster_name: (row) => secondAt(row)?.name,
-    }),
+    theme: (row) => clusterAt(row).theme,
+    theme_name: (row) => clusterAt(row).themeName,
+    subcluster: (row) => entries.island[row],
+    subcluster_name: (row) => (leafAt(row).edited ? leafAt(row).name : data.islands.names[entries.island[row]]),
+    second_cluster: (row) => secondAt(row)?.number ?? -1,
+    second_cluster_name: (row) => secondAt(row)?.name,
   };
   const own = cellsOf(0).map(([name]) => name);
   const taken = new Set(["row", "text", ...Object.keys(ours)]);

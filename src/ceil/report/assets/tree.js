@@ -7,7 +7,7 @@ const GAPS = { root: 0.016, theme: 0.006, cluster: 0.002 };
 
 function buildTree(group) {
   const clusters = clusterNodes(editedClusters().filter((cluster) => cluster.group === group));
-  const themes = data.themes ? themeNodes(clusters) : [];
+  const themes = themeNodes(clusters);
   const root = { kind: "root", name: "All texts", children: themes.length > 1 ? themes : clusters };
   const nodes = [];
   (function complete(node) {

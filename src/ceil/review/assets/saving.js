@@ -14,7 +14,7 @@ const link = {
   waiting: [],
   /** Why nothing can be saved now, or null. */
   fault: null,
-  /** Whether a new run has replaced the one that the server shows. */
+  /** Whether another command has changed the results that the server shows. */
   outdated: false,
   /** Whether the server is `fitting` or `writing`, its `fault`, and the folder of `results`. */
   learning: {},

@@ -57,15 +57,18 @@ function replay(decisions) {
     standing.push(decision);
   }
   standing.reverse();
-  verdicts = run.texts.map((_, text) => givenVerdict(text));
-  own = run.known.slice();
+  // Labels that differ only in case are one, in the latest spelling.
+  const latest = new Map([...run.known, ...standing.map(({ label }) => label)].filter(isLabel).map((name) => [caseless(name), name]));
+  const spelt = (verdict) => (isLabel(verdict) ? latest.get(caseless(verdict)) : verdict);
+  verdicts = run.texts.map((_, text) => spelt(givenVerdict(text)));
+  own = run.known.map(spelt);
   alone = run.marks.map((mark) => mark === "alone");
   renamed = new Map();
   const sizes = new Map();
   const count = (verdict, by) => sizes.set(verdict, (sizes.get(verdict) ?? 0) + by);
   for (const verdict of verdicts) count(verdict, 1);
   for (const decision of standing) {
-    const verdict = { label: decision.label, stray: STRAY, clear: null }[decision.do];
+    const verdict = { label: spelt(decision.label), stray: STRAY, clear: null }[decision.do];
     const before = new Set();
     for (const text of textsOf(decision)) {
       before.add(verdicts[text]);

@@ -21,10 +21,17 @@ function clusterOf(group) {
   return { isClass, name: isClass ? spelling(nameToday(spelling(name))) : spelling(tidyName(name)) };
 }
 
-/** The label that ceil has learnt for the group, or null. An odd text's says little of others. */
+/** The label that ceil has learnt for the group, or null. */
 function predicted(group) {
   const { isClass, name } = clusterOf(group);
-  return isClass && !labels.get(name)?.lone ? name : null;
+  return isClass ? name : null;
+}
+
+/** For a cluster that ceil kept apart from the classes: the label given in it since, or a new one. */
+function ofOwnCluster(group) {
+  const mates = [...group.near.map((id) => run.groups[id]), ...run.groups].filter(({ cluster }) => cluster === group.cluster);
+  const tells = (name) => name !== null && !labels.get(name).lone;
+  return mates.map(({ id }) => summaries[id].label).find(tells) ?? clusterOf(group).name;
 }
 
 /** Names to accept with one key, likeliest first: labels to merge into, and new ones. */
@@ -37,7 +44,7 @@ function suggestions(group) {
   // The more groups this person puts under one label, the further a label reaches.
   const reach = Math.max(NEAR_ENOUGH, summaries.filter(({ label }) => label !== null).length / (labels.size || 1));
   const [nearest] = merges.filter(([name, rank]) => rank < reach && !labels.get(name).lone).map(([name]) => name);
-  const likely = (open ? null : label) ?? predicted(group) ?? nearest;
+  const likely = (open ? null : label) ?? predicted(group) ?? (run.classes.length ? ofOwnCluster(group) : nearest);
   // The group's own name is always among the first two, so that its key is never far.
   const names = [likely, fresh[0], ...merges.map(([name]) => name), ...fresh];
   return [...new Set(names.filter(Boolean))];

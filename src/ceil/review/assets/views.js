@@ -14,7 +14,7 @@ function drawLink() {
   const unsaved = waiting.length ? `${plural(waiting.length, "decision")} not saved` : "Not connected";
   const [className, textContent] = fault ? ["bad", unsaved] : waiting.length ? ["", "Saving…"] : ["good", "Saved"];
   if (byId("saved").textContent !== textContent) Object.assign(byId("saved"), { className, textContent });
-  const stale = "This folder has been clustered again. Your decisions are still saved, but the groups and the export are of the earlier run until you restart `ceil review`.";
+  const stale = "Another command has changed this folder. Your decisions are still saved, but the groups and the export are as they were until you restart `ceil review`.";
   const warning = fault ?? learning.fault ?? (outdated ? stale : "");
   if (byId("alert").textContent !== warning) Object.assign(byId("alert"), { hidden: !warning, textContent: warning });
   if (run) drawLearning();

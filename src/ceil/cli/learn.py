@@ -1,0 +1,67 @@
+"""`ceil learn`: a results folder is refined in place from all that was said so far."""
+
+from collections.abc import Sequence
+
+from ceil.cli.counts import print_findings
+from ceil.cli.inputs import read_teaching
+from ceil.cli.outputs import REPORT, print_moves, print_summary
+from ceil.cli.results import Results
+from ceil.cli.review import reviewed
+from ceil.cli.revising import revising
+from ceil.cli.terminal import plural, printable
+from ceil.codebook.learn import learn_codebook
+from ceil.codebook.model import Model
+from ceil.codebook.said import Edit, entries
+from ceil.codebook.state import Codebook
+from ceil.codebook.teaching import Answers, Teaching
+from ceil.counting import assignment_table
+
+
+def learn_folder(
+    results: Results, answers: Sequence[str], pairs: Sequence[str], categories: str | None
+) -> None:
+    folder, corpus, options = results.folder, results.corpus, results.options
+    with revising(results) as revision:
+        edited, given = revision.model, read_teaching(corpus, answers, pairs, categories)
+        said = [_unheard_labels(results, edited.codebook), *reviewed(results, edited)]
+        teaching = Teaching([*said, *given.answers], given.pairs, given.categories)
+        learnt = learn_codebook(edited.codebook, corpus, teaching, options.parsed(), options.cache)
+        revision.model = model = edited.after("learn", learnt)
+
+    if edited is not results.model:
+        print(f"Your edits in {folder} are applied first, as a step of their own.\n")
+    if model is edited:
+        print(
+            "There is nothing new to learn. Give --answers, --pairs or --categories, or recode "
+            f"rows in {results.run.sheet}. `ceil suggest {folder} --texts` writes questions."
+        )
+        return
+    print_summary(model, assignment_table(model))
+    print_findings(revision.counts)
+    _print_names(edited, model)
+    print_moves(edited, model, always=True)
+    print(f"Open {folder / REPORT}. `ceil undo {folder}` takes this round back.")
+
+
+def _unheard_labels(results: Results, codebook: Codebook) -> Answers:
+    """The run's column of labels, on the rows that an update has added since."""
+    labels, sources = results.labels(results.run.labels), codebook.standing.sources
+    by_text: dict[int, set[str]] = {}
+    for text, label in zip(codebook.seen.rows.tolist(), labels, strict=True):
+        if label and text >= 0 and not sources[text]:
+            by_text.setdefault(text, set()).add(label)
+    rows = codebook.seen.first_rows
+    return Answers(
+        "column", {int(rows[t]): min(own) for t, own in by_text.items() if len(own) == 1}
+    )
+
+
+def _print_names(before: Model, after: Model) -> None:
+    said = entries(after.codebook.said[len(before.codebook.said) :], Edit)
+    for edit in (edit for edit in said if edit.aspect == "claimed"):
+        print(printable(f"Named: cluster {edit.cluster}, {edit.now} (it was {edit.was})"))
+    for number in sorted(set(after.live) - set(before.live)):
+        size = plural(int((after.placement.labels == number).sum()), "text")
+        print(printable(f"New: cluster {number}, {after.clusters[number].name} ({size})"))
+    for number in sorted(set(before.live) - set(after.live)):
+        print(printable(f"Emptied: cluster {number}, {before.clusters[number].name}"))
