@@ -47,7 +47,8 @@ def ask_texts(
     answered |= codebook.standing.labels[places] >= 0
     space, found = Space(codebook, corpus, sample, settings, cache), codebook.placement.take(places)
     # Doubt about clusters that the user has not shaped says nothing about the user's classes.
-    confidence = np.nan_to_num(found.confidence) * answered.any()
+    # Nor does an outlier's answer say much of other texts.
+    confidence = np.where(found.outlier, 1, found.confidence * answered.any())
     with fixed_threads(settings.compute.threads):
         chosen = choose_questions(space.network, space.vectors, confidence, answered, count)
     return corpus.first_rows[sample[chosen]], found.labels[chosen]

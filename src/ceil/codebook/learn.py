@@ -198,7 +198,7 @@ def _corrected(
     is_redrafted = parts != space.codebook.seen.draft[sample]
     present = numbers[np.where(is_redrafted, parts, learnt.labels)]
     draft = Draft(parts, numbers[:-1], present, np.isin(present, codebook.vouched))
-    votes = (standing.sources[sample] != "recoded") & ~learnt.outlier
+    votes = standing.sources[sample] != "recoded"
     said = numbers[standing.labels[sample]]
     if guidance:  # A text that must go with a labelled one has its label.
         linked = np.array([*map(codebook.cluster_named, guidance.names), -1])[guidance.classes]

@@ -6,7 +6,7 @@ from ceil.base.neighbours import unit
 from ceil.cluster.graph.network import Network
 
 #: Questions are chosen among this many texts, or twice as many as are asked for.
-_CANDIDATES = 1500
+_CANDIDATES = 3000
 #: A text of confidence 0 counts exp(this) times as much in that choice as a sure one.
 _DOUBT = 2.0
 _SHARPNESS, _NOISE = 2.0, 0.2
