@@ -9,8 +9,8 @@ loop       GRAPH_CEIL on the suggested answers.
 setfit     SetFit (envs/peers.txt) on the random answers, with ceil's encoder and 20 pairs of each
            kind a text, as in its paper.
 
-The user reveals the true label of the texts that it is asked about, and nothing else. ACC is over
-all rows, with no K. `--out` keeps its other rows, and the plot has the sets that every method in it
+The user reveals the true label of the texts that it is asked about, and nothing else. ACC is on
+the other rows, with no K. `--out` keeps its other rows, and the plot has the sets that every method in it
 has run on.
 """
 
@@ -95,7 +95,7 @@ def plot(table, path):
             panel.plot(line, marker=marker, label=LINES[method])
         panel.set(title=name, xlabel="Answers", xticks=means.loc[name].index)
         panel.grid(alpha=0.3)
-    panels[0].set(ylabel="ACC over all rows (%)", ylim=(0, 100))
+    panels[0].set(ylabel="ACC on the other rows (%)", ylim=(0, 100))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     figure.savefig(path, dpi=110)
 
@@ -120,8 +120,9 @@ def main():
         encoder = CachedEncoder(name, data.texts, arguments.cache, arguments.threads)
         for method, total, seed in product(arguments.methods, arguments.answers, arguments.seeds):
             ask, learn = METHODS[method]
-            labels = learn(data, encoder, ask(data, encoder, total, seed), seed)
-            rows.append([name, method, total, seed, round(float(data.accuracy(labels)), 2)])
+            known = ask(data, encoder, total, seed)
+            acc = data.accuracy(learn(data, encoder, known, seed), np.flatnonzero(known >= 0))
+            rows.append([name, method, total, seed, round(float(acc), 2)])
             table = pd.DataFrame(rows, columns=table.columns).drop_duplicates(KEYS, keep="last")
             table.sort_values(KEYS).to_csv(arguments.out, index=False)
     means = table.pivot_table("acc", "dataset", ["answers", "method"])

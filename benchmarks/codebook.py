@@ -24,7 +24,7 @@ from ceil.io.categories import given_categories
 
 def categories(data, make, rng, arguments):
     truth, encoder = np.array(data.names)[data.classes], make().model
-    names = encoder.encode([texts[0] for texts in given_categories(data.names).values()])
+    names = encoder.encode([own.texts[0] for own in given_categories(data.names)])
     nearest = (encoder.encode(data.texts) @ names.T).argmax(axis=1)
 
     def sort(given, k=None):

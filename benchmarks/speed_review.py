@@ -3,7 +3,7 @@
 A simulated user takes the groups in the page's order, gives each the commonest true label of its
 texts, and throws out the rest. `page` is the wait until the page has its new groups; `files` is
 until the learnt results are written too, while the person carries on. `suggested` is the share of
-the open texts whose group's cluster has their true label as its name.
+the open texts whose group's cluster has their true label as its name, and `ACC` is on those too.
 """
 
 import argparse
@@ -34,7 +34,7 @@ def rounds(results, arguments):
     texts, labels = results.corpus.texts, results.source.table["label"].to_pylist()
     truth, decided = dict(zip(results.texts, labels, strict=True)), set()
     (results.folder / ".review").mkdir()
-    session = open_session(results)
+    session = open_session(results, lambda: Results.read(results.folder))
 
     def open_groups():
         own = ([texts[i] for i in g.texts if texts[i] not in decided] for g in session.plan.groups)
@@ -55,14 +55,16 @@ def rounds(results, arguments):
             raise SystemExit(fault)
         names = session.plan.clusters
         right = [truth[text] == names[g.cluster] for own, g in open_groups() for text in own]
-        clusters = pd.read_parquet(session.results / "assignments.parquet")["cluster"]
+        scored = [text not in decided for text in results.texts]
+        clusters = pd.read_parquet(results.folder / "assignments.parquet")["cluster"][scored]
+        classes = pd.factorize(pd.Series(labels))[0][scored]
         yield {
             "texts decided": len(decided),
             "page, s": page,
             "page, CPU s": page_cpu,
             "files, s": files,
             "suggested": 100 * sum(right) / max(len(right), 1),
-            "ACC": 100 * score_clusters(pd.factorize(pd.Series(labels))[0], clusters)["acc"],
+            "ACC": 100 * score_clusters(classes, clusters)["acc"],
         }
 
 

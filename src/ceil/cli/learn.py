@@ -16,6 +16,8 @@ from ceil.codebook.state import Codebook
 from ceil.codebook.teaching import Answers, Teaching
 from ceil.counting import assignment_table
 
+_LISTED = 10
+
 
 def learn_folder(
     results: Results, answers: Sequence[str], pairs: Sequence[str], categories: str | None
@@ -58,8 +60,11 @@ def _unheard_labels(results: Results, codebook: Codebook) -> Answers:
 
 def _print_names(before: Model, after: Model) -> None:
     said = entries(after.codebook.said[len(before.codebook.said) :], Edit)
-    for edit in (edit for edit in said if edit.aspect == "claimed"):
+    claims = [edit for edit in said if edit.aspect == "claimed"]
+    for edit in claims[:_LISTED]:
         print(printable(f"Named: cluster {edit.cluster}, {edit.now} (it was {edit.was})"))
+    if len(claims) > _LISTED:
+        print(f"Named: {plural(len(claims) - _LISTED, 'more cluster')}")
     for number in sorted(set(after.live) - set(before.live)):
         size = plural(int((after.placement.labels == number).sum()), "text")
         print(printable(f"New: cluster {number}, {after.clusters[number].name} ({size})"))

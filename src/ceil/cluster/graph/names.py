@@ -18,9 +18,9 @@ UNFIT = -1
 _TEMPERATURE = 0.5
 #: The weight of the words that a text shares with a name, beside their vectors' cosine.
 _SHARED_WORDS = 0.5
-#: The list lacks a cluster's subject if its `_fit_to_names` is under this, or under this share of
-#: the median cluster's.
-_LEAST_FIT, _LEAST_USUAL_FIT = 0.5, 0.77
+#: The list lacks a cluster's subject if its `_fit_to_names` is under the first of these with as
+#: many names as clusters, and the second with hardly any; or under this share of the median fit.
+_LEAST_FIT, _LEAST_USUAL_FIT = (0.45, 0.7), 0.72
 #: Such a cluster is no subject if its texts are less alike than this share of the median one's.
 _LEAST_COHESION = 0.6
 #: A name draws no texts where its `name_presence`, over this many nearest ones, is below this.
@@ -128,7 +128,8 @@ def _score(
     fit = _fit_to_names(
         (unit(members.T @ vectors) @ names.T + members.T @ shared / sizes)[:, present]
     )
-    return shares * present, fit / max(_LEAST_FIT, _LEAST_USUAL_FIT * np.median(fit))
+    least = np.interp(1 - len(names) / len(fit), (0, 1), _LEAST_FIT)
+    return shares * present, fit / max(least, _LEAST_USUAL_FIT * np.median(fit))
 
 
 def _fit_to_names(cosines: np.ndarray) -> np.ndarray:
