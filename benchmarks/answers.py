@@ -10,8 +10,8 @@ setfit     SetFit (envs/peers.txt) on the random answers, with ceil's encoder an
            kind a text, as in its paper.
 
 The user reveals the true label of the texts that it is asked about, and nothing else. ACC is on
-the other rows, with no K. `--out` keeps its other rows, and the plot has the sets that every method in it
-has run on.
+the other rows, with no K. `--out` keeps its other rows, and the plot has the sets that every method
+in it has run on.
 """
 
 import argparse

@@ -25,8 +25,7 @@ _NOISE, _WORDS_SHARE = 0.05, 0.2
 _SURE = 0.9
 #: A cluster with less than this part of its share of the labels is of a class that has none.
 _LEAST_DENSITY = 1 / 3
-#: Answers are few while they are under this many a cluster.
-_FEW = 2
+_FEW_ANSWERS = 50
 #: A cluster is held in place by every sixth of its most central texts.
 _ANCHORS = slice(0, 30, 6)
 #: So many answers in a cluster outweigh the user's word for it.
@@ -126,19 +125,18 @@ def label_density(clusters: np.ndarray, samples: np.ndarray) -> np.ndarray:
 def _credible(network: Network, draft: Draft, evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     """The answers that vote; and those that would, but are likelier strays than typical.
 
-    Such are the few in a part that lacks its share of the labels; and among few answers, a lone one
-    that would join its part to a cluster which is unlike it.
+    Such are the few in a part that lacks its share of the labels; and among few answers, one that
+    no other in its part seconds, and that would join the part to a cluster which is unlike it.
     """
     votes, parts = evidence.votes & (evidence.labels >= 0), draft.parts
     if not votes.any():
         return votes, votes
     strays = label_density(parts, np.flatnonzero(votes))[parts] < _LEAST_DENSITY
     drafted = draft.homes[parts]
-    if votes.sum() < _FEW * len(np.unique(parts)):
-        lone = votes & (np.bincount(parts, votes)[parts] == 1)
-        for text in np.flatnonzero(lone):
-            own, other = parts == parts[text], drafted == evidence.labels[text]
-            strays[text] |= (own @ network.vectors) @ (other @ network.vectors) < 0
+    for text in np.flatnonzero(votes) if votes.sum() < _FEW_ANSWERS else ():
+        own, label = parts == parts[text], evidence.labels[text]
+        if (votes & own & (evidence.labels == label)).sum() == 1:
+            strays[text] |= (own @ network.vectors) @ ((drafted == label) @ network.vectors) < 0
     strays &= votes & (drafted >= 0) & (drafted != evidence.labels)
     return votes & ~strays, strays
 
