@@ -1,6 +1,7 @@
 """`ceil learn`, `ceil undo`, and rows that are recoded in a spreadsheet."""
 
 import shutil
+import uuid
 from pathlib import Path
 
 import openpyxl
@@ -11,6 +12,7 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL
+from ceil.review.journal import DECISION, Journal
 
 TEXTS = [*tiny.TEXTS, "=my invoice refund", "", "n/a"]
 
@@ -108,6 +110,7 @@ def test_rows_are_recoded_by_name_or_number_in_any_order_and_the_file_is_kept():
 def test_a_workbook_is_recoded_too_and_an_update_takes_that_along():
     book = openpyxl.load_workbook("book/assignments.xlsx")
     book.worksheets[0]["E2"] = "New"
+    book.create_sheet("Pivot", 0)["A1"] = "mine"
     book.save("book/assignments.xlsx")
     write_rows("new.csv", [("my parcel is odd", "a", "2024-02-01")], ["text", "shop", "day"])
     ceil("update", "book", "new.csv", "--out", "next")
@@ -164,3 +167,73 @@ def test_the_labels_of_an_updates_rows_are_learnt(tiny_model):
     assert "ceil learn two" in ceil("update", "one", "new.csv", "--out", "two").stderr
     ceil("learn", "two")
     assert names("two")[60] == "Mine"
+
+
+def decide(*decisions, folder="out"):
+    lines = [DECISION.validate_python(own | {"id": uuid.uuid4().hex}) for own in decisions]
+    Journal(Path(folder, "review.jsonl")).add(lines)
+
+
+def recode(row, name, table=None):
+    table = sheet() if table is None else table
+    table.loc[row, "cluster_name"] = name
+    save(table)
+    return ceil("apply", "out")
+
+
+def test_a_recode_outranks_an_earlier_decision_that_was_not_learnt_yet():
+    decide({"do": "label", "label": "Mine", "texts": TEXTS[:5]})
+    recode(1, "Yours")
+    ceil("learn", "out")
+    assert names()[:3] == ["Mine", "Yours", "Mine"]
+
+
+def test_a_decision_that_only_confirms_is_overruled_by_a_later_answer():
+    teach({0: "Mine"})
+    decide({"do": "label", "label": "Mine", "texts": TEXTS[:1]})
+    ceil("learn", "out")
+    teach({0: "Yours"})
+    ceil("learn", "out")
+    assert names()[0] == "Yours"
+
+
+def test_a_stray_stays_out_of_its_groups_label_with_no_plan_of_the_review():
+    decide({"do": "stray", "texts": TEXTS[:1]}, {"do": "label", "label": "A", "texts": TEXTS[1:15]})
+    ceil("learn", "out")
+    assert names()[0] != "A" == names()[1]
+
+
+def test_a_sheet_from_before_a_swap_of_names_moves_no_row():
+    table, clusters = sheet(), sheet("out/clusters.csv")
+    save(clusters.assign(name=clusters["name"][[1, 0, 2]].tolist()), "out/clusters.csv")
+    ceil("apply", "out")
+    save(table.assign(mine="x"))
+    ceil("apply", "out")
+    assert sheet()["cluster"].tolist() == table["cluster"].tolist()
+
+
+def test_a_name_that_is_typed_back_in_an_old_sheet_is_told_of():
+    table, was = sheet(), names()[60]
+    save(sheet("out/clusters.csv").assign(name=["A", "B", "C"]), "out/clusters.csv")
+    recode(60, "New", table)
+    assert "opened before you recoded" in recode(60, was, table).stderr
+
+
+@pytest.mark.parametrize("flags", [(), ("--encoding", "cp1252")])
+def test_a_sheet_is_read_sorted_rounded_filled_in_and_in_another_code_page(tiny_model, flags):
+    texts = [*tiny.TEXTS, "café parcel 😀 late", ""]
+    write_rows("odd.csv", [(text, 1) for text in texts], ["text", "n"])
+    ceil("cluster", "odd.csv", "--out", "odd", "-k", 3, "--model", tiny_model)
+    table, expected = sheet("odd/assignments.csv"), names("odd")
+    table.loc[[60, 61], "cluster_name"], expected[60] = "New", "New"
+    table["confidence"] = pd.to_numeric(table["confidence"]).round(1)
+    save(table[::-1], "odd/assignments.csv", encoding="cp1252", errors="replace")
+    assert "with no text get no cluster" in ceil("apply", "odd", *flags).stderr
+    assert names("odd") == expected
+
+
+def test_a_folder_whose_steps_are_all_undone_may_be_replaced(tiny_model):
+    recode(0, "New")
+    ceil("undo", "out")
+    ceil("cluster", "in.csv", "--out", "out", "-k", 2, "--model", tiny_model)
+    assert sheet("out/clusters.csv")["cluster"].tolist() == ["0", "1"]

@@ -7,7 +7,11 @@ import tiny
 from words import Words, survey
 
 from ceil import CEIL, CeilError, CeilWarning
+from ceil.base.settings import Settings
+from ceil.codebook.learn import learn_codebook
 from ceil.codebook.said import Labels, standing_labels
+from ceil.codebook.teaching import Answers, Teaching
+from ceil.text.corpus import Corpus
 
 pytestmark = pytest.mark.filterwarnings("ignore:ceil saw no sign")
 BILLING, DELIVERY, LOGIN = (survey(0, **{subject: 40}) for subject in tiny.SUBJECTS)
@@ -215,3 +219,51 @@ def test_a_new_category_takes_its_texts_from_a_named_cluster_and_no_others():
     with pytest.warns(CeilWarning, match="close to these categories.*'zzz'"):
         model.learn(categories=[name, "zzz"])
     assert (names(model) == np.where(apart, "Theme B", TRUTH)).mean() > 0.95
+
+
+def test_one_name_that_no_text_is_about_takes_no_cluster():
+    class Leaning(Words):
+        def vector(self, word):
+            return super().vector(word) + (0.2 * self.vector("refund") if word == "zzz" else 0)
+
+    model = CEIL(3, model=Leaning()).fit(TEXTS)
+    with pytest.warns(CeilWarning, match="close to these categories.*'zzz'"):
+        assert model.learn(categories=["zzz"]).moves_.empty
+
+
+ODD = [*TEXTS, "qq ww ee", "rr tt yy"]
+
+
+def test_a_catch_all_keeps_its_rows_under_any_name_and_confirming_them_moves_nothing():
+    model = fit(3, ODD).learn(categories=["Other"])
+    assert names(model)[-2:].tolist() == ["Other"] * 2
+    assert model.edit({3: "Unclear"}).moves_.empty
+    assert model.learn(known_labels={120: "Unclear"}).moves_.empty
+    assert np.flatnonzero(names(model) == "Unclear").tolist() == [120, 121]
+
+
+def test_a_stray_stays_out_of_every_cluster_that_it_has_left():
+    model = fit(3, ODD).learn(categories=["Other"])
+    codebook, corpus, left = model.codebook_.codebook, Corpus.of(ODD), {0: [], 120: []}
+    for _ in range(2):
+        strays = {row: codebook.names[codebook.placement.labels[corpus.rows[row]]] for row in left}
+        teaching = Teaching([Answers("review", {}, strays)])
+        codebook = learn_codebook(codebook, corpus, teaching, Settings(), None)
+        for row, name in strays.items():
+            left[row].append(name)
+            assert codebook.names[codebook.placement.labels[corpus.rows[row]]] not in left[row]
+    assert left[120][0] == "Other"
+
+
+def test_an_answer_that_is_given_again_does_not_undo_a_later_recode():
+    model = fit().learn(known_labels={0: "A"}).edit(recodes={0: "B"})
+    with pytest.warns(CeilWarning, match="given before"):
+        assert names(model.learn(known_labels={0: "A", 1: "A"}))[:2].tolist() == ["B", "A"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pair_moves_no_text_of_a_cluster_that_it_does_not_name(seed):
+    model = fit(8)
+    pair = [model.typical_[n][0] for n in np.random.default_rng(seed).choice(8, 2, replace=False)]
+    others = np.flatnonzero(~np.isin(before := model.labels_, before[pair]))
+    assert (model.learn(must_link=[pair]).labels_ == before)[others].mean() > 0.95

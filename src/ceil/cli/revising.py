@@ -13,10 +13,12 @@ from ceil.cli.outputs import CLUSTERS, write_results
 from ceil.cli.recodes import read_recodes
 from ceil.cli.results import Results, read_map
 from ceil.cli.terminal import say
-from ceil.codebook.edit import edit_codebook
+from ceil.codebook.edit import Edits, edit_codebook
 from ceil.codebook.model import Model
+from ceil.codebook.said import Labels, entries
 from ceil.counting import Counts
-from ceil.io.folder import is_edited, results_folder
+from ceil.io.folder import REVIEW, is_edited, results_folder
+from ceil.review.journal import Journal
 
 #: Where a spreadsheet that the user has changed is kept, as its other cells are written anew.
 _KEPT = "edited"
@@ -27,9 +29,13 @@ def with_edits(results: Results, encoding: str | None = None) -> Model:
     folder, model, corpus = results.folder, results.model, results.corpus
     codebook = model.codebook
     if (folder / CLUSTERS).is_file():
-        codebook = edit_codebook(codebook, read_edits(folder / CLUSTERS, model, encoding), corpus)
+        own = encoding if is_edited(folder, CLUSTERS) else None
+        codebook = edit_codebook(codebook, read_edits(folder / CLUSTERS, model, own), corpus)
     if is_edited(folder, results.run.sheet):
-        codebook = edit_codebook(codebook, read_recodes(results, codebook, encoding), corpus)
+        learnt = {key for entry in entries(codebook.said, Labels) for key in entry.decisions}
+        waiting = [own.id for own in Journal(folder / REVIEW).decisions if own.id not in learnt]
+        edits = Edits(recodes=read_recodes(results, codebook, encoding), outranks=waiting)
+        codebook = edit_codebook(codebook, edits, corpus)
     return model.after("apply", codebook)
 
 
@@ -54,7 +60,8 @@ def revising(
         sample, counts = read_map(results), count_by.read(results.source)
         yield (revision := Revision(start(results), counts))
         model = replace(revision.model, sample=sample)
-        run = run.model_copy(update={"edited": run.edited or bool(model.steps)})
+        is_edited_now = bool(model.steps or (run.edited and model.codebook.said))
+        run = run.model_copy(update={"edited": is_edited_now})
         revision.counts = write_results(
             draft, model, results.source, results.corpus, run, counts, earlier=folder
         )

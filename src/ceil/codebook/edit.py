@@ -1,6 +1,6 @@
 """A person's edits to a codebook. Each does just what it says, and nothing is encoded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,6 +30,8 @@ class Edits:
     notes: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
     #: By row, the name of its cluster after the other edits, or of a new one.
     recodes: Mapping[int, str] = field(default_factory=dict)
+    #: The ids of the review's decisions that came before the recodes, and are not learnt yet.
+    outranks: Sequence[str] = ()
 
 
 def edit_codebook(codebook: Codebook, edits: Edits, given: Corpus | None = None) -> Codebook:
@@ -61,7 +63,7 @@ def edit_codebook(codebook: Codebook, edits: Edits, given: Corpus | None = None)
     if given is None:
         raise CeilError("A saved model holds no texts, which this edit needs. Give `texts`.")
     corpus = own_corpus(codebook, given)
-    return _recoded(with_rules(edited, corpus) if words else edited, corpus, edits.recodes)
+    return _recoded(with_rules(edited, corpus) if words else edited, corpus, edits)
 
 
 @dataclass
@@ -91,15 +93,15 @@ def _spelled(words: Any) -> Any:
     return "; ".join(split_terms(cell)) if isinstance(cell, str) else cell
 
 
-def _recoded(codebook: Codebook, corpus: Corpus, recodes: Mapping[int, str]) -> Codebook:
-    for row, name in recodes.items():
+def _recoded(codebook: Codebook, corpus: Corpus, edits: Edits) -> Codebook:
+    for row, name in edits.recodes.items():
         if row not in range(len(corpus.rows)) or not isinstance(name, str) or not tidy(name):
             raise CeilError(
                 f"Row {quote(row)} cannot be recoded as {quote(name)}. Give a position from 0 to "
                 f"{len(corpus.rows) - 1}, and a cluster's name or a new one."
             )
-    answers = Answers("recoded", {int(row): tidy(name) for row, name in recodes.items()})
-    recoded = with_answers(codebook, corpus, answers)
+    labels = {int(row): tidy(name) for row, name in edits.recodes.items()}
+    recoded = with_answers(codebook, corpus, Answers("recoded", labels, outranks=edits.outranks))
     added = range(len(codebook.clusters), len(recoded.clusters))
     rows = {n: corpus.first_rows[np.flatnonzero(recoded.placement.labels == n)] for n in added}
     typical = {number: {"typical": own[:_TYPICAL].tolist()} for number, own in rows.items()}

@@ -17,6 +17,7 @@ from ceil.base.settings import Settings
 from ceil.cluster.graph import fit_graph
 from ceil.cluster.graph.answers import Draft, Evidence, learn_answers
 from ceil.cluster.graph.names import UNFIT, Descriptions, sort_by_names
+from ceil.cluster.graph.partition import membership
 from ceil.cluster.guidance import Guidance, Pair
 from ceil.cluster.views import count_words
 from ceil.codebook.assign import own_corpus, row_vectors, with_non_answers, with_rules
@@ -106,6 +107,11 @@ def _with_sorted_categories(
     if told.catch_all is not None:
         targets[(found == UNFIT) & ~np.isin(present, named)] = told.catch_all
     moving = np.isin(targets, drawing)
+    if own := [place for place, number in enumerate(rivals) if number not in drawing]:
+        # A new name takes no text that is closer to one of the user's earlier ones.
+        cosines = space.vectors @ unit(membership(descriptions.names).T @ descriptions.vectors).T
+        drawn = (cosines * (targets[:, None] == rivals)).sum(axis=1)
+        moving &= (drawn > cosines[:, own].max(axis=1)) | (targets == told.catch_all)
     draft = told.seen.draft.copy()
     draft[space.sample[moving]] = targets[moving]
     return replace(told, seen=replace(told.seen, draft=draft))
@@ -156,19 +162,22 @@ def _unmet(codebook: Codebook, guidance: Guidance | None) -> list[int]:
 
 def _is_contradicted(told: Codebook, before: Codebook, sample: np.ndarray) -> bool:
     """Whether what was learnt goes against a label, or rests on a draft or label that is gone."""
-    learnt, now = told.numbers[told.seen.placement.labels], told.standing
-    labels, barred = told.numbers[now.labels], told.numbers[now.barred]
-    against = ((labels >= 0) & (labels != learnt)) | (barred == learnt)
-    is_gone = (told.seen.draft != before.seen.draft) | (
-        (labels < 0) & (before.standing.labels >= 0)
-    )
+    learnt, labels = told.numbers[told.seen.placement.labels], _lessons(told)
+    against = ((labels >= 0) & (labels != learnt)) | told.is_barred(learnt)
+    is_gone = (told.seen.draft != before.seen.draft) | ((labels < 0) & (_lessons(before) >= 0))
     return bool((against | is_gone)[sample].any())
+
+
+def _lessons(codebook: Codebook) -> np.ndarray:
+    """Each text's label, or −1. That an outlier fits nothing says nothing of any other text."""
+    labels = codebook.numbers[codebook.standing.labels]
+    return np.where(codebook.seen.placement.outlier & (labels == codebook.catch_all), -1, labels)
 
 
 def _redrafted(codebook: Codebook, space: Space, guidance: Guidance, unmet: list[int]) -> Codebook:
     """The draft, with what the pairs change in a new fit, in and around the clusters they fault.
 
-    A fit with no pairs shows which changes are not theirs.
+    A fit with no pairs shows which changes are not theirs. A cluster with no pair in it stays.
     """
     from scipy.optimize import linear_sum_assignment  # Late, as most rounds do without it.
 
@@ -184,7 +193,8 @@ def _redrafted(codebook: Codebook, space: Space, guidance: Guidance, unmet: list
         return codebook
     steered, draft = fitted(guidance), codebook.seen.draft.copy()
     touched = np.isin([steered, ids[parts]], draft[unmet]).any(axis=0)
-    moving = touched & (steered != fitted(None))
+    is_paired = np.isin(ids[parts], draft[codebook.seen.rows[[own.rows for own in guidance.pairs]]])
+    moving = touched & is_paired & (steered != fitted(None))
     draft[space.sample[moving]] = steered[moving]
     return replace(codebook, seen=replace(codebook.seen, draft=draft))
 
@@ -198,12 +208,15 @@ def _corrected(
     is_redrafted = parts != space.codebook.seen.draft[sample]
     present = numbers[np.where(is_redrafted, parts, learnt.labels)]
     draft = Draft(parts, numbers[:-1], present, np.isin(present, codebook.vouched))
-    votes = standing.sources[sample] != "recoded"
-    said = numbers[standing.labels[sample]]
+    votes, said = (
+        (standing.sources[sample] != "recoded") & ~learnt.outlier,
+        _lessons(codebook)[sample],
+    )
     if guidance:  # A text that must go with a labelled one has its label.
         linked = np.array([*map(codebook.cluster_named, guidance.names), -1])[guidance.classes]
         votes, said = votes & (said >= 0), np.where(said >= 0, said, linked)
-    evidence = Evidence(said, numbers[standing.barred[sample]], votes)
+    texts, barred = standing.barred[np.isin(standing.barred[:, 0], sample)].T
+    evidence = Evidence(said, np.column_stack([sample.searchsorted(texts), numbers[barred]]), votes)
     labels, support = learn_answers(space.network, space.words, space.vectors, draft, evidence)
     if guidance:
         ids, dense = np.unique_inverse(labels)

@@ -28,6 +28,8 @@ class Labels:
     #: The review's decisions behind these, by their ids, each with the cluster it named or −1.
     decisions: dict[str, int] = field(default_factory=dict)
     by: Speaker = "person"
+    #: The ids of decisions that were made before these, and were not learnt yet.
+    outranks: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,9 @@ _Kind = TypeVar("_Kind", Labels, Links, Edit)
 class Standing:
     """The last word on each text."""
 
-    #: Its cluster's id, and that of one which it is not in; or −1.
+    #: Its cluster's id, or −1.
     labels: np.ndarray
+    #: Pairs of a text and a cluster that it is not in (pairs × 2).
     barred: np.ndarray
     #: Where that was said or taken back; "" where nothing ever was.
     sources: np.ndarray
@@ -73,13 +76,16 @@ def entries(said: Sequence[Entry], kind: type[_Kind]) -> list[_Kind]:
 
 def standing_labels(said: Sequence[Entry], hashes: np.ndarray) -> Standing:
     """For the texts with these sorted hashes."""
-    labels, barred = np.full((2, len(hashes)), -1)
+    labels, barred = np.full(len(hashes), -1), np.empty((0, 2), np.int64)
     sources = np.full(len(hashes), "", object)
     for entry in entries(said, Labels):
         places, known = find_hashes(hashes, entry.texts)
         places, clusters, strays = places[known], entry.clusters[known], entry.strays[known]
-        labels[places], barred[places] = np.where([~strays, strays], clusters, -1)
-        sources[places] = entry.source
+        labels[places], sources[places] = np.where(strays, -1, clusters), entry.source
+        put_back = np.isin(barred[:, 0], places[clusters < 0]) | (
+            labels[barred[:, 0]] == barred[:, 1]
+        )
+        barred = np.vstack([barred[~put_back], np.column_stack([places, clusters])[strays]])
     return Standing(labels, barred, sources)
 
 

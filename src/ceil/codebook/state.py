@@ -168,9 +168,18 @@ class Codebook:
     @cached_property
     def placement(self) -> Placement:
         """Where each seen text lies, with all that was said."""
-        labels, barred, ruled = self.standing.labels, self.standing.barred, self.seen.ruled
-        ruled = np.where(self.numbers[ruled] == self.numbers[barred], -1, ruled)
-        return self.settled(self.seen.placement, np.where(labels >= 0, labels, ruled))
+        labels, learnt, ruled = self.standing.labels, self.seen.placement, self.seen.ruled
+        ruled = np.where(self.is_barred(ruled), -1, ruled)
+        if self.catch_all is not None:
+            thrown_out = self.is_barred(np.full(len(labels), self.catch_all))
+            learnt = replace(learnt, outlier=learnt.outlier & (learnt.non_answer | ~thrown_out))
+        return self.settled(learnt, np.where(labels >= 0, labels, ruled))
+
+    def is_barred(self, clusters: np.ndarray) -> np.ndarray:
+        """Whether each seen text was thrown out of its cluster among these."""
+        texts, barred = self.standing.barred.T
+        found = texts[self.numbers[clusters[texts]] == self.numbers[barred]]
+        return np.isin(np.arange(len(clusters)), found)
 
     def settled(self, learnt: Placement, held: np.ndarray) -> Placement:
         """What users see of texts that were `learnt` so, and are `held` in a cluster or −1."""
@@ -220,7 +229,14 @@ class Codebook:
 
     @cached_property
     def catch_all(self) -> int | None:
-        return next((own for own in self.listed if is_catch_all(self.clusters[own].name)), None)
+        """The category that was listed under a name such as "Other", whatever it is called now."""
+        names = [each.name for each in self.clusters]
+        for edit in entries(self.said, Edit)[::-1]:
+            if edit.aspect == "listed" and is_catch_all(names[edit.cluster]):
+                return int(self.numbers[edit.cluster])
+            if edit.aspect in ("name", "claimed"):
+                names[edit.cluster] = edit.was
+        return None
 
     @property
     def names(self) -> list[str]:

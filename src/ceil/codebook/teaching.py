@@ -10,7 +10,16 @@ from ceil.base.errors import CeilError, quote, warn_of
 from ceil.cluster.graph.answers import claim_clusters
 from ceil.cluster.guidance import Pair, one_label_a_text
 from ceil.codebook.rename import renamed
-from ceil.codebook.said import Edit, Labels, Links, Source, Speaker, standing_links
+from ceil.codebook.said import (
+    Edit,
+    Labels,
+    Links,
+    Source,
+    Speaker,
+    entries,
+    standing_labels,
+    standing_links,
+)
 from ceil.codebook.state import Codebook
 from ceil.io.categories import Category
 from ceil.text.corpus import Corpus
@@ -31,6 +40,8 @@ class Answers:
     #: The review's decisions behind these, by their ids, each with its label if it has one.
     decisions: Mapping[str, str | None] = field(default_factory=dict)
     by: Speaker = "person"
+    #: As in `Labels`.
+    outranks: Sequence[str] = ()
 
     @classmethod
     def of(cls, source: Source, labels: Iterable[str | None]) -> "Answers":
@@ -109,14 +120,41 @@ def with_answers(codebook: Codebook, corpus: Corpus, answers: Answers) -> Codebo
     said.pop(-1, None)
 
     texts, (clusters, strays) = np.array([*said], np.int64), np.reshape([*said.values()], (-1, 2)).T
-    standing, clusters, strays = codebook.standing, clusters.astype(np.int64), strays.astype(bool)
-    before = np.maximum(standing.labels, standing.barred)[texts]
-    is_news = (codebook.numbers[before] != clusters) | (strays != (standing.barred[texts] >= 0))
-    if not is_news.any():
+    clusters, strays = clusters.astype(np.int64), strays.astype(bool)
+    is_news = _are_news(codebook, texts, clusters, strays)
+    if (
+        answers.source == "answers"
+        and (old := is_news & _repeated(codebook, texts, clusters)).any()
+    ):
+        warn_of(
+            "These answers were given before, and you have changed their rows since. The change "
+            "stays; recode a row to take it back",
+            [f"row {number}" for number in np.sort(corpus.numbers[corpus.first_rows[texts[old]]])],
+            _LISTED,
+        )
+        is_news &= ~old
+    if not (is_news.any() or answers.decisions):
         return codebook
     decisions = {key: ids.get(name or "", -1) for key, name in answers.decisions.items()}
     cells = corpus.hashes[texts[is_news]], clusters[is_news], strays[is_news]
-    return codebook.told(Labels(answers.source, *cells, decisions, answers.by))
+    return codebook.told(Labels(answers.source, *cells, decisions, answers.by, [*answers.outranks]))
+
+
+def _are_news(
+    codebook: Codebook, texts: np.ndarray, clusters: np.ndarray, strays: np.ndarray
+) -> np.ndarray:
+    standing, said = codebook.standing, np.full(len(codebook.seen.hashes), -1)
+    labels, said[texts] = codebook.numbers[standing.labels[texts]], clusters
+    frees = (clusters < 0) & np.isin(texts, standing.barred[:, 0])
+    bars = (labels >= 0) | ~codebook.is_barred(said)[texts]
+    return np.where(strays, bars, (labels != clusters) | frees)
+
+
+def _repeated(codebook: Codebook, texts: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Whether each is the last answer on its text. A file of answers holds the earlier ones too."""
+    answered = [own for own in entries(codebook.said, Labels) if own.source == "answers"]
+    last = standing_labels(answered, codebook.seen.hashes).labels[texts]
+    return (last >= 0) & (codebook.numbers[last] == clusters)
 
 
 def with_pairs(codebook: Codebook, corpus: Corpus, pairs: Sequence[Pair]) -> Codebook:

@@ -150,10 +150,10 @@ def review_answers(
     codebook, verdicts = state.model.codebook, state.rows.verdicts(decisions)
     by_text = [verdicts.get(text, UNDECIDED) for text in corpus.texts]
     thrown_from = [verdict.was for verdict in by_text]
-    for group in groups:
-        named = Counter(by_text[text].label for text in group.texts if not by_text[text].alone)
+    for group in [own.texts for own in groups] or _groups_as_decided(corpus, decisions):
+        named = Counter(by_text[text].label for text in group if not by_text[text].alone)
         label = next((label for label, _ in named.most_common() if label), None)
-        for text in group.texts:
+        for text in group:
             thrown_from[text] = thrown_from[text] or label
     labels: dict[int, str | None] = {}
     strays = {}
@@ -168,6 +168,19 @@ def review_answers(
     )
     said = {own.id: own.label if isinstance(own, Label) else None for own in new}
     return Answers("review", labels, strays, said)
+
+
+def _groups_as_decided(corpus: Corpus, decisions: Sequence[Decision]) -> list[list[int]]:
+    """Where the plan is gone: each group that was named, with the strays that came just before."""
+    places, groups, texts = {text: n for n, text in enumerate(corpus.texts)}, [], list[str]()
+    for own in decisions:
+        is_named = isinstance(own, Label) and not own.alone
+        if not isinstance(own, Undo) and (is_named or own.do == "stray"):
+            texts += own.texts
+        if is_named:
+            groups.append([places[text] for text in texts if text in places])
+            texts = []
+    return groups
 
 
 def _with_non_answers_apart(groups: list[MicroCluster], non_answers: int) -> list[MicroCluster]:

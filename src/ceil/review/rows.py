@@ -31,6 +31,8 @@ class Rows:
     learnt: Mapping[str, str | None] = field(default_factory=dict)
     #: The texts that were answered or recoded after those.
     overruled: Collection[str | None] = ()
+    #: The ids of decisions that are not learnt, each with the texts that were recoded after it.
+    outranked: Mapping[str, Collection[str | None]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -54,18 +56,23 @@ class Rows:
             own for entry in entries(codebook.said, Labels) for own in entry.decisions.items()
         )
         learnt = {key: names[number] for key, number in decided}
-        return cls(table, texts, given, learnt, {texts[row] for row in rows})
+        outranked = defaultdict(set)
+        for entry in (own for own in entries(codebook.said, Labels) if own.outranks):
+            recoded = {texts[row] for row in seen.first_rows[np.isin(seen.hashes, entry.texts)]}
+            for key in entry.outranks:
+                outranked[key] |= recoded
+        return cls(table, texts, given, learnt, {texts[row] for row in rows}, dict(outranked))
 
     def today(self, decisions: Sequence[Decision]) -> list[Decision]:
-        """With what has become of the learnt ones since."""
+        """With what has become of them since."""
 
         def revised(decision: Decision) -> Decision:
-            if isinstance(decision, Undo) or decision.id not in self.learnt:
+            if isinstance(decision, Undo):
                 return decision
-            changes: dict[str, Any] = {
-                "texts": [t for t in decision.texts if t not in self.overruled]
-            }
-            if name := self.learnt[decision.id]:
+            key = decision.id
+            gone = self.overruled if key in self.learnt else self.outranked.get(key, ())
+            changes: dict[str, Any] = {"texts": [t for t in decision.texts if t not in gone]}
+            if name := self.learnt.get(key):
                 changes["label"] = name
             return decision.model_copy(update=changes)
 

@@ -51,8 +51,9 @@ class Draft:
 class Evidence:
     """What is known of each text."""
 
-    #: Its cluster, and one that it is not in; or −1.
+    #: Its cluster, or −1.
     labels: np.ndarray
+    #: Pairs of a text and a cluster that it is not in (pairs × 2).
     barred: np.ndarray
     #: Whether its label speaks for its part. A correction does not: it was picked for being wrong.
     votes: np.ndarray
@@ -102,7 +103,8 @@ def learn_answers(
     scores = (strength * _shares(counts))[draft.parts]
     scores += _spread(features, tf_idf(words), known, wanted - foreseen)
 
-    barred = evidence.barred[:, None] == numbers
+    barred = np.zeros(scores.shape, bool)
+    np.logical_or.at(barred, evidence.barred[:, 0], evidence.barred[:, 1:] == numbers)
     stays = (drafted[:, None] == numbers) & (scores >= _SURE) & ~barred
     fixed = np.where(stays.any(axis=1), stays.argmax(axis=1), -1)
     fixed = np.where(evidence.labels >= 0, labels, fixed)
@@ -145,7 +147,8 @@ def _anchors(
     features: np.ndarray, draft: Draft, evidence: Evidence, votes: np.ndarray, strays: np.ndarray
 ) -> np.ndarray:
     """A label or −1 for each text: central ones of the parts that one answer must not carry off."""
-    parts, is_said = draft.parts, (evidence.labels >= 0) | (evidence.barred >= 0)
+    parts, is_said = draft.parts, evidence.labels >= 0
+    is_said[evidence.barred[:, 0]] = True
     corrected = np.isin(parts, parts[(evidence.labels >= 0) & ~evidence.votes])
     is_open = np.bincount(parts, votes)[parts] < _OVERRULING
     held = np.where((draft.vouched | corrected) & is_open, draft.present, -1)

@@ -36,7 +36,7 @@ def learn_classes(
         for own, cluster in claim_clusters(labels, answers, free).items():
             homes[cluster] = homes[cluster] if own in listed else own
         draft = Draft(labels, homes, homes[labels], np.isin(labels, listed))
-        evidence = Evidence(answers, np.full(len(labels), -1), answers >= 0)
+        evidence = Evidence(answers, np.empty((0, 2), np.int64), answers >= 0)
         labels, support = learn_answers(network, words, vectors, draft, evidence)
     if guidance.ruled is not None:
         labels = np.where(guidance.ruled >= 0, guidance.ruled, labels)

@@ -26,6 +26,9 @@ _LEAST_COHESION = 0.6
 #: A name draws no texts where its `name_presence`, over this many nearest ones, is below this.
 _NEAREST, _LEAST_PRESENCE = 5, 0.55
 _PROBES = 200
+#: A lone name is taken to reach this cosine, and each of n names this over √n. The shorter a list,
+#: the less likely it is whole, and the less it says that a name is the nearest of them.
+_LONE_REACH = 0.75
 
 
 @dataclass(frozen=True)
@@ -125,19 +128,18 @@ def _score(
     if not present.any():
         return 0 * shares, np.zeros(members.shape[1])
     sizes = members.sum(axis=0).clip(1)[:, None]
-    fit = _fit_to_names(
-        (unit(members.T @ vectors) @ names.T + members.T @ shared / sizes)[:, present]
-    )
+    closeness = unit(members.T @ vectors) @ names.T + members.T @ shared / sizes
+    fit = _fit_to_names(closeness[:, present], _LONE_REACH / np.sqrt(len(names)))
     least = np.interp(1 - len(names) / len(fit), (0, 1), _LEAST_FIT)
     return shares * present, fit / max(least, _LEAST_USUAL_FIT * np.median(fit))
 
 
-def _fit_to_names(cosines: np.ndarray) -> np.ndarray:
+def _fit_to_names(cosines: np.ndarray, least: float) -> np.ndarray:
     """Each cluster's best cosine (clusters × names), against what names reach elsewhere.
 
     An abstract name, such as "Attitude", is far from every cluster, and still has its texts.
     """
-    reached = np.maximum(cosines.max(axis=0), 1e-6)
+    reached = np.maximum(cosines.max(axis=0), least)
     return cosines.max(axis=1) / np.sqrt(reached[cosines.argmax(axis=1)] * np.median(reached))
 
 
