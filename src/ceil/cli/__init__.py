@@ -36,6 +36,7 @@ from ceil.cli.flags import (
     Threads,
     Trust,
     Vectors,
+    Weight,
     folder_argument,
     path_option,
 )
@@ -84,6 +85,7 @@ def cluster(
     by: By = None,
     date: Date = None,
     date_format: DateFormat = None,
+    weight: Weight = None,
     method: Annotated[str, Option(metavar="NAME", help=", ".join(MODEL_METHODS))] = DEFAULT_METHOD,
     model: Annotated[
         str | None,
@@ -172,7 +174,9 @@ def cluster(
             show or [],
             id_column,
         )
-        cluster_file(options, request, CountBy(by or [], date, date_format), out, form.value)
+        cluster_file(
+            options, request, CountBy(by or [], date, date_format, weight), out, form.value
+        )
 
 
 @app.command()
@@ -189,6 +193,7 @@ def predict(
     by: By = None,
     date: Date = None,
     date_format: DateFormat = None,
+    weight: Weight = None,
     model: Moved = None,
     form: Form = Format.CSV,
     show: Show = None,
@@ -226,7 +231,7 @@ def predict(
             report_columns=report_columns,
             show=show or [],
         )
-        count_by = CountBy(by or [], date, date_format)
+        count_by = CountBy(by or [], date, date_format, weight)
         predict_file(stored, options, saved, request, count_by, out, form.value)
 
 
@@ -236,6 +241,7 @@ def apply(
     by: By = None,
     date: Date = None,
     date_format: DateFormat = None,
+    weight: Weight = None,
     show: Show = None,
     report_columns: ReportColumns = None,
     encoding: Encoding = None,
@@ -246,7 +252,11 @@ def apply(
         from ceil.cli.counts import CountBy
 
         apply_edits(
-            folder, CountBy(by or [], date, date_format), encoding, show or [], report_columns
+            folder,
+            CountBy(by or [], date, date_format, weight),
+            encoding,
+            show or [],
+            report_columns,
         )
 
 
@@ -288,6 +298,7 @@ def update(
     by: By = None,
     date: Date = None,
     date_format: DateFormat = None,
+    weight: Weight = None,
     model: Moved = None,
     form: Annotated[
         Format | None, Option("--format", help="The spreadsheet's form; else the run's.")
@@ -323,7 +334,9 @@ def update(
             id=id_column,
         )
         spreadsheet = form.value if form else results.run.spreadsheet
-        update_file(results, request, CountBy(by or [], date, date_format), out, spreadsheet)
+        update_file(
+            results, request, CountBy(by or [], date, date_format, weight), out, spreadsheet
+        )
 
 
 @app.command()
@@ -388,6 +401,43 @@ def suggest(
             suggest_texts_file(results, count, out)
         else:
             suggest_pairs_file(results, count, out, seed)
+
+
+@app.command()
+def audit(
+    folder: Folder,
+    count: Annotated[
+        int | None, Option("-n", min=1, metavar="N", help="How many rows to draw; by default 200.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        path_option(metavar="FILE", help="A .csv or .xlsx file for them; by default in DIR."),
+    ] = None,
+    answers: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Read such a file back, with its labels. May be repeated."),
+    ] = None,
+    by: By = None,
+    weight: Weight = None,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed draws the same rows.")] = 0,
+    afresh: Annotated[
+        bool, Option("--afresh", help="Drop the audit's earlier labels first.")
+    ] = False,
+) -> None:
+    """Draw random rows to label blind; or read them back, for corrected shares with intervals."""
+    with talking():
+        from ceil.base.errors import CeilError
+        from ceil.cli.audit import draw_file, read_back
+        from ceil.cli.counts import CountBy
+        from ceil.cli.results import Results
+
+        asked = CountBy(by or [], weight=weight)
+        if answers and (count or out):
+            raise CeilError("-n and --out draw rows, and --answers reads them. Do one at a time.")
+        if answers:
+            read_back(Results.read(folder), answers, asked, afresh)
+        else:
+            draw_file(Results.read(folder), count or 200, out, seed, asked, afresh)
 
 
 @app.command()

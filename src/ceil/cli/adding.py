@@ -16,6 +16,7 @@ from ceil.cli.later import read_later
 from ceil.cli.results import Results
 from ceil.cli.run import Run, table_digest
 from ceil.cli.terminal import plural, say
+from ceil.counting import SOURCE
 from ceil.io.cells import LIMITS, as_text, past_limit, to_column
 from ceil.io.columns import column_cells, find_column
 from ceil.io.dates import in_one_format, read_days
@@ -54,7 +55,11 @@ def gather(results: Results, request: Request, asked: CountBy) -> Gathered:
         return name and find_column(both, name)
 
     date = asked.date and column(asked.date)
-    count_by = CountBy(list(map(column, asked.by)), date, asked.date_format).or_as_in(run)
+    by = [column(name) for name in asked.by if name != SOURCE or name in both.table.column_names]
+    weight = asked.weight and column(asked.weight)
+    count_by = CountBy(by, date, asked.date_format, weight).or_as_in(run)
+    if count_by.weight:
+        _check_weights(count_by.weight, old, added)
     for name in count_by.columns:
         if name not in added.table.column_names:
             say(f"Warning: {file.name} has no column {run.called(name)}, so its rows are blank.")
@@ -93,6 +98,16 @@ def gather(results: Results, request: Request, asked: CountBy) -> Gathered:
     questions = source.questions | run.questions | added.questions
     run = run.with_file(file.name, digest, table.column_names, questions)
     return Gathered(source, corpus, run, count_by, overlap.id)
+
+
+def _check_weights(column: str, *files: UserTable) -> None:
+    """Blank weights would drop a whole wave from the shares."""
+    for file in files:
+        if column not in file.table.column_names:
+            raise CeilError(
+                f"{file.name} has no column {column!r} of weights. Add one, or give --weight '' "
+                "to count all rows alike."
+            )
 
 
 def _under_earlier_names(

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from ceil.base.errors import CeilError
-from ceil.cli.counts import CountBy, print_findings
+from ceil.cli.counts import CountBy
+from ceil.cli.findings import print_findings
 from ceil.cli.outputs import CLUSTERS, print_moves, print_summary
 from ceil.cli.results import Results
 from ceil.cli.revising import revising, with_edits
@@ -41,7 +42,8 @@ def apply_edits(
             )
     elif asked != CountBy([]):
         print_findings(done.counts)
-        print(f"Rewrote {folder}, with {' and '.join(asked.or_as_in(run).files) or 'no counts'}.")
+        otherwise = "no counts" if asked.weight is None else "its shares counted anew"
+        print(f"Rewrote {folder}, with {' and '.join(asked.or_as_in(run).files) or otherwise}.")
     elif show or columns is not None:
         shown = ", ".join(map(repr, run.shown_columns(source, asked.or_as_in(run).columns)))
         print(f"Rewrote {folder}. Beside each text, its report shows {shown or 'no column'}.")

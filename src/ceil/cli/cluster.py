@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ceil.base.errors import CeilError
-from ceil.cli.counts import CountBy, print_findings
+from ceil.cli.counts import CountBy
+from ceil.cli.findings import print_findings
 from ceil.cli.inputs import Request, read_input, read_known_labels, read_teaching
 from ceil.cli.later import read_to_predict
 from ceil.cli.outputs import (
@@ -58,6 +59,7 @@ def cluster_file(
     if request.group_by is None:
         print(f"To rename, merge or move clusters, edit {CLUSTERS} and run `ceil apply {out}`.")
         print(f"To teach it your own classes, start with `ceil suggest {out} --texts`.")
+        print(f"The counts are ceil's own, and unchecked. To check them: ceil audit {out} -n 200")
 
 
 def predict_file(

@@ -62,6 +62,9 @@ DateFormat = Annotated[
     str | None,
     Option(metavar="FORMAT", help="dmy, mdy, ymd or a pattern such as %d.%m.%Y, if in doubt."),
 ]
+Weight = Annotated[
+    str | None, Option(metavar="COL", help="Weight every share and test by this column's numbers.")
+]
 Show = Annotated[
     list[str] | None,
     Option(metavar="COL", help="Show this column beside each text in the report. May be repeated."),

@@ -44,6 +44,9 @@ def read_to_predict(
     by, show = ([partners[n] for n in names if n in partners] for names in (run.by, run.show))
     date = partners.get(run.date or "")
     changes = {"by": by, "show": show, "date": date, "date_format": date and run.date_format}
+    changes["weight"] = partners.get(run.weight or "")
+    if run.weight and asked.weight is None and not changes["weight"]:
+        say(f"Warning: {source.name} has no column {run.called(run.weight)}, so no weights.")
     run = run.model_copy(update=changes).on_input(request, source)
     count_by = asked.or_as_in(run)
     if count_by.date and not asked.date_format and find_column(source, count_by.date) == date:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ceil.cli.counts import print_findings
+from ceil.cli.findings import print_findings
 from ceil.cli.inputs import read_teaching
 from ceil.cli.outputs import REPORT, print_moves, print_summary
 from ceil.cli.results import Results

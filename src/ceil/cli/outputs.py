@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ceil.cli.counts import BREAKDOWN, TRENDS, noted
+from ceil.cli.counts import BREAKDOWN, DIFFERENCES, SHARES, THEME_SHARES, TRENDS, noted
 from ceil.cli.inputs import Request
 from ceil.cli.results import MAP, write_map
 from ceil.cli.run import ROWS, RUN, VECTORS, Run
 from ceil.cli.terminal import plural, printable, say
 from ceil.codebook.model import Model
 from ceil.codebook.store import GROUPS, MODEL, save_model
-from ceil.counting import Counts, Tally, assignment_table, uncounted
+from ceil.counting import SOURCE, Counts, Tally, assignment_table, uncounted
 from ceil.counting.moves import moves_table
 from ceil.io.tables import UserTable
 from ceil.io.writers import add_columns, unescaped, write_csv, write_parquet, write_xlsx
@@ -28,7 +28,7 @@ CLUSTERS, REPORT, REMOVED = "clusters.csv", "report.html", "removed.csv"
 _TYPICAL = ["typical_1", "typical_2", "typical_3"]
 CLUSTER_COLUMNS = [
     *("cluster", "name", "size", "keywords", *_TYPICAL, "group", "theme_name", "share"),
-    *("definition", "words"),
+    *("definition", "words", "precision", "recall", "mistaken_for", "audited"),
 ]
 _LARGEST, _MOST_MOVES = 15, 10
 
@@ -54,8 +54,10 @@ def write_results(
     """
     save_model(folder / "model", model)
     found, tally = assignment_table(model), Tally.fitted(model)
-    counts = write_tables(folder, source, found, tally, counts, run.spreadsheet)
-    clusters = _cluster_table(model, tally.summary(), corpus)
+    run = run.model_copy(update=noted(counts))
+    rows = found if (sources := model.sources) is None else found.assign(**{SOURCE: sources})
+    counts = write_tables(folder, source, rows, tally, counts, run.spreadsheet)
+    clusters = _cluster_table(model, _summary(counts), corpus)
     live = model.live.tolist()
     notes = {name: [own.get(number, "") for number in live] for name, own in model.notes.items()}
     write_csv(add_columns(clusters, notes)[0], folder / CLUSTERS)
@@ -66,7 +68,7 @@ def write_results(
     write_map(model.sample, folder)
     if corpus.vectors is not None:
         np.save(folder / VECTORS, corpus.vectors)
-    run.model_copy(update=noted(counts)).write(folder)
+    run.write(folder)
     return counts
 
 
@@ -74,12 +76,16 @@ def write_tables(
     folder: Path, source: UserTable, found: pd.DataFrame, tally: Tally, counts: Counts, sheet: str
 ) -> Counts:
     """The rows and their counts. Returns `counts` with its tables."""
-    counts = Counts.of(tally, counts.segments, counts.periods)
+    counts = Counts.of(tally, counts.segments, counts.periods, counts.weights)
     rows, notes = add_columns(source.table, {name: pa.array(own) for name, own in found.items()})
     for note in notes:
         say(note)
-    sheets = {"summary": _rounded(tally.summary())}
-    for name, table in ((BREAKDOWN, counts.breakdown), (TRENDS, counts.trends)):
+    sheets = {"summary": _rounded(_summary(counts))}
+    tables = {BREAKDOWN: counts.breakdown, TRENDS: counts.trends}
+    if audit := counts.audited:
+        tables |= {SHARES: audit.shares, THEME_SHARES: audit.theme_shares}
+        tables[DIFFERENCES] = audit.differences if counts.segments else None
+    for name, table in tables.items():
         if table is not None:
             sheets[Path(name).stem] = _rounded(table)
             write_csv(sheets[Path(name).stem], folder / name)
@@ -117,6 +123,11 @@ def write_page(
         removed=removed,
     )
     Report(shown).save(folder / REPORT)
+
+
+def _summary(counts: Counts) -> pd.DataFrame:
+    assert counts.summary is not None
+    return counts.summary.merge(counts.audited.quality) if counts.audited else counts.summary
 
 
 def _read_removed(folder: Path) -> list[Removal]:

@@ -110,7 +110,8 @@ def _rows_by_ascii(corpus: Corpus) -> dict[str, int | None]:
     rows: dict[str, int | None] = {"": None}
     for text, row in zip(corpus.texts, corpus.first_rows.tolist(), strict=True):
         if not text.isascii():
-            rows[key] = None if (key := _ascii(text)) in rows else row
+            key = _ascii(text)
+            rows[key] = None if key in rows else row
     return rows
 
 

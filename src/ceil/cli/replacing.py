@@ -33,7 +33,7 @@ def replaceable_run(out: Path) -> Run | None:
         ) from error
     if run.edited:
         raise CeilError(
-            f"{out} holds edits that you have applied, or what it has learnt since, and new "
+            f"{out} holds edits that you have applied, an audit or what it has learnt, and new "
             f"results would replace them. Teach it more with `ceil learn {out}`. {_ELSEWHERE}"
         )
     return run

@@ -61,6 +61,7 @@ def revising(
         yield (revision := Revision(start(results), counts))
         model = replace(revision.model, sample=sample)
         is_edited_now = bool(model.steps or (run.edited and model.codebook.said))
+        is_edited_now |= any(own.label for own in model.codebook.audit)
         run = run.model_copy(update={"edited": is_edited_now})
         revision.counts = write_results(
             draft, model, results.source, results.corpus, run, counts, earlier=folder

@@ -56,6 +56,7 @@ class Run(BaseModel):
     by: list[str] = []
     date: str | None = None
     date_format: str | None = None
+    weight: str | None = None
     show: list[str] = []
     #: True puts all visible columns in the report, False none, and None those that were named.
     report_columns: bool | None = None

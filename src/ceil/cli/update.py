@@ -6,7 +6,8 @@ import numpy as np
 
 from ceil.base.errors import CeilError
 from ceil.cli.adding import Gathered, gather
-from ceil.cli.counts import CountBy, print_findings
+from ceil.cli.counts import CountBy
+from ceil.cli.findings import print_findings
 from ceil.cli.inputs import Request, label_cells, quiet_class_names
 from ceil.cli.outputs import REPORT, print_summary, result_files, write_results
 from ceil.cli.replacing import check_answers_kept, check_rows_kept, replaceable_run
@@ -16,6 +17,7 @@ from ceil.cli.terminal import plural, printable, say
 from ceil.codebook.model import Model
 from ceil.codebook.update import update_model
 from ceil.counting import Counts, assignment_table
+from ceil.counting.remarks import unaudited_waves
 from ceil.io.folder import REVIEW, results_folder
 from ceil.io.writers import check_fits_excel
 from ceil.review.journal import Journal
@@ -57,7 +59,8 @@ def _updated(results: Results, rows: Gathered) -> Model:
     before, now = (each.by_row(each.hashes, 0)[:n_old] for each in (results.corpus, rows.corpus))
     revised = np.flatnonzero(before != now).tolist()
     rows.corpus.warn_if_blank("cluster -1")
-    return update_model(model, rows.corpus, options.parsed(), options.cache, revised)
+    names = results.run.heading, Path(rows.source.name).name
+    return update_model(model, rows.corpus, options.parsed(), options.cache, revised, names)
 
 
 def _say_of_new_rows(rows: Gathered, counts: Counts, n_old: int, out: Path) -> None:
@@ -83,4 +86,6 @@ def _print_update(model: Model, counts: Counts, n_old: int, out: Path) -> None:
             (model.placement.labels == number).sum(),
         )
         print(f"New: cluster {number}, {name} ({size:,} texts)")
+    if unaudited_waves(model.codebook):
+        print(f"The new rows need an audit of their own: ceil audit {out} -n 200")
     print("No subject is new. " * (not model.new) + f"Open {out / REPORT}.")

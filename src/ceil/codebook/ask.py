@@ -34,7 +34,8 @@ def ask_texts(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose labels would teach most, best first, and their clusters.
 
-    No text is asked about that the codebook has a label for, or that is on the `answered_rows`.
+    No text is asked about that the codebook has a label for, or that is on the `answered_rows`;
+    nor one of the audit.
     """
     if count > _MOST_QUESTIONS:
         raise CeilError(f"A round has at most {_MOST_QUESTIONS:,} questions. Ask for fewer.")
@@ -49,8 +50,11 @@ def ask_texts(
     # Doubt about clusters that the user has not shaped says nothing about the user's classes.
     # Nor does an outlier's answer say much of other texts.
     confidence = np.where(found.outlier, 1, found.confidence * answered.any())
+    held_out = codebook.held_out[places]
     with fixed_threads(settings.compute.threads):
-        chosen = choose_questions(space.network, space.vectors, confidence, answered, count)
+        chosen = choose_questions(
+            space.network, space.vectors, confidence, answered, count, held_out
+        )
     return corpus.first_rows[sample[chosen]], found.labels[chosen]
 
 
@@ -67,7 +71,8 @@ def ask_pairs(
     with warnings.catch_warnings(action="ignore", category=CeilWarning):  # They have been given.
         guidance = Guidance.of(corpus, list(map(labels.get, range(len(corpus.rows)))), pairs)
     clusters = codebook.placement.take(codebook.seen.rows).labels
-    placed = clusters[corpus.first_rows] >= 0
+    placed = (clusters >= 0) & ~codebook.held_out[codebook.seen.rows]
+    placed = placed[corpus.first_rows]
     if guidance:
         guidance = guidance.among(np.flatnonzero(placed := placed | guidance.bound))
     rows = corpus.first_rows[placed]

@@ -25,7 +25,14 @@ from ceil.codebook.refit import refitted
 from ceil.codebook.said import Edit, entries
 from ceil.codebook.space import Space
 from ceil.codebook.state import Codebook
-from ceil.codebook.teaching import Teaching, logged_pairs, with_answers, with_categories, with_pairs
+from ceil.codebook.teaching import (
+    Answers,
+    Teaching,
+    logged_pairs,
+    with_answers,
+    with_categories,
+    with_pairs,
+)
 from ceil.io.categories import Category
 from ceil.text.corpus import Corpus
 from ceil.text.words import is_catch_all
@@ -43,6 +50,7 @@ def learn_codebook(
     with fixed_threads(settings.compute.threads):
         told = _with_sorted_categories(before, space, teaching.categories)
         for answers in teaching.answers:
+            _check_unaudited(told, answers)
             told = with_answers(told, corpus, answers)
         guidance = _guidance(told, corpus, teaching.pairs)
         told = with_pairs(told, corpus, teaching.pairs)
@@ -66,6 +74,17 @@ def warn_of_empty(codebook: Codebook, categories: Sequence[Category]) -> None:
         [quote(name) for name in named if codebook.cluster_named(name) not in used],
         _LISTED,
     )
+
+
+def _check_unaudited(codebook: Codebook, answers: Answers) -> None:
+    rows = [row for row, label in answers.labels.items() if label and answers.source == "answers"]
+    texts = codebook.seen.rows[rows]
+    n_audited = int(codebook.held_out[texts[texts >= 0]].sum())
+    if n_audited > max(_LISTED, 0.9 * len(rows)):
+        raise CeilError(
+            "These answers are about the rows of the audit, which would say nothing of the other "
+            "rows once it had taught. Give them to `audit`, and teach with those of `suggest`."
+        )
 
 
 def _sample(codebook: Codebook, corpus: Corpus, teaching: Teaching) -> np.ndarray:
@@ -148,8 +167,8 @@ def _guidance(codebook: Codebook, corpus: Corpus, new: Sequence[Pair]) -> Guidan
         pairs := [own for own in logged_pairs(codebook) if texts(own) not in overruled] + [*new]
     ):
         return None
-    standing, names = codebook.standing, np.array([*codebook.names, None], object)
-    labels = np.where(codebook.seen.placement.non_answer, -1, standing.labels)
+    names = np.array([*codebook.names, None], object)
+    labels = np.where(codebook.seen.placement.non_answer, -1, codebook.lessons)
     return Guidance.of(corpus, names[corpus.by_row(labels, -1)].tolist(), pairs)
 
 
@@ -170,7 +189,7 @@ def _is_contradicted(told: Codebook, before: Codebook, sample: np.ndarray) -> bo
 
 def _lessons(codebook: Codebook) -> np.ndarray:
     """Each text's label, or −1. That an outlier fits nothing says nothing of any other text."""
-    labels = codebook.numbers[codebook.standing.labels]
+    labels = codebook.numbers[codebook.lessons]
     return np.where(codebook.seen.placement.outlier & (labels == codebook.catch_all), -1, labels)
 
 

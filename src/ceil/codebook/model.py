@@ -95,7 +95,8 @@ class Model:
         """With what a step has made of its codebook. One that changed nothing is no step."""
         if codebook is self.codebook:
             return self
-        return replace(self.holding(codebook), steps=[*self.steps, Step(kind, self.codebook)])
+        before = replace(self.codebook, audit=[]) if self.codebook.audit else self.codebook
+        return replace(self.holding(codebook), steps=[*self.steps, Step(kind, before)])
 
     def undone(self) -> "Model":
         if not self.steps:
@@ -103,7 +104,15 @@ class Model:
                 "There is nothing to undo: nothing was learnt or applied since the texts were "
                 "clustered or updated."
             )
-        return replace(self.holding(self.steps[-1].before), steps=self.steps[:-1])
+        before = self.steps[-1].before
+        # The ids that the step has added will be given again.
+        audit = [
+            replace(own, clusters=[])
+            if max(own.clusters, default=0) >= len(before.clusters)
+            else own
+            for own in self.codebook.audit
+        ]
+        return replace(self.holding(replace(before, audit=audit)), steps=self.steps[:-1])
 
     def holding(self, codebook: Codebook) -> "Model":
         return replace(self, groups={"": Group.whole(codebook)}, n_rows=len(codebook.seen.rows))
@@ -134,6 +143,12 @@ class Model:
     @property
     def notes(self) -> dict[str, dict[int, str]]:
         return self._first.notes
+
+    @property
+    def sources(self) -> np.ndarray | None:
+        """The name of each row's wave, once there are several."""
+        names = np.array([own.name for own in self._first.waves], object)
+        return names[self._first.wave_of_rows] if len(names) else None
 
     @cached_property
     def clusters(self) -> list[Cluster]:

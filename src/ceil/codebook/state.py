@@ -122,6 +122,30 @@ class Seen:
 
 
 @dataclass(frozen=True)
+class Wave:
+    """The rows that came in one file: from `start` up to the next wave's."""
+
+    name: str
+    start: int
+
+
+@dataclass(frozen=True)
+class Audited:
+    """A row that was drawn for the audit."""
+
+    row: int
+    #: Whether a person had labelled its text before that.
+    was_taught: bool
+    #: None while it is not reached, and "" if it was skipped.
+    label: str | None = None
+    #: The ids that the label stood for, and how many there were in all.
+    clusters: list[int] = field(default_factory=list)
+    n_codes: int = 0
+    #: Whether it comes from a sample of the user's own.
+    is_foreign: bool = False
+
+
+@dataclass(frozen=True)
 class Codebook:
     method: str
     encoder: Encoder
@@ -154,6 +178,10 @@ class Codebook:
     said: list[Entry]
     #: One for each iteration of the fit.
     history: list[dict[str, Any]]
+    #: None until an update has added rows.
+    waves: list[Wave] = field(default_factory=list)
+    #: In the order of drawing. It is no part of the log, and no step takes it back.
+    audit: list[Audited] = field(default_factory=list)
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -168,7 +196,36 @@ class Codebook:
     @cached_property
     def placement(self) -> Placement:
         """Where each seen text lies, with all that was said."""
-        labels, learnt, ruled = self.standing.labels, self.seen.placement, self.seen.ruled
+        return self._placed(self.standing.labels)
+
+    @cached_property
+    def unaided(self) -> Placement:
+        """The same for an audit to judge."""
+        return self._placed(self.lessons) if self.held_out.any() else self.placement
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Whether each seen text was drawn for the audit before anyone had labelled it."""
+        texts = self.seen.rows[[own.row for own in self.audit if not own.was_taught]]
+        return np.isin(np.arange(len(self.seen.hashes)), texts)
+
+    @cached_property
+    def is_taught(self) -> np.ndarray:
+        """Whether each has a label that was given to it alone, and not to a group in the review."""
+        return (self.standing.labels >= 0) & (self.standing.sources != "review")
+
+    @property
+    def lessons(self) -> np.ndarray:
+        """The labels that may teach. A held-out text only takes its own."""
+        return np.where(self.held_out & self.is_taught, -1, self.standing.labels)
+
+    @property
+    def wave_of_rows(self) -> np.ndarray:
+        starts = [own.start for own in self.waves[1:]]
+        return np.searchsorted(starts, np.arange(len(self.seen.rows)), "right")
+
+    def _placed(self, labels: np.ndarray) -> Placement:
+        learnt, ruled = self.seen.placement, self.seen.ruled
         ruled = np.where(self.is_barred(ruled), -1, ruled)
         if self.catch_all is not None:
             thrown_out = self.is_barred(np.full(len(labels), self.catch_all))

@@ -32,7 +32,7 @@ from ceil.codebook.model import Model, map_sample
 from ceil.codebook.refit import family_leaders
 from ceil.codebook.said import find_hashes
 from ceil.codebook.space import Space
-from ceil.codebook.state import Codebook, Placement, Seen
+from ceil.codebook.state import Codebook, Placement, Seen, Wave
 from ceil.naming import describe_clusters
 from ceil.text.cleaning import Cleaner, cleaned
 from ceil.text.corpus import Corpus
@@ -43,11 +43,17 @@ _MOST_REFINED = 1000
 
 
 def update_model(
-    model: Model, given: Corpus, settings: Settings, cache: Path | None, revised: Sequence[int] = ()
+    model: Model,
+    given: Corpus,
+    settings: Settings,
+    cache: Path | None,
+    revised: Sequence[int] = (),
+    sources: tuple[str | None, str | None] = (None, None),
 ) -> Model:
     """`given` holds the rows that the model was fitted on, and then any new ones.
 
     The old rows in `revised`, from 0, may have another text now, which counts as a new one.
+    `sources` name the waves: the first, if it has no name yet, and the new one.
     """
     corpus = cleaned(given, model.codebook.cleaner)
     changed = _changed_rows(model.codebook.seen, corpus, revised)
@@ -65,9 +71,22 @@ def update_model(
     stand_ins = np.where(known, np.arange(len(known)), leaders)
     codebook = replace(codebook, seen=_every_text(codebook, space, stand_ins))
     new = list(range(len(old.clusters), len(codebook.clusters)))
-    codebook = with_rules(replace(codebook, new=new), corpus)
+    audit = [own for own in model.codebook.audit if own.row not in changed]
+    waves = _waves(model.codebook, len(corpus.rows), *sources)
+    codebook = with_rules(replace(codebook, new=new, audit=audit, waves=waves), corpus)
     sample = map_sample(codebook, given, stand_ins, vectors, settings)
     return replace(model.holding(codebook), steps=(), sample=sample)
+
+
+def _waves(old: Codebook, n_rows: int, first: str | None, name: str | None) -> list[Wave]:
+    """Each has a name of its own, though every week's export may have the same."""
+    if n_rows == len(old.seen.rows):
+        return old.waves
+    waves = old.waves or [Wave(first or "wave 1", 0)]
+    name = name or f"wave {len(waves) + 1}"
+    if name in {own.name for own in waves}:
+        name = f"{name} ({len(waves) + 1})"
+    return [*waves, Wave(name, len(old.seen.rows))]
 
 
 def _searched(

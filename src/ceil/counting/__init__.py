@@ -1,4 +1,4 @@
-"""One set of clusters, counted by segment and over time."""
+"""One set of clusters, counted by segment and over time, and corrected by an audit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,35 +7,72 @@ from typing import Any
 import pandas as pd
 
 from ceil.base.errors import CeilError
-from ceil.counting.columns import Periods, Segments
+from ceil.codebook.model import Model
+from ceil.counting.audit import Audit
+from ceil.counting.columns import Periods, Segments, Weights
 from ceil.counting.tables import Tally, assignment_table, uncounted
 from ceil.io.arguments import one_a_row
+from ceil.io.cells import free_name
 
 __all__ = [
+    "SOURCE",
+    "Audit",
     "Counts",
     "Periods",
     "Segments",
     "Tally",
+    "Weights",
     "assignment_table",
     "given_periods",
     "given_segments",
+    "given_weights",
     "uncounted",
+    "with_waves",
 ]
+
+
+#: The column that names each row's file after an update.
+SOURCE = "source"
 
 
 @dataclass(frozen=True)
 class Counts:
-    """What `--by` and `--date` add to the rows. The tables are `breakdown.csv` and `trends.csv`."""
+    """The columns that rows are counted by, and the tables that come of them and of an audit."""
 
     segments: tuple[Segments, ...] = ()
     periods: Periods | None = None
+    weights: Weights | None = None
+    summary: pd.DataFrame | None = None
     breakdown: pd.DataFrame | None = None
     trends: pd.DataFrame | None = None
+    audited: Audit | None = None
 
     @classmethod
-    def of(cls, tally: Tally, segments: Sequence[Segments], periods: Periods | None) -> "Counts":
+    def of(
+        cls,
+        tally: Tally,
+        segments: Sequence[Segments],
+        periods: Periods | None,
+        weights: Weights | None = None,
+    ) -> "Counts":
+        tally, model, audited = tally.weighted(weights), tally.model, None
+        if tally.is_fitted:
+            segments = with_waves(model, segments)
+            audited = Audit.of(model, segments, tally.weights)
         breakdown = tally.breakdown(segments) if segments else None
-        return cls(tuple(segments), periods, breakdown, tally.trends(periods) if periods else None)
+        if breakdown is not None and audited:
+            breakdown["audit"] = audited.verdicts(breakdown)
+        trends = tally.trends(periods) if periods else None
+        return cls(tuple(segments), periods, weights, tally.summary(), breakdown, trends, audited)
+
+
+def with_waves(model: Model, segments: Sequence[Segments]) -> list[Segments]:
+    """After an update, the waves are one more column."""
+    if model.sources is None:
+        return list(segments)
+    codebook, column = model.codebook, free_name(SOURCE, {own.column for own in segments})
+    names = [own.name for own in codebook.waves]
+    return [*segments, Segments(column, codebook.wave_of_rows, names)]
 
 
 def given_segments(by: Any, n_rows: int) -> list[Segments]:
@@ -50,3 +87,10 @@ def given_segments(by: Any, n_rows: int) -> list[Segments]:
 def given_periods(dates: Any, date_format: str | None, n_rows: int) -> Periods:
     column = str(getattr(dates, "name", None) or "dates")
     return Periods.of(one_a_row(dates, "dates", n_rows), column, date_format)
+
+
+def given_weights(weights: Any, n_rows: int) -> Weights | None:
+    if weights is None:
+        return None
+    column = str(getattr(weights, "name", None) or "weights")
+    return Weights.of(one_a_row(weights, "weights", n_rows), column)

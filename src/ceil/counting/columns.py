@@ -1,4 +1,4 @@
-"""Users' columns as the segments and the periods that rows are counted by."""
+"""Users' columns as the segments, periods and weights that rows are counted by."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,17 +7,20 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from ceil.base.errors import CeilError
+from ceil.base.errors import CeilError, quote, warn_of
 from ceil.counting.ticks import NUMBER, ticks
-from ceil.io.spellings import usual_spellings
+from ceil.io.spellings import spelling, usual_spellings
+from ceil.text.corpus import is_missing
 
 BLANK = "(blank)"
 #: Room for every country.
 MOST_VALUES = 250
 #: The longest spans, in days, that are counted by days and by weeks.
 _DAYS, _WEEKS = 35, 210
+_NO_WEIGHT = "", "na", "n/a", "nan", "null", "#null!", "."
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
@@ -99,6 +102,44 @@ class Periods:
         codes = np.where(np.isnat(days), -1, np.searchsorted(starts, _start(days, unit)))
         partial = not named and bool(_start(last + 1, unit) == starts[-1])
         return cls(column, codes, starts.astype(str).tolist(), unit, days, partial, date_format)
+
+
+@dataclass(frozen=True)
+class Weights:
+    column: str
+    #: For each row, with a mean of 1.
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Iterable[Any], column: str, first_number: int = 0) -> "Weights":
+        """A decimal comma is read as a point. A row with no weight counts in no share."""
+        texts = pd.Series(["" if is_missing(own) else spelling(own) for own in cells], dtype=str)
+        values = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
+        is_blank = texts.str.casefold().isin(_NO_WEIGHT).to_numpy()
+        # Beside 950.5, a spreadsheet's 1,250 is no 1.25.
+        is_mixed = texts.str.contains(",") & texts.str.contains(".", regex=False).any()
+        is_mixed |= texts.str.contains(",") & _may_be_thousands(texts, values)
+        if (
+            is_bad := ~is_blank & (~np.isfinite(values) | (values < 0) | is_mixed.to_numpy())
+        ).any():
+            row = int(is_bad.argmax())
+            raise CeilError(
+                f"The column {column!r} has {quote(texts[row])} in row {row + first_number}. A "
+                "weight is a plain number, 0 or more, with no thousands separator."
+            )
+        if not (values := np.where(is_blank, 0, values)).any():
+            raise CeilError(f"The column {column!r} has no weight above 0.")
+        blank = [f"row {row + first_number}" for row in np.flatnonzero(is_blank)]
+        warn_of(f"Rows with no weight in {column!r} count in no share", blank, 5)
+        values = values / values.max()
+        return cls(column, values / values.mean())
+
+
+def _may_be_thousands(texts: pd.Series, values: np.ndarray) -> bool:
+    """As 1,250 is beside 950."""
+    has_comma = texts.str.contains(",").to_numpy()
+    is_grouped = texts[has_comma].str.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}").all()
+    return bool(is_grouped and (values[~has_comma] >= 100).any())
 
 
 def _start(days: Any, unit: str) -> Any:

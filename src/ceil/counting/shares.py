@@ -1,6 +1,6 @@
 """Whether a cluster's share differs between two sets of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln, ndtri
@@ -16,16 +16,34 @@ _LEAST_WIDENING, _LEAST_SWELLING = 1.25, 2
 
 @dataclass(frozen=True)
 class Comparison:
-    """2 × 2 tables, in arrays of one shape: `count` of `total` rows, against `other` of `rest`."""
+    """2 × 2 tables, in arrays of one shape: `count` of `total` rows, against `other` of `rest`.
+
+    With weights these are sums of them, and `scales` turn each side into its effective sample.
+    """
 
     count: np.ndarray
     total: np.ndarray
     other: np.ndarray
     rest: np.ndarray
+    scales: tuple[np.ndarray, np.ndarray] | None = None
+
+    def with_design(self, squares: "Comparison") -> "Comparison":
+        """`squares` has the same sums of the squared weights."""
+        own = _scale(self.count, self.total, squares.count, squares.total)
+        return replace(
+            self, scales=(own, _scale(self.other, self.rest, squares.other, squares.rest))
+        )
+
+    @property
+    def effective(self) -> "Comparison":
+        if self.scales is None:
+            return self
+        own, other = self.scales
+        return Comparison(own * self.count, own * self.total, other * self.other, other * self.rest)
 
     @property
     def sign(self) -> np.ndarray:
-        return np.sign(self.count * self.rest - self.other * self.total)
+        return np.sign(self.count * self.rest - self.other * self.total).astype(np.int64)
 
     @property
     def change(self) -> np.ndarray:
@@ -41,6 +59,12 @@ class Comparison:
 
         A tail that held all of the table seen would keep far under the level, and miss more.
         """
+        if self.scales is not None:
+            own = self.effective
+            whole = (
+                np.rint(n).astype(np.int64) for n in (own.count, own.total, own.other, own.rest)
+            )
+            return Comparison(*whole).p_values_along(self, weight)
         rows, in_cluster = self.total + self.rest, self.count + self.other
         # A lower tail is the upper tail of the other rows' count.
         count = np.where(self.sign > 0, self.count, self.other)
@@ -60,9 +84,9 @@ class Comparison:
 
     def interval(self, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Newcombe's, for the first share less the second. It misses with a chance of `level`."""
-        z = ndtri(1 - level / 2)
-        below, above = _wilson_margins(self.count, self.total, z)
-        other_below, other_above = _wilson_margins(self.other, self.rest, z)
+        z, own = ndtri(1 - level / 2), self.effective
+        below, above = wilson_margins(own.count, own.total, z)
+        other_below, other_above = wilson_margins(own.other, own.rest, z)
         change = self.change
         return change - np.hypot(below, other_above), change + np.hypot(above, other_below)
 
@@ -99,6 +123,15 @@ def share(count: np.ndarray, total: np.ndarray) -> np.ndarray:
     return count / np.where(total > 0, total, np.nan)
 
 
+def _scale(
+    count: np.ndarray, total: np.ndarray, squares: np.ndarray, all_squares: np.ndarray
+) -> np.ndarray:
+    """Kish's, or less for a cluster whose own rows are heavy, as its share is then less sure."""
+    seen, usual = share(count, total), share(all_squares, total)
+    own = (1 - seen) * share(squares, count) + seen * share(all_squares - squares, total - count)
+    return np.nan_to_num(share(np.ones(count.shape), np.fmax(usual, own)))
+
+
 def _hypergeometric(
     count: np.ndarray, rows: np.ndarray, marked: np.ndarray, drawn: np.ndarray
 ) -> np.ndarray:
@@ -110,9 +143,9 @@ def _hypergeometric(
     return np.exp(ways(marked, count) + ways(rows - marked, drawn - count) - ways(rows, drawn))
 
 
-def _wilson_margins(
+def wilson_margins(
     count: np.ndarray, total: np.ndarray, z: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     seen, centre = share(count, total), (count + z**2 / 2) / (total + z**2)
-    half = z * np.sqrt(count * (1 - seen) + z**2 / 4) / (total + z**2)
+    half = z * np.sqrt(count * (1 - seen).clip(0) + z**2 / 4) / (total + z**2)
     return seen - centre + half, centre + half - seen

@@ -10,7 +10,7 @@ import pandas as pd
 from ceil.base.runtime import Arrays
 from ceil.codebook.model import Model
 from ceil.codebook.state import Placement
-from ceil.counting.columns import Periods, Segments
+from ceil.counting.columns import Periods, Segments, Weights
 from ceil.counting.shares import LEVEL, Comparison, Findings, share
 from ceil.text.cleaning import cleaned
 from ceil.text.corpus import Corpus
@@ -30,6 +30,7 @@ _VERDICTS = np.array(
 _TRENDS = np.array(
     [["steady", "rising", "falling"], ["steady", "rose through copies", "fell through copies"]]
 )
+_Compare = Callable[["Tally", np.ndarray], Comparison]
 
 
 def assignment_table(
@@ -75,6 +76,10 @@ class Tally:
     #: the p-value of the search that put it in a new cluster, or 0.
     blind_labels: np.ndarray | None = None
     search_p: np.ndarray | None = None
+    #: Each row's, for shares and tests. Counts stay counts.
+    weights: np.ndarray | None = None
+    #: Whether these are the model's own rows.
+    is_fitted: bool = False
 
     @classmethod
     def fitted(cls, model: Model) -> "Tally":
@@ -89,7 +94,8 @@ class Tally:
             texts[group.rows], search_p[group.rows] = seen.rows, seen.search_p[seen.rows]
             blind[group.rows] = np.append(group.numbers, -1)[codebook.blind_labels[seen.rows]]
         differs = (blind != rows.labels)[rows.labels >= 0].any()
-        return cls(model, rows.labels, rows.outlier, texts, blind if differs else None, search_p)
+        own = rows.labels, rows.outlier, texts, blind if differs else None, search_p
+        return cls(model, *own, is_fitted=True)
 
     @classmethod
     def assigned(cls, model: Model, corpus: Corpus, found: pd.DataFrame) -> "Tally":
@@ -97,13 +103,17 @@ class Tally:
         texts = cleaned(corpus, model.cleaner).rows
         return cls(model, found["cluster"].to_numpy(), found["outlier"].to_numpy(), texts)
 
+    def weighted(self, weights: Weights | None) -> "Tally":
+        return replace(self, weights=weights.values if weights else None)
+
     def summary(self) -> pd.DataFrame:
         model, everywhere = self.model, np.zeros(len(self.labels), np.int64)
-        count = self._crosstab(self._placed, everywhere[self._placed], 1)
-        outliers = self._crosstab(self._outliers, everywhere[self._outliers], 1)
+        sums, plain = self._crosstab(self._placed, everywhere[self._placed], 1), self._plain
+        count = plain._crosstab(self._placed, everywhere[self._placed], 1)
+        outliers = plain._crosstab(self._outliers, everywhere[self._outliers], 1)
         clusters, themes = [model.clusters[number] for number in model.live], model.theme_names
         columns = self._names() | {"theme_name": [themes[each.theme] for each in clusters]}
-        columns |= {"count": count[0], "share": share(count, self._totals(count))[0]}
+        columns |= {"count": count[0], "share": share(sums, self._totals(sums))[0]}
         keywords = [", ".join(each.keywords) for each in clusters]
         return pd.DataFrame(columns | {"outliers": outliers[0], "keywords": keywords})
 
@@ -115,11 +125,12 @@ class Tally:
         # In the order of their values, so that the copy that is kept does not depend on the file's.
         rows = self._placed[np.argsort(segments.codes[self._placed], kind="stable")]
 
+        @_with_design
         def compare(tally: Tally, some: np.ndarray) -> Comparison:
             """A value's rows against those without it, each of which counts once."""
             places, values = segments.pairs(some)
             count = tally._crosstab(some[places], values, n_values)
-            other = tally._crosstab(some, everywhere[some], 1) - count
+            other = _less(tally._crosstab(some, everywhere[some], 1), count)
             return Comparison(count, self._totals(count), other, self._totals(other))
 
         every, copies = compare(self, rows), self._copies(rows)
@@ -141,14 +152,14 @@ class Tally:
         overall = share(every.count + every.other, every.total + every.rest)
         side = every.sign * (tested.found | by_copies)
         cells = {
-            "count": every.count,
+            "count": compare(self._plain, rows).count,
             "share": shares,
             "overall_share": overall,
             "difference": shares - overall,
             "verdict": _VERDICTS[by_copies.astype(int), side],
             "p_value": tested.p_values,
             "copies": tested.needs_copies,
-            "outliers": compare(self, self._outliers).count,
+            "outliers": compare(self._plain, self._outliers).count,
         }
         table = pd.DataFrame(
             {"column": segments.column, "value": np.repeat(segments.values, shares.shape[1])}
@@ -168,10 +179,11 @@ class Tally:
         starts, by_cut = np.unique_inverse(_cut_days(timeline))
         stretches, middle = np.searchsorted(starts, days, "right"), by_cut[list(_CUTS).index(0.5)]
 
+        @_with_design
         def compare(tally: Tally, some: np.ndarray) -> Comparison:
             count = tally._crosstab(some, stretches[some], len(starts) + 1)
             before = count.cumsum(0)[:-1]
-            after = count.sum(0) - before
+            after = _less(count.sum(0), before)
             return Comparison(after, self._totals(after), before, self._totals(before))
 
         place = pd.Series(np.searchsorted(timeline, days[rows]) / len(timeline)).groupby(copies)
@@ -194,7 +206,7 @@ class Tally:
         clearest = np.where(found, clarity, np.inf).argmin(0)
         chosen = np.where(changed, clearest, middle), np.arange(n_clusters)
         after, before = share(every.count, every.total), share(every.other, every.rest)
-        low, high = every.interval(LEVEL * weight)
+        (low, high), counted = every.interval(LEVEL * weight), compare(self._plain, rows)
         return pd.DataFrame(
             self._names()
             | {
@@ -205,8 +217,8 @@ class Tally:
                 "since": np.where(np.isnat(starts), "", starts.astype(str))[chosen[0]],
                 "share_before": before[chosen],
                 "share_after": after[chosen],
-                "count_before": every.other[chosen],
-                "count_after": every.count[chosen],
+                "count_before": counted.other[chosen],
+                "count_after": counted.count[chosen],
                 "p_value": tested.p_values[chosen],
                 "copies": by_copies | ((tested.needs_copies & lasts).any(0) & ~changed),
             }
@@ -214,7 +226,7 @@ class Tally:
 
     def _test(
         self,
-        compare: Callable[["Tally", np.ndarray], Comparison],
+        compare: _Compare,
         rows: np.ndarray,
         every: Comparison,
         once: Comparison,
@@ -229,6 +241,10 @@ class Tally:
             least = pd.Series(self.search_p[rows]).groupby(self.labels[rows]).max()
             plain = np.maximum(plain, least.reindex(self.model.live, fill_value=0).to_numpy())
         return Findings.of(plain, every, once, weight)
+
+    @property
+    def _plain(self) -> "Tally":
+        return replace(self, weights=None)
 
     @property
     def _placed(self) -> np.ndarray:
@@ -249,17 +265,33 @@ class Tally:
         """How many of these rows have each code and cluster (codes × clusters). Each has one."""
         live = self.model.live
         cells = codes.astype(np.int64) * len(live) + np.searchsorted(live, self.labels[rows])
-        return np.bincount(cells, minlength=n_codes * len(live)).reshape(n_codes, -1)
+        weights = None if self.weights is None else self.weights[rows]
+        return np.bincount(cells, weights, n_codes * len(live)).reshape(n_codes, -1)
 
     def _totals(self, count: np.ndarray) -> np.ndarray:
         """For each cell, the sum of its row over the clusters of its group."""
         groups = np.unique_inverse(np.array(self.model.owners)[self.model.live]).inverse_indices
-        return np.array([np.bincount(groups, own) for own in count], np.int64)[:, groups]
+        return np.array([np.bincount(groups, own) for own in count], count.dtype)[:, groups]
 
     def _copies(self, rows: np.ndarray) -> np.ndarray:
         """Numbers from 0 for these rows' texts. Each group numbers its own, so clusters count."""
         keys = self.texts[rows] * (self.model.live.max() + 1) + self.labels[rows]
         return np.unique_inverse(keys).inverse_indices
+
+
+def _with_design(compare: _Compare) -> _Compare:
+    def weighted(tally: Tally, some: np.ndarray) -> Comparison:
+        if tally.weights is None:
+            return compare(tally, some)
+        squares = compare(replace(tally, weights=np.square(tally.weights)), some)
+        return compare(tally, some).with_design(squares)
+
+    return weighted
+
+
+def _less(whole: np.ndarray, part: np.ndarray) -> np.ndarray:
+    """Without the dust that sums of weights leave."""
+    return (whole - part) * ~np.isclose(whole, part, 1e-12, 0)
 
 
 def _cut_days(days: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Number, Real
+from numbers import Integral, Number, Real
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,19 @@ def given_labels(given: Any, corpus: Corpus, index: pd.Index | None) -> dict[int
     if None in named:
         raise CeilError("known_labels names a text that is not in the input. Give its position.")
     return {row: name for row, name in named.items() if name}
+
+
+def given_audit_labels(given: Any, n_rows: int) -> dict[int, str]:
+    """By position, from a dict or from the table that `CEIL.audit` gave. A blank is ""."""
+    if isinstance(given, pd.DataFrame) and "label" in given and "cluster_name" not in given:
+        given = dict(zip(given.get("position", given.index), given["label"], strict=True))
+    if not isinstance(given, Mapping):
+        raise CeilError("answers must be the table that `audit` gave, or labels by position.")
+    if beyond := [
+        row for row in given if not isinstance(row, Integral) or row not in range(n_rows)
+    ]:
+        raise CeilError(f"answers holds {quote(beyond[0])}. Give positions from 0 to {n_rows - 1}.")
+    return {int(row): _spelling(label, row) for row, label in given.items()}
 
 
 def given_groups(given: Any, corpus: Corpus, index: pd.Index | None) -> list[str] | None:

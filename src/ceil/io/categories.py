@@ -124,9 +124,12 @@ def read_categories(source: UserTable) -> list[dict[str, str | None]]:
 
 
 def read_answers(
-    source: UserTable, corpus: Corpus, above_hidden: int | None = None
+    source: UserTable, corpus: Corpus, above_hidden: int | None = None, *, blanks: bool = False
 ) -> dict[int, str]:
-    """The label of each row, from 0, that has one. The text decides where rows have moved."""
+    """The label of each row, from 0, that has one. The text decides where rows have moved.
+
+    With `blanks`, a row that is there and has none gets "".
+    """
     present = set(map(fold, source.table.column_names))
     labels, absent = column_texts(source, "label"), [None] * source.table.num_rows
     texts = column_texts(source, "text") if "text" in present or "row" not in present else absent
@@ -139,11 +142,13 @@ def read_answers(
         for row, text in zip(given, texts, strict=True)
         if text and row >= 0
     )
-    answers, unknown = {}, []
+    answers, unknown = dict[int, str](), []
     for line, (number, at, text, label) in enumerate(
         zip(numbers, given, texts, labels, strict=True), 2
     ):
         if not label:
+            if blanks and 0 <= at < len(corpus.rows) and (unmoved or corpus.holds(at, text or "")):
+                answers.setdefault(at, "")
             continue
         if "??" in label and not any(map(str.isalpha, label)):
             raise CeilError(
@@ -159,10 +164,10 @@ def read_answers(
             unknown.append(f"{quote(text or number or '')} ({source.name}, row {line})")
         else:
             answers[row] = str(unescaped(label))
-    if unknown and not answers:
+    if unknown and not any(answers.values()):
         raise CeilError(
             f"No answer in {source.name} fits the input, which lacks {unknown[0]}. "
-            "Keep the columns `row` and `text` as `ceil suggest` wrote them."
+            "Keep the columns `row` and `text` as ceil wrote them."
         )
     if (count := len(set(map(fold, answers.values())))) > _MOST_CATEGORIES:
         raise CeilError(

@@ -21,6 +21,8 @@ _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _EXCEL_CELL = 32_767
 _EXCEL_DIGITS = 15
+#: In characters, for the columns that a person reads in a form.
+_WIDE = 60
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"\s*[+-]?([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?\s*")
@@ -68,14 +70,18 @@ def write_xlsx(
     path: str | Path,
     more: Mapping[str, pa.Table] | None = None,
     hidden: Collection[str] = (),
+    choices: Mapping[str, str] | None = None,
 ) -> None:
     """A sheet named as the file is, and `more` by their names. Every text is stored as text.
 
-    The `hidden` columns of `table` are hidden, as are those that the user's workbook hid.
+    The `hidden` columns of `table` are hidden, as are those that the user's workbook hid. Those in
+    `choices` offer the first column of another sheet in a drop-down, and take other words too.
     """
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
     from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
 
     first = re.sub(r"\W", " ", Path(path).stem)[:31].strip() or "Sheet1"
     sheets, workbook = {first: table, **(more or {})}, Workbook(write_only=True)
@@ -88,6 +94,8 @@ def write_xlsx(
             return value
         text = WriteOnlyCell(sheet, value)
         text.data_type = "s"  # openpyxl takes "=1+1" for a formula and "#N/A" for an error
+        if choices:
+            text.alignment = Alignment(wrap_text=True, vertical="top")
         return text
 
     with whole_file(path) as draft:
@@ -98,6 +106,12 @@ def write_xlsx(
             for number, name in enumerate(own.column_names, 1):
                 if name in unseen:
                     sheet.column_dimensions[get_column_letter(number)].hidden = True
+                if choices and name in ("text", "name", "definition", "keywords", *choices):
+                    sheet.column_dimensions[get_column_letter(number)].width = _WIDE
+                if own is table and (other := (choices or {}).get(name)):
+                    listed = f"'{other}'!$A$2:$A${len(sheets[other]) + 1}"
+                    cells = "{0}2:{0}{1}".format(get_column_letter(number), len(own) + 1)
+                    sheet.data_validations.append(DataValidation("list", listed, sqref=cells))
             for row in _rows(own):
                 sheet.append([cell(sheet, value) for value in row])
         workbook.save(draft)

@@ -56,7 +56,7 @@ class Rows:
             own for entry in entries(codebook.said, Labels) for own in entry.decisions.items()
         )
         learnt = {key: names[number] for key, number in decided}
-        outranked = defaultdict(set)
+        outranked = defaultdict[str, set[str | None]](set)
         for entry in (own for own in entries(codebook.said, Labels) if own.outranks):
             recoded = {texts[row] for row in seen.first_rows[np.isin(seen.hashes, entry.texts)]}
             for key in entry.outranks:

@@ -19,7 +19,12 @@ def text_features(network: Network, vectors: np.ndarray) -> np.ndarray:
 
 
 def choose_questions(
-    network: Network, vectors: np.ndarray, confidence: np.ndarray, answered: np.ndarray, count: int
+    network: Network,
+    vectors: np.ndarray,
+    confidence: np.ndarray,
+    answered: np.ndarray,
+    count: int,
+    unasked: np.ndarray | bool = False,
 ) -> np.ndarray:
     """Up to `count` texts whose labels would teach most, best first, given those `answered`.
 
@@ -28,7 +33,7 @@ def choose_questions(
     """
     features = text_features(network, vectors)
     size = max(_CANDIDATES, 2 * count)  # Hash order is random.
-    candidates, known = np.flatnonzero(~answered)[:size], features[answered][:size]
+    candidates, known = np.flatnonzero(~(answered | unasked))[:size], features[answered][:size]
 
     def kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.exp(_SHARPNESS * (first @ second.T - 1))

@@ -9,27 +9,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import (
-    BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils.validation import check_is_fitted
 
-from ceil.base.errors import CeilError
 from ceil.base.files import user_path
 from ceil.cluster.methods import DEFAULT_METHOD
 from ceil.codebook.ask import ask_texts
 from ceil.codebook.edit import Edits, edit_codebook
 from ceil.codebook.groups import fit_model
 from ceil.codebook.learn import learn_codebook
-from ceil.codebook.model import Model
 from ceil.codebook.options import Options, is_encoder, whole_number
 from ceil.codebook.store import load_model, save_model
 from ceil.codebook.teaching import Answers, Teaching
 from ceil.codebook.update import update_model
-from ceil.counting import Counts, Tally, assignment_table, given_periods, given_segments
-from ceil.counting.moves import moves_table
+from ceil.estimator.counting import Counting
+from ceil.estimator.fitted import Texts, question_table
 from ceil.io.arguments import (
     given_corpus,
     given_groups,
@@ -37,17 +33,13 @@ from ceil.io.arguments import (
     given_pairs,
 )
 from ceil.io.categories import given_categories
-from ceil.io.indexes import aligned, index_of, row_numbers
-from ceil.report import Contents, Report, given_columns
-from ceil.text.cleaning import removals
+from ceil.io.indexes import index_of, row_numbers
 from ceil.text.corpus import Corpus
-from ceil.text.removals import Removal
 
-_Texts = Iterable[str | None] | Corpus
 _Pairs = Iterable[Iterable[int | str]]
 
 
-class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Counting):
     """Groups short texts into named clusters, with themes above them and subclusters below.
 
     Parameters
@@ -110,6 +102,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         Each cluster's definition, and the words that put a text in it.
     moves_ : DataFrame
         The rows that the last `learn`, `edit` or `undo` moved, by where `from` and `to`.
+    sources_ : ndarray or None
+        After `update`, the name of the wave that each text came in.
     history_ : list
         One dict for each iteration that ran.
     codebook_ : object
@@ -154,7 +148,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def fit(
         self,
-        X: _Texts,
+        X: Texts,
         y: None = None,
         *,
         known_labels: Iterable[Any] | None = None,
@@ -201,49 +195,23 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         )
         return self._adopt(model, corpus, index)
 
-    def fit_predict(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
+    def fit_predict(self, X: Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns `labels_`."""
         return self.fit(X, **known).labels_
 
-    def fit_transform(self, X: _Texts, y: None = None, **known: Any) -> np.ndarray:
+    def fit_transform(self, X: Texts, y: None = None, **known: Any) -> np.ndarray:
         """`fit`, with its arguments. Returns what `transform` does."""
         texts = X if index_of(X) is not None else Corpus.of(X)  # X may be a generator.
         corpus, options = given_corpus(texts, known.get("vectors")), self._options
         return self.fit(texts, **known).codebook_.transform(corpus, options.parsed(), options.cache)
 
     def predict(
-        self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
+        self, X: Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
     ) -> np.ndarray:
         """Each text's cluster, numbered as in `labels_`. The parameters are `assign`'s."""
         return self.assign(X, vectors=vectors, groups=groups)["cluster"].to_numpy(copy=True)
 
-    def assign(
-        self, X: _Texts, *, vectors: ArrayLike | None = None, groups: Iterable[Any] | None = None
-    ) -> pd.DataFrame:
-        """Place texts in the fitted clusters. A training text keeps its own.
-
-        Parameters
-        ----------
-        X : iterable of str
-            The texts.
-        vectors, groups
-            As in `fit`, for a model that was fitted with them.
-
-        Returns
-        -------
-        DataFrame
-            A row for each text: `cluster`, `cluster_name`, `confidence`, `outlier`, `theme`,
-            `theme_name`, `subcluster`, `subcluster_name`, `second_cluster` and
-            `second_cluster_name`.
-        """
-        model, corpus, index = self._model, given_corpus(X, vectors), index_of(X)
-        corpus.warn_if_blank("cluster -1")
-        placement = model.assign(
-            corpus, self._options.parsed(), given_groups(groups, corpus, index)
-        )
-        return assignment_table(model, placement, index)
-
-    def transform(self, X: _Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
+    def transform(self, X: Texts, *, vectors: ArrayLike | None = None) -> np.ndarray:
         """The texts' vectors (texts × width), from the tuned encoder if the method tunes it.
 
         A missing or blank text gets zeros.
@@ -254,7 +222,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
 
     def learn(
         self,
-        X: _Texts | None = None,
+        X: Texts | None = None,
         *,
         known_labels: Iterable[Any] | Mapping[int, Any] | None = None,
         must_link: _Pairs | None = None,
@@ -291,7 +259,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         words: Mapping[int, str | list[str]] | None = None,
         notes: Mapping[str, Mapping[int, str]] | None = None,
         recodes: Mapping[int, str] | None = None,
-        texts: _Texts | None = None,
+        texts: Texts | None = None,
     ) -> Self:
         """What `ceil apply` does. Nothing is encoded, and a bad edit changes nothing.
 
@@ -327,7 +295,12 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         return self._adopt(self._model.undone(), self._texts, self._index, self._model)
 
     def update(
-        self, X: _Texts, *, vectors: ArrayLike | None = None, revised: Iterable[int] = ()
+        self,
+        X: Texts,
+        *,
+        vectors: ArrayLike | None = None,
+        revised: Iterable[int] = (),
+        source: str | None = None,
     ) -> Self:
         """Take in more texts. Old texts, numbers and names stay, and new subjects become clusters.
 
@@ -339,6 +312,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             As in `fit`, for a model that was fitted with them.
         revised : iterable of int
             The positions of old texts that may have changed. Those that have are placed again.
+        source : str or None
+            A name for the wave of new texts; else "wave 2", and so on.
 
         Returns
         -------
@@ -347,12 +322,19 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         """
         model, corpus, options = self._model, given_corpus(X, vectors), self._options
         corpus.warn_if_blank("cluster -1")
-        model = update_model(model, corpus, options.parsed(), options.cache, list(revised))
+        model = update_model(
+            model,
+            corpus,
+            options.parsed(),
+            options.cache,
+            list(revised),
+            (None, source and str(source)),
+        )
         return self._adopt(model, corpus, index_of(X))
 
     def suggest(
         self,
-        X: _Texts | None = None,
+        X: Texts | None = None,
         n: int = 50,
         *,
         known_labels: Iterable[Any] | None = None,
@@ -382,109 +364,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
             codebook, corpus, count, options.parsed(), options.cache, answered
         )
         names = [self.names_[cluster] for cluster in clusters]
-        columns = {"text": corpus.texts_at(corpus.rows[rows]), "cluster_name": names}
-        if index is None:
-            return pd.DataFrame(columns, rows)
-        return pd.DataFrame(columns | {"position": rows}, index[rows])
-
-    def summary(self) -> pd.DataFrame:
-        """A row for each cluster: its names, its `count` and `share`, and the `outliers` in it."""
-        model = self._model
-        notes = {name: [own.get(n, "") for n in model.live] for name, own in model.notes.items()}
-        summary = Tally.fitted(model).summary()
-        return pd.concat([summary, pd.DataFrame(notes)], axis=1)
-
-    def breakdown(self, by: Any) -> pd.DataFrame:
-        """Count the clusters in each segment, and test where their shares are high or low.
-
-        Parameters
-        ----------
-        by : iterable, DataFrame or dict
-            One value for each text that the model was fitted on, or several such columns.
-
-        Returns
-        -------
-        DataFrame
-            A row for each value and cluster, as in `breakdown.csv`.
-        """
-        tally = Tally.fitted(self._model)
-        return tally.breakdown(given_segments(aligned(by, self._index, "by"), len(self.labels_)))
-
-    def trends(self, dates: Iterable[Any], date_format: str | None = None) -> pd.DataFrame:
-        """Test which clusters' shares are rising or falling.
-
-        Parameters
-        ----------
-        dates : iterable
-            One for each text that the model was fitted on: a date, its text or number, or None.
-        date_format : str or None
-            "dmy", "mdy", "ymd" or a `strptime` pattern, where the dates leave a doubt.
-
-        Returns
-        -------
-        DataFrame
-            A row for each cluster, as in `trends.csv`.
-        """
-        tally, dates = Tally.fitted(self._model), aligned(dates, self._index, "dates")
-        return tally.trends(given_periods(dates, date_format, len(self.labels_)))
-
-    def report(
-        self,
-        path: str | PathLike[str] | None = None,
-        *,
-        by: Any = None,
-        dates: Iterable[Any] | None = None,
-        date_format: str | None = None,
-        columns: Any = None,
-        title: str = "Clusters",
-        texts: _Texts | None = None,
-        **known: Any,
-    ) -> Report:
-        """The page that `ceil cluster` writes as `report.html`. It holds the texts.
-
-        Parameters
-        ----------
-        path : path or None
-            The file to write it to.
-        by, dates, date_format
-            As in `breakdown` and `trends`.
-        columns : DataFrame, dict or None
-            Other columns to show with each text, such as its ticket number.
-        title : str
-            The page's heading.
-        texts : iterable of str or None
-            Texts to assign and report on, in place of those that were fitted on. A loaded model
-            needs them. `known` are then `assign`'s `vectors` and `groups`.
-
-        Returns
-        -------
-        Report
-            The page, which a notebook shows.
-        """
-        check_is_fitted(self)
-        if texts is not None:
-            corpus, index = given_corpus(texts, None), index_of(texts)
-            found = self.assign(corpus if index is None else texts, **known)
-        elif known:
-            raise CeilError(f"report takes no {next(iter(known))} for the texts of the fit.")
-        elif self._texts:
-            corpus, found, index = self._texts, self.assignments_, self._index
-        else:
-            raise CeilError("A saved model holds no texts. Give them: report(texts=...).")
-        model, n_rows, fitted = self.codebook_, len(found), texts is None
-        given = {"by": by, "dates": dates, "columns": columns}
-        by, dates, columns = (aligned(own, index, name) for name, own in given.items())
-        counts = Counts.of(
-            Tally.fitted(model) if fitted else Tally.assigned(model, corpus, found),
-            [] if by is None else given_segments(by, n_rows),
-            None if dates is None else given_periods(dates, date_format, n_rows),
-        )
-        others, seed = given_columns(columns, n_rows), self.random_state
-        contents = Contents(title, model, corpus, found, counts, others, fitted, seed=seed)
-        report = Report(replace(contents, removed=removals(corpus, model.cleaner)))
-        if path is not None:
-            report.save(path)
-        return report
+        return question_table(corpus, index, rows, cluster_name=names)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model into the folder `path`, as JSON and safetensors."""
@@ -521,17 +401,6 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
         index = pd.Index(stored.index) if stored.index else None
         return cls(**vars(options))._adopt(stored, None, index)
 
-    @property
-    def assignments_(self) -> pd.DataFrame:
-        return assignment_table(self.codebook_, index=self._index)
-
-    @property
-    def removed_(self) -> pd.DataFrame:
-        check_is_fitted(self)
-        if not self._texts:
-            raise AttributeError("A saved model holds no texts, nor what was removed from them.")
-        return pd.DataFrame(removals(self._texts, self.codebook_.cleaner), columns=Removal._fields)
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
@@ -546,49 +415,6 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Base
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
         html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
         return {"text/plain": repr(self), **html}
-
-    @property
-    def _options(self) -> Options:
-        return Options(**self.get_params(deep=False))
-
-    @property
-    def _model(self) -> Model:
-        check_is_fitted(self)
-        return self.codebook_
-
-    def _own_texts(
-        self, texts: _Texts | None, vectors: ArrayLike | None
-    ) -> tuple[Corpus, pd.Index | None]:
-        if texts is not None:
-            return given_corpus(texts, vectors), index_of(texts)
-        if not self._texts:
-            raise CeilError("A saved model holds no texts. Give those that it was fitted on.")
-        return given_corpus(self._texts, aligned(vectors, self._index, "vectors")), self._index
-
-    def _adopt(
-        self,
-        model: Model,
-        texts: Corpus | None,
-        index: pd.Index | None,
-        before: Model | None = None,
-    ) -> Self:
-        self._index = index
-        self._texts = texts and replace(texts, vectors=None)  # `save` omits them.
-        self.codebook_, rows, clusters = model, model.placement, model.clusters
-        self.labels_, self.confidence_ = rows.labels.copy(), rows.confidence.copy()
-        self.outliers_, self.subclusters_ = rows.outlier.copy(), rows.subclusters.copy()
-        self.themes_ = np.array([*(each.theme for each in clusters), -1])[rows.labels]
-        self.theme_names_, self.subcluster_names_ = model.theme_names, model.subcluster_names
-        self.n_clusters_, self.history_ = len(model.live), model.history
-        self.cleaning_ = model.cleaner.summary if model.cleaner else ""
-        self.names_ = [each.name for each in clusters]
-        self.keywords_ = [each.keywords for each in clusters]
-        self.typical_ = [each.typical for each in clusters]
-        self.definitions_ = [each.definition for each in clusters]
-        self.words_ = [each.words for each in clusters]
-        self.moves_ = moves_table(before or model, model)
-        self._n_features_out = model.encoder.width
-        return self
 
 
 def _teaching(
