@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import TypeAdapter
 
 from ceil.base.settings import Settings
-from ceil.experiments.config import Config, ConstrainedSettings, Dataset
+from ceil.experiments.config import AuditSettings, Config, ConstrainedSettings, Dataset
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- `make reference` writes what follows, from the settings' dataclasses. -->\n"
@@ -39,7 +39,7 @@ def generated() -> dict[Path, str]:
             parts += ["Every key of `sccl`, and:", table(section.type, type(Settings().sccl))]
         else:
             parts.append(table(section.type))
-    parts += ["## `constrained`", table(ConstrainedSettings)]
+    parts += ["## `constrained`", table(ConstrainedSettings), "## `audit`", table(AuditSettings)]
     page = ROOT / "docs/config.md"
     preface = page.read_text("utf-8").partition(MARK)[0]
 

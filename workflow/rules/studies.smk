@@ -21,6 +21,7 @@ SCRIPTS = {
     "table3": ["table3", "table3_layouts"],
     "figure5": ["figure"],
     "figure6": ["figure"],
+    "audit": ["teach_codebook", "simulate_audits", "audit"],
     "constrained": ["split_labels", "map_features", "cluster_images", "constrained"],
     "pair_distances": ["split_labels", "map_features", "pair_distances"],
 }
@@ -78,6 +79,9 @@ def made_for(study):
         ]
     if study == "templates":
         return [f"{results}/templates/{name}.parquet" for name in plan.config.datasets]
+    if study == "audit":
+        draws = dict.fromkeys((run.dataset, run.seed) for run in runs)
+        return ["{}/audits/{}/seed{}/scores.parquet".format(results, *d) for d in draws]
     if study == "discovery":
         return for_draws("discovery/{dataset}/seed{seed}/labels.parquet", DRAWS)
     if study in {"constrained", "pair_distances"}:

@@ -157,6 +157,18 @@ class ConstrainedSettings:
         return [UNMAPPED, *(m for m in self.maps if features == "counts" or "TFIDF" not in m)]
 
 
+@dataclass(frozen=True)
+class AuditSettings:
+    #: The suggested texts whose labels teach the codebook, 20 a round.
+    answers: Whole = 100
+    #: The random rows of one audit.
+    rows: Count = 200
+    #: The audits of each dataset and seed.
+    draws: Count = 300
+    #: Compare with `ppi_py` too, which `make install-peers` brings.
+    ppi: bool = False
+
+
 #: What may name a dataset or a variant, since names become folders.
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.=-]*"
 BASE = "base"
@@ -209,6 +221,8 @@ class Config(Settings):
     variants: dict[str, Overrides] = field(default_factory=dict)
     #: The experiments with known labels; its keys are [below](#constrained).
     constrained: ConstrainedSettings = field(default_factory=ConstrainedSettings)
+    #: The simulated audits of `audit.csv`; its keys are [below](#audit).
+    audit: AuditSettings = field(default_factory=AuditSettings)
 
     def known_methods(self) -> dict[str, Method]:
         """ceil's, then the config's. These hold their entries, so that nothing is imported."""

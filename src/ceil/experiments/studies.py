@@ -52,12 +52,13 @@ def _runs(plan: Plan, study: str) -> list[Run]:
         return plan.runs([("KMEANS", BASE)])
     if study in {"constrained", "pair_distances"}:
         return plan.runs([("KMEANS", BASE)], plan.config.constrained.datasets)
+    if study == "audit":
+        if not (names := [n for n in plan.config.datasets if plan.config.catalog[n].labelled]):
+            raise CeilError("audit.csv needs true labels. Give a dataset a `label` column.")
+        _check_estimator(plan, study, names)
+        return plan.runs([(DEFAULT_METHOD, BASE)], names)
     if study == "discovery":
-        names = plan.config.constrained.datasets
-        if any(plan.settings(name, BASE).pretrain.steps for name in names):
-            raise CeilError(
-                "discovery.csv fits the estimator, which cannot pretrain. Set pretrain.steps to 0."
-            )
+        _check_estimator(plan, study, names := plan.config.constrained.datasets)
         tests = [plan.config.catalog[name].test or name for name in names]
         return plan.runs([(DEFAULT_METHOD, BASE)], [*names, *tests])
     if study == "figure5":
@@ -69,6 +70,13 @@ def _runs(plan: Plan, study: str) -> list[Run]:
     runs = Comparison(plan, study).runs()
     plan.check_clusterers(runs)
     return runs
+
+
+def _check_estimator(plan: Plan, study: str, datasets: list[str]) -> None:
+    if any(plan.settings(name, BASE).pretrain.steps for name in datasets):
+        raise CeilError(
+            f"{study}.csv fits the estimator, which cannot pretrain. Set pretrain.steps to 0."
+        )
 
 
 def estimator_settings(plan: Plan, dataset: str) -> dict[str, Any]:
