@@ -1,0 +1,1 @@
+"""Language models behind OpenAI-compatible servers, which only the user can point to."""
