@@ -1,21 +1,16 @@
 """Names from an OpenAI-compatible server on loopback. The example texts are model-written."""
 
 import json
-import os
 import re
-import shutil
 import socket
-import subprocess
-import threading
 import time
-import urllib.request
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
 import pytest
 from command import ceil
+from servers import completion, llama_server, mock_server, refusal
 
 from ceil import CEIL, CeilError, CeilWarning
 from ceil.naming import server as namer
@@ -31,52 +26,17 @@ def fit(**parameters):
     return CEIL(6, method="KMEANS", **parameters).fit(TEXTS, vectors=VECTORS)
 
 
-def completion(content):
-    return json.dumps({"choices": [{"message": {"content": content}}]}).encode()
-
-
 def subjects(call):
     return sorted(set(re.findall("|".join(SUBJECTS), call["messages"][-1]["content"])))
 
 
 @pytest.fixture
 def serve():
-    """Starts a stub. `reply` turns a request into a name, or into a status, headers and chunks."""
-    started = []
+    def name(call):
+        return f"On {' '.join(subjects(call))}"
 
-    def start(reply=lambda call: f"On {' '.join(subjects(call))}"):
-        calls = []
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                body = self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}"
-                call = json.loads(body) | {"path": self.path, "key": self.headers["Authorization"]}
-                calls.append(call)
-                said = reply(call)
-                status, headers, chunks = (
-                    said if isinstance(said, tuple) else (200, {}, [completion(said)])
-                )
-                with suppress(OSError):
-                    self.send_response(status)
-                    for header in headers.items():
-                        self.send_header(*header)
-                    self.end_headers()
-                    for chunk in chunks:
-                        self.wfile.write(chunk)
-
-            do_GET = do_POST
-
-            def log_message(self, *arguments):
-                pass
-
-        started.append(stub := ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        threading.Thread(target=stub.serve_forever, args=[0.01], daemon=True).start()
-        return f"http://127.0.0.1:{stub.server_port}", calls
-
-    yield start
-    for stub in started:
-        stub.shutdown()
-        stub.server_close()
+    with ExitStack() as stack:
+        yield lambda reply=name: stack.enter_context(mock_server(reply))
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +66,7 @@ def test_a_class_of_the_users_keeps_its_name_and_is_not_asked_about(serve):
 
 def test_a_stored_model_holds_neither_key_nor_url_and_calls_no_server(serve, tmp_path, monkeypatch):
     url, calls = serve()
-    monkeypatch.setenv(namer.KEY, KEY + "\n")
+    monkeypatch.setenv("CEIL_NAMER_KEY", KEY + "\n")
     monkeypatch.chdir(tmp_path)
     pd.DataFrame({"text": TEXTS}).to_csv("in.csv", index=False)
     np.save("in.npy", VECTORS)
@@ -137,10 +97,42 @@ def test_what_small_models_copy_from_the_prompt_is_no_name(serve, offline, reply
         assert fit(namer=url).names_ == offline
 
 
+def test_a_reasoning_model_behind_a_rate_limit_names_the_clusters(serve):
+    def reply(call):
+        if len(calls) == 4:
+            return refusal(429)
+        for name in {"max_tokens", "temperature"} & set(call):
+            return refusal(400, f"Unsupported parameter: '{name}'")
+        return completion(f"On {' '.join(subjects(call))}", reasoning="Hm.")
+
+    url, calls = serve(reply)
+    assert set(fit(namer=url).names_) == {f"On {subject}" for subject in SUBJECTS}
+
+
+def test_a_rerun_takes_its_names_from_the_cache(serve, tmp_path):
+    url, calls = serve()
+    names = fit(namer=url, cache_dir=tmp_path).names_
+    calls.clear()
+    assert fit(namer=url, cache_dir=tmp_path).names_ == names
+    assert not calls
+
+
+def test_texts_and_keywords_are_announced_and_masked(serve, capsys):
+    said = []
+    url, calls = serve(lambda call: said.append(capsys.readouterr().err) or "Parcels")
+    texts = ["parcel " * 42 + "zelda@example.com", "Call 555 010 0199"]
+    keywords = ["parcel", "zelda", "call 555", "link.quark", "card 4111111111111111"]
+    namer.Namer(url, None).write("clusters", {0: (texts, keywords)})
+    assert "at most 2 texts to the namer at 127.0.0.1" in said[0]
+    prompt = calls[0]["messages"][-1]["content"]
+    assert prompt.startswith("Keywords: parcel, card [number]\n")
+    assert not re.search(r"zelda|\d", prompt)
+
+
 def test_a_redirect_is_not_followed(serve, offline, monkeypatch):
     elsewhere, leaked = serve()
     url, _ = serve(lambda call: (302, {"Location": elsewhere}, []))
-    monkeypatch.setenv(namer.KEY, KEY)
+    monkeypatch.setenv("CEIL_NAMER_KEY", KEY)
     with pytest.warns(CeilWarning, match="offline names") as warned:
         assert fit(namer=url).names_ == offline
     assert "redirects are not followed" in str(warned[0].message)
@@ -160,7 +152,7 @@ def test_a_server_on_this_machine_is_not_reached_through_a_proxy(serve, monkeypa
     ("reply", "cause"),
     [
         ((401, {}, [KEY.encode()]), "HTTP status 401; set CEIL_NAMER_KEY"),
-        ((500, {}, []), "HTTP status 500"),
+        ((500, {"x-should-retry": "false"}, []), "HTTP status 500"),
         ((200, {}, [b"<html>"]), "no chat completion"),
         ((200, {}, [b'{"choices": []}']), "no chat completion"),
         ((200, {}, [b"[" * 100_000]), "no chat completion"),
@@ -168,7 +160,7 @@ def test_a_server_on_this_machine_is_not_reached_through_a_proxy(serve, monkeypa
 )
 def test_a_failing_server_is_given_up_aloud(serve, offline, monkeypatch, reply, cause):
     url, calls = serve(lambda call: reply)
-    monkeypatch.setenv(namer.KEY, KEY)
+    monkeypatch.setenv("CEIL_NAMER_KEY", KEY)
     with pytest.warns(CeilWarning, match="offline names") as warned:
         assert fit(namer=url).names_ == offline
     assert cause in str(warned[0].message)
@@ -196,7 +188,8 @@ def test_a_trickling_reply_is_waited_for_twice_in_all_groups(serve, monkeypatch)
     assert len(calls) <= 2
 
 
-def test_a_port_with_no_server_gives_the_offline_names(offline):
+def test_a_port_with_no_server_gives_the_offline_names(offline, monkeypatch):
+    monkeypatch.setattr("ceil.llm.request._RETRIES", 0)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.warns(CeilWarning, match="offline names") as warned:
@@ -219,7 +212,7 @@ def test_a_port_with_no_server_gives_the_offline_names(offline):
 @pytest.mark.filterwarnings("ignore::ceil.CeilWarning")
 def test_a_reply_is_one_short_line_or_is_dropped(serve, offline, monkeypatch, reply, name):
     url, _ = serve(lambda call: reply if subjects(call) == ["parcel"] else None)
-    monkeypatch.setenv(namer.KEY, KEY)
+    monkeypatch.setenv("CEIL_NAMER_KEY", KEY)
     model = fit(namer=url)
     assert model.names_[model.labels_[0]] == (name or offline[model.labels_[0]])
 
@@ -252,7 +245,7 @@ def test_a_login_in_the_url_or_a_broken_key_is_refused_unquoted(serve, monkeypat
     url, calls = serve()
     with pytest.raises(CeilError, match="holds a login") as login:
         fit(namer=url.replace("//", "//me:secret@"))
-    monkeypatch.setenv(namer.KEY, "secret\nsecret")
+    monkeypatch.setenv("CEIL_NAMER_KEY", "secret\nsecret")
     with pytest.raises(CeilError, match="holds a line break") as key:
         fit(namer=url)
     assert "secret" not in f"{login.value} {key.value}"
@@ -263,23 +256,8 @@ def test_a_login_in_the_url_or_a_broken_key_is_refused_unquoted(serve, monkeypat
 @pytest.mark.filterwarnings("ignore::ceil.CeilWarning")
 def test_a_real_server_writes_names(offline, monkeypatch):
     monkeypatch.setattr(namer, "_SECONDS", 300.0)  # The machine may be busy.
-    program, weights = shutil.which("llama-server"), os.environ.get("CEIL_TEST_GGUF")
-    if not (program and weights):
-        pytest.skip("needs llama-server, and SmolLM2-135M-Instruct's GGUF file in CEIL_TEST_GGUF")
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --ctx-size 1024 --parallel 1".split()
-    with subprocess.Popen([program, "-m", weights, *options], stderr=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(3000):
-                with suppress(OSError), urllib.request.urlopen(f"{url}/health", timeout=1):
-                    break
-                time.sleep(0.1)
-            model = fit(namer=url, namer_model="SmolLM2-135M-Instruct")
-        finally:
-            process.terminate()
+    with llama_server() as url:
+        model = fit(namer=url, namer_model="SmolLM2-135M-Instruct")
     print(model.names_, model.theme_names_)
     assert len(set(model.names_) - set(offline)) >= 3
     assert all(0 < len(name.split()) <= 8 for name in model.names_ + model.theme_names_)

@@ -83,7 +83,11 @@ class Recipe:
         if iterations is None or not method.iterations:
             iterations = method.iterations
         is_asked = options.namer is not None or options.namer_model is not None
-        namer = Namer(options.namer, options.namer_model, n_clusters) if is_asked else None
+        namer = (
+            Namer(options.namer, options.namer_model, n_clusters, options.cache)
+            if is_asked
+            else None
+        )
         cleaner = None if options.raw or corpus.vectors is not None else Cleaner.learn(corpus.texts)
         texts = cleaner.clean(corpus.texts[:_PROBED]) if cleaner else corpus.texts[:_PROBED]
         if corpus.vectors is None and not is_encoder(options.model):
