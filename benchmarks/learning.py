@@ -3,6 +3,7 @@
 confirming  Clusters are renamed and two merged. Ten suggested texts then get their clusters' names.
 few         5, 10 and 25 random true labels: the change in ACC from a fit with none.
 rounds      100 suggested answers, in five rounds.
+teacher     A simulated teacher that is right, wrong on a fifth, or random; against none.
 unlisted    The classes' names as categories, but for two. Sets with ids for names are skipped.
 
 The simulated user reveals the true label of the texts that it is asked about, and nothing else.
@@ -20,6 +21,9 @@ from corpora import ROOT
 from real import CachedEncoder, labelled_sets
 
 from ceil import CEIL
+from ceil.codebook.teach import as_sent
+from ceil.text.cleaning import cleaned
+from ceil.text.corpus import Corpus
 
 
 def confirming(data, make, draft, rng):
@@ -72,7 +76,41 @@ def unlisted(data, make, draft, rng):
     }
 
 
-PARTS = {part.__name__: part for part in (confirming, few, rounds, unlisted)}
+class Simulated:
+    """It knows the classes of the texts that it is shown, and gives a random one at this rate."""
+
+    def __init__(self, data, cleaner, rate, rng):
+        corpus = cleaned(Corpus.of(data.texts), cleaner)
+        shown = map(as_sent, corpus.texts_at(corpus.rows))
+        self.truth, self.names = dict(zip(shown, data.classes, strict=True)), data.names
+        self.rate, self.rng, self.n_sent = rate, rng, 0
+
+    def propose(self, question, texts):
+        self.n_sent += len(texts)
+        return {str(self.names[self.truth[text]]): "" for text in texts}
+
+    def label(self, question, categories, texts):
+        self.n_sent += len(texts)
+        return [self.answer(str(self.names[self.truth[text]]), categories) for text in texts]
+
+    def answer(self, name, categories):
+        others = [own for own in categories if own != name or self.rate == 1]
+        return self.rng.choice(others) if self.rng.random() < self.rate else name
+
+
+def teacher(data, make, draft, rng):
+    found = {}
+    for name, rate in {"right": 0, "wrong on a fifth": 0.2, "random": 1}.items():
+        own = Simulated(data, draft.codebook_.cleaner, rate, rng)
+        model = make().set_params(question="Which class?", teacher=own).fit(data.texts)
+        codebook = model.codebook_.codebook
+        answered = np.flatnonzero(codebook.standing.labels[codebook.seen.rows] >= 0)
+        found |= {name: data.accuracy(model.labels_, answered)}
+        found["most sent"] = max(found.get("most sent", 0), own.n_sent)
+    return {"none": data.accuracy(draft.labels_)} | found
+
+
+PARTS = {part.__name__: part for part in (confirming, few, rounds, teacher, unlisted)}
 
 
 def main():

@@ -8,6 +8,7 @@ from command import ceil
 from workshop import write_rows
 
 from ceil import CEIL, CeilWarning
+from ceil.cluster.graph.linkage import Choice
 from ceil.cluster.methods import MODEL_METHODS
 
 pytestmark = pytest.mark.filterwarnings("error:.*not met")
@@ -58,7 +59,9 @@ def test_a_chosen_k_has_room_for_every_known_class(make):
 
 
 def test_a_chosen_k_with_no_room_for_new_classes_says_so(make, monkeypatch):
-    monkeypatch.setattr("ceil.cluster.graph.linkage._best_count", lambda *arguments: 2)
+    monkeypatch.setattr(
+        "ceil.cluster.graph.linkage.weigh_counts", lambda *arguments: Choice(2, 2, 2)
+    )
     with pytest.warns(CeilWarning, match="no sign of classes beyond the 3 known"):
         make(None, method="GRAPH").fit(
             tiny.TEXTS, known_labels=labelled({0: "a", 20: "b", 40: "c"})

@@ -62,6 +62,7 @@ rule audit:
     resources:
         **SMALL,
     params:
+        settings={},
         code=lambda w: code_of("audit"),
     script:
         "../scripts/audit.py"

@@ -18,6 +18,10 @@ class CeilError(ValueError):
     """A fault in the input or the settings. The message names the cause and the way out."""
 
 
+class AwaitingReplyError(CeilError):
+    """No fault: a request is written, and the same command goes on once its reply is there."""
+
+
 class CeilWarning(UserWarning):
     """The run goes on, but not quite as the user may expect."""
 

@@ -28,10 +28,13 @@ from ceil.cli.flags import (
     Moved,
     Out,
     Pairs,
+    Question,
     ReportColumns,
     RunDevice,
     Sheet,
     Show,
+    Teacher,
+    TeacherModel,
     Text,
     Threads,
     Trust,
@@ -78,6 +81,9 @@ def cluster(
     pairs: Pairs = None,
     answers: Answers = None,
     categories: Categories = None,
+    question: Question = None,
+    teacher: Teacher = None,
+    teacher_model: TeacherModel = None,
     group_by: Annotated[
         str | None,
         Option(metavar="COL", help="Cluster each value's rows on their own, into -k each."),
@@ -136,7 +142,7 @@ def cluster(
     with talking():
         from ceil.cli.cluster import cluster_file
         from ceil.cli.counts import CountBy
-        from ceil.cli.inputs import Request, cache_folder, thread_count
+        from ceil.cli.inputs import Request, cache_folder, thread_count, with_teacher
         from ceil.cli.replacing import check_replaceable
         from ceil.codebook.options import Options
         from ceil.io.grid import Layout
@@ -174,6 +180,7 @@ def cluster(
             show or [],
             id_column,
         )
+        options = with_teacher(options, question, teacher, teacher_model, out)
         cluster_file(
             options, request, CountBy(by or [], date, date_format, weight), out, form.value
         )
@@ -266,17 +273,22 @@ def learn(
     answers: Answers = None,
     pairs: Pairs = None,
     categories: Categories = None,
+    question: Question = None,
+    teacher: Teacher = None,
+    teacher_model: TeacherModel = None,
     model: Moved = None,
     device: RunDevice = None,
     trust: Trust = False,
 ) -> None:
     """Refine DIR in place from these files and all that you have said before."""
     with talking():
+        from ceil.cli.inputs import with_teacher
         from ceil.cli.learn import learn_folder
         from ceil.cli.results import Results
 
         results = Results.read(folder, model, device, trust)
-        learn_folder(results, answers or [], pairs or [], categories)
+        options = with_teacher(results.options, question, teacher, teacher_model, folder)
+        learn_folder(replace(results, options=options), answers or [], pairs or [], categories)
 
 
 @app.command()
@@ -299,6 +311,9 @@ def update(
     date: Date = None,
     date_format: DateFormat = None,
     weight: Weight = None,
+    question: Question = None,
+    teacher: Teacher = None,
+    teacher_model: TeacherModel = None,
     model: Moved = None,
     form: Annotated[
         Format | None, Option("--format", help="The spreadsheet's form; else the run's.")
@@ -317,13 +332,14 @@ def update(
     """Add a new file's rows to an earlier run. Its clusters stay, and new subjects get new ones."""
     with talking():
         from ceil.cli.counts import CountBy
-        from ceil.cli.inputs import Request, thread_count
+        from ceil.cli.inputs import Request, thread_count, with_teacher
         from ceil.cli.results import Results
         from ceil.cli.update import update_file
         from ceil.io.grid import Layout
 
         results = Results.read(folder, model, device, trust)
-        results = replace(results, options=replace(results.options, threads=thread_count(threads)))
+        options = with_teacher(results.options, question, teacher, teacher_model, out)
+        results = replace(results, options=replace(options, threads=thread_count(threads)))
         request = Request(
             file,
             text or [],

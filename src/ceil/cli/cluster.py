@@ -13,6 +13,7 @@ from ceil.cli.outputs import (
     REPORT,
     assignment_files,
     print_summary,
+    print_teacher,
     result_files,
     say_what_was_removed,
     write_page,
@@ -50,9 +51,12 @@ def cluster_file(
         counts = write_results(draft, model, source, corpus, run, counts)
 
     print_summary(model, assignment_table(model))
+    print_teacher(model)
     print_findings(counts)
-    if options.n_clusters is None:
+    if options.n_clusters is None and not model.teacher_note:
         print(f"ceil chose {len(model.live)} clusters. Ask for another number with -k.")
+        if close := model.unclear_counts:
+            print("These texts have no clear number: {} to {} fit about as well.".format(*close))
     print(f"Open {out / REPORT} to look through them.")
     tables = ", ".join([CLUSTERS, *count_by.files])
     print(f"Beside it are assignments.{sheet} (your rows), {tables} and model/.")

@@ -96,6 +96,20 @@ Categories = Annotated[
     str | None,
     Option(metavar="FILE", help="Names to sort the texts into: name, description, example, words."),
 ]
+Question = Annotated[
+    str | None, Option(metavar="TEXT", help="What to group the texts by. It needs --teacher.")
+]
+Teacher = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="An OpenAI-compatible server, which gets up to 400 texts; its key comes from "
+        "CEIL_TEACHER_KEY. Or chat, to paste the requests into a chat window yourself.",
+    ),
+]
+TeacherModel = Annotated[
+    str | None, Option(metavar="NAME", help="The model to ask for, or that you chat with.")
+]
 Form = Annotated[Format, Option("--format", help="The form of the assignments' spreadsheet.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 RunDevice = Annotated[

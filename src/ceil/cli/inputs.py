@@ -11,8 +11,10 @@ from platformdirs import user_cache_path
 
 from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.files import user_path
+from ceil.cli.chat import Chat
 from ceil.cli.terminal import say
 from ceil.cluster.guidance import Pair
+from ceil.codebook.options import Options
 from ceil.codebook.teaching import Answers, Teaching
 from ceil.io.arguments import as_matrix, class_names
 from ceil.io.categories import NAME_COLUMNS, given_categories, read_answers, read_categories
@@ -177,6 +179,13 @@ def quiet_class_names(cells: list[object]) -> list[str | None]:
     """Without the warnings, which the fit gives."""
     with warnings.catch_warnings(action="ignore", category=CeilWarning):
         return class_names(cells)
+
+
+def with_teacher(
+    options: Options, question: str | None, teacher: str | None, model: str | None, out: Path
+) -> Options:
+    own = Chat(out / "teacher", "a model in a chat window") if teacher == "chat" else teacher
+    return replace(options, question=question, teacher=own, teacher_model=model)
 
 
 def thread_count(asked: int | None) -> int:

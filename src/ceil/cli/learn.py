@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from ceil.cli.findings import print_findings
 from ceil.cli.inputs import read_teaching
-from ceil.cli.outputs import REPORT, print_moves, print_summary
+from ceil.cli.outputs import REPORT, print_moves, print_summary, print_teacher
 from ceil.cli.results import Results
 from ceil.cli.review import reviewed
 from ceil.cli.revising import revising
 from ceil.cli.terminal import plural, printable
-from ceil.codebook.learn import learn_codebook
 from ceil.codebook.model import Model
 from ceil.codebook.said import Edit, entries
 from ceil.codebook.state import Codebook
+from ceil.codebook.teach import learn_and_teach
 from ceil.codebook.teaching import Answers, Teaching
 from ceil.counting import assignment_table
 
@@ -27,11 +27,14 @@ def learn_folder(
         edited, given = revision.model, read_teaching(corpus, answers, pairs, categories)
         said = [_unheard_labels(results, edited.codebook), *reviewed(results, edited)]
         teaching = Teaching([*said, *given.answers], given.pairs, given.categories)
-        learnt = learn_codebook(edited.codebook, corpus, teaching, options.parsed(), options.cache)
+        learnt = learn_and_teach(edited.codebook, corpus, teaching, options)
         revision.model = model = edited.after("learn", learnt)
 
     if edited is not results.model:
         print(f"Your edits in {folder} are applied first, as a step of their own.\n")
+    if model is edited and options.teacher:
+        print(f"The teacher has changed nothing in {folder}.")
+        return
     if model is edited:
         print(
             "There is nothing new to learn. Give --answers, --pairs or --categories, or recode "
@@ -39,6 +42,7 @@ def learn_folder(
         )
         return
     print_summary(model, assignment_table(model))
+    print_teacher(model)
     print_findings(revision.counts)
     _print_names(edited, model)
     print_moves(edited, model, always=True)

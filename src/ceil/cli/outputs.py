@@ -196,6 +196,11 @@ def print_summary(model: Model, found: pd.DataFrame, corpus: Corpus | None = Non
         print()
 
 
+def print_teacher(model: Model) -> None:
+    if model.teacher_note:
+        print(printable(model.teacher_note), end="\n\n")
+
+
 def print_moves(before: Model, after: Model, *, always: bool = False) -> None:
     """How many rows are in another cluster, and the largest flows."""
     moves = moves_table(before, after).fillna("no cluster")

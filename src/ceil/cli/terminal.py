@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import typer
 
-from ceil.base.errors import CeilError, CeilWarning, explained
+from ceil.base.errors import AwaitingReplyError, CeilError, CeilWarning, explained
 
 _INTERRUPTED = 128 + signal.SIGINT
 #: Shorter work gets no bar.
@@ -49,6 +49,8 @@ def talking() -> Iterator[None]:
             warnings.simplefilter("default", CeilWarning)
             warnings.showwarning = show  # type: ignore[assignment]
             yield
+    except AwaitingReplyError as error:
+        print(printable(str(error)))
     except (CeilError, OSError) as error:
         say(f"Error: {explained(error)}")
         raise typer.Exit(1) from None

@@ -15,6 +15,7 @@ from ceil.cli.results import Results
 from ceil.cli.revising import with_edits
 from ceil.cli.terminal import plural, printable, say
 from ceil.codebook.model import Model
+from ceil.codebook.teach import Classroom
 from ceil.codebook.update import update_model
 from ceil.counting import Counts, assignment_table
 from ceil.counting.remarks import unaudited_waves
@@ -60,7 +61,11 @@ def _updated(results: Results, rows: Gathered) -> Model:
     revised = np.flatnonzero(before != now).tolist()
     rows.corpus.warn_if_blank("cluster -1")
     names = results.run.heading, Path(rows.source.name).name
-    return update_model(model, rows.corpus, options.parsed(), options.cache, revised, names)
+    classroom = Classroom.of(options, model.codebook.taught)
+    model = update_model(model, rows.corpus, options.parsed(), options.cache, revised, names)
+    return (
+        model.holding(classroom.with_new_named(model.codebook, rows.corpus)) if classroom else model
+    )
 
 
 def _say_of_new_rows(rows: Gathered, counts: Counts, n_old: int, out: Path) -> None:

@@ -31,6 +31,10 @@ class TunedEncoder(Protocol):
     def encodings(self) -> FrozenVectors: ...
 
 
+#: In a state, where K was chosen: the least and the most that fit about as well.
+CLOSE_COUNTS = "close_counts"
+
+
 @dataclass(frozen=True)
 class Task:
     #: Distinct texts, in the order of their hashes.

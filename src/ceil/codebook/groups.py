@@ -1,20 +1,23 @@
 """Fits a model: one codebook, or one for each group of rows, as `--group-by` asks."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ceil.base.errors import CeilError, CeilWarning, quote, warn_of
-from ceil.base.runtime import track
+from ceil.base.runtime import remembering, track
 from ceil.base.settings import ScaleSettings
 from ceil.cluster.guidance import Guidance, report_pairs
 from ceil.cluster.step import largest_first
 from ceil.codebook.fit import Recipe, fit_codebook
 from ceil.codebook.model import Group, Model, Sample, about_group, rows_with_text
 from ceil.codebook.options import Options
-from ceil.codebook.teaching import Teaching, labels_by_row
+from ceil.codebook.state import Codebook
+from ceil.codebook.teach import Classroom, given_classes
+from ceil.codebook.teaching import Answers, Teaching, labels_by_row
 from ceil.io.spellings import spelling, usual_spellings
 from ceil.text.cleaning import cleaned
 from ceil.text.corpus import Corpus
@@ -39,8 +42,12 @@ def fit_model(
     }
     if teaching.categories and (need := next(filter(unmet.get, unmet), None)):
         raise CeilError(f"Categories need {need}. Leave out the one or the other.")
+    if (classroom := Classroom.of(options)) and names is not None:
+        raise CeilError("A teacher needs one model for all rows, with no groups (--group-by).")
     corpus.warn_if_blank("cluster -1")
-    if names is None:
+    if classroom:
+        model = _fit_taught(corpus, recipe, teaching, classroom)
+    elif names is None:
         model = fit_codebook(corpus, recipe, teaching)
     else:
         model = _fit_groups(corpus, replace(recipe, or_fewer=True), teaching, names, column)
@@ -51,6 +58,28 @@ def number_clusters(labels: Sequence[np.ndarray]) -> list[np.ndarray]:
     """From each group's rows' clusters, the numbers of its clusters among all, largest first."""
     sizes = [np.bincount(own[own >= 0]) for own in labels]
     return np.split(largest_first(np.concatenate(sizes)), np.cumsum(list(map(len, sizes)))[:-1])
+
+
+def _fit_taught(corpus: Corpus, recipe: Recipe, teaching: Teaching, classroom: Classroom) -> Model:
+    """A second fit, so that the themes and the numbers follow the teacher's classes too."""
+    with remembering({}):
+        draft = fit_codebook(corpus, replace(recipe, namer=None), teaching)
+        if not (lesson := classroom.lesson(draft.codebook, corpus)):
+            return fit_codebook(corpus, recipe, teaching) if recipe.namer else draft
+        answers = lesson.answers
+        if recipe.n_clusters:
+            answers = _with_fewer_classes(answers, draft.codebook, recipe.n_clusters)
+        model = fit_codebook(
+            corpus, recipe, replace(teaching, answers=[answers, *teaching.answers])
+        )
+    return model.holding(lesson.noted(model.codebook))
+
+
+def _with_fewer_classes(answers: Answers, draft: Codebook, most: int) -> Answers:
+    """The user's own classes, and the teacher's commonest ones that fit beside them."""
+    commonest = (name for name, _ in Counter(answers.labels.values()).most_common())
+    kept = list(dict.fromkeys([*given_classes(draft), *commonest]))[:most]
+    return replace(answers, labels={r: name for r, name in answers.labels.items() if name in kept})
 
 
 def _fit_groups(

@@ -16,6 +16,7 @@ import numpy as np
 from ceil.base.errors import CeilError, quote, warn_of
 from ceil.base.runtime import track
 from ceil.base.settings import Settings
+from ceil.cluster import CLOSE_COUNTS
 from ceil.codebook.assign import are_non_answers, assign_rows, row_vectors
 from ceil.codebook.encoder import Encoder
 from ceil.codebook.state import Cluster, Codebook, Placement
@@ -143,6 +144,24 @@ class Model:
     @property
     def notes(self) -> dict[str, dict[int, str]]:
         return self._first.notes
+
+    @property
+    def unclear_counts(self) -> tuple[int, int] | None:
+        """Where the texts have no clear K: the least and the most that fit about as well."""
+        least, most = self._first.state.get(CLOSE_COUNTS, (1, 1))
+        return (int(least), int(most)) if most >= 1.5 * least and self.column is None else None
+
+    @property
+    def teacher_note(self) -> str:
+        """What a language model has had a hand in, or ""."""
+        if not (taught := self._first.taught):
+            return ""
+        n_labels = int((self._first.standing.sources == "teacher").sum())
+        models = " and ".join(dict.fromkeys(own.model for own in taught))
+        return (
+            f"{n_labels:,} texts are model-labelled, and the names of their categories may be "
+            f"model-written, by {models}. The question was: {taught[-1].question}"
+        )
 
     @property
     def sources(self) -> np.ndarray | None:

@@ -15,6 +15,8 @@ from ceil.base.settings import Settings
 from ceil.base.validation import check_choice, parse_settings
 from ceil.cluster.methods import DEFAULT_METHOD, METHODS, MODEL_METHODS, Method
 
+_SENDING = "namer", "namer_model", "question", "teacher", "teacher_model"
+
 
 class _Untrusted(str):
     """An import path that a stored model chose. As part of the value, the mark outlives a clone."""
@@ -30,6 +32,9 @@ class Options:
     raw: bool = False
     namer: str | None = None
     namer_model: str | None = None
+    question: str | None = None
+    teacher: Any = None
+    teacher_model: str | None = None
     n_iterations: Any = None
     device: str = "auto"
     threads: int = 1
@@ -40,7 +45,7 @@ class Options:
     @classmethod
     def restored(cls, parameters: Mapping[str, Any], encoder: Any, *, trust: bool) -> "Options":
         """A stored file chooses neither where texts are sent, nor what code runs."""
-        options = replace(cls(**parameters), namer=None, namer_model=None)
+        options = cls(**{key: own for key, own in parameters.items() if key not in _SENDING})
         settings = dict(options.settings or {})
         for stage, key in {} if trust else OWN_KEYS.items():
             # Wider than `is_import_path`, whose letters are not quite the validator's.
@@ -64,7 +69,7 @@ class Options:
             "cache_dir": None,
             "random_state": self.random_state if isinstance(self.random_state, Integral) else None,
         }
-        return {key: value for key, value in parameters.items() if not key.startswith("namer")}
+        return {key: value for key, value in parameters.items() if key not in _SENDING}
 
     @property
     def cache(self) -> Path | None:

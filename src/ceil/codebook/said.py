@@ -11,8 +11,9 @@ from typing import Literal, TypeVar
 import numpy as np
 
 Speaker = Literal["person", "teacher"]
-#: A column of the input, a file of answers or a program, the assignments' sheet, or the review.
-Source = Literal["column", "answers", "recoded", "review"]
+#: A column of the input, a file of answers or a program, the assignments' sheet, the review, or a
+#: language model.
+Source = Literal["column", "answers", "recoded", "review", "teacher"]
 Aspect = Literal["name", "theme", "definition", "words", "note", "listed", "claimed"]
 
 

@@ -130,6 +130,14 @@ class Wave:
 
 
 @dataclass(frozen=True)
+class Taught:
+    """A question, and the model that answered it."""
+
+    question: str
+    model: str
+
+
+@dataclass(frozen=True)
 class Audited:
     """A row that was drawn for the audit."""
 
@@ -178,6 +186,8 @@ class Codebook:
     said: list[Entry]
     #: One for each iteration of the fit.
     history: list[dict[str, Any]]
+    #: The latest last.
+    taught: list[Taught] = field(default_factory=list)
     #: None until an update has added rows.
     waves: list[Wave] = field(default_factory=list)
     #: In the order of drawing. It is no part of the log, and no step takes it back.
@@ -211,8 +221,8 @@ class Codebook:
 
     @cached_property
     def is_taught(self) -> np.ndarray:
-        """Whether each has a label that was given to it alone, and not to a group in the review."""
-        return (self.standing.labels >= 0) & (self.standing.sources != "review")
+        """Whether each has a label that a person gave to it alone, and not to a whole group."""
+        return (self.standing.labels >= 0) & ~np.isin(self.standing.sources, ["review", "teacher"])
 
     @property
     def lessons(self) -> np.ndarray:
@@ -339,7 +349,11 @@ class Codebook:
         return replace(self, said=[*self.said, *said]) if said else self
 
     def _edited(self, *aspects: str) -> list[int]:
-        edits = (edit for edit in entries(self.said, Edit) if edit.aspect in aspects)
+        edits = (
+            edit
+            for edit in entries(self.said, Edit)
+            if edit.aspect in aspects and edit.by == "person"
+        )
         return list(dict.fromkeys(int(self.numbers[edit.cluster]) for edit in edits))
 
     @cached_property

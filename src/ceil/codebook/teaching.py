@@ -122,6 +122,8 @@ def with_answers(codebook: Codebook, corpus: Corpus, answers: Answers) -> Codebo
     texts, (clusters, strays) = np.array([*said], np.int64), np.reshape([*said.values()], (-1, 2)).T
     clusters, strays = clusters.astype(np.int64), strays.astype(bool)
     is_news = _are_news(codebook, texts, clusters, strays)
+    if answers.by == "person":  # What a teacher said becomes the person's own word.
+        is_news |= (clusters >= 0) & (codebook.standing.sources[texts] == "teacher")
     if (
         answers.source == "answers"
         and (old := is_news & _repeated(codebook, texts, clusters)).any()

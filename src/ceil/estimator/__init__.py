@@ -19,9 +19,9 @@ from ceil.cluster.methods import DEFAULT_METHOD
 from ceil.codebook.ask import ask_texts
 from ceil.codebook.edit import Edits, edit_codebook
 from ceil.codebook.groups import fit_model
-from ceil.codebook.learn import learn_codebook
 from ceil.codebook.options import Options, is_encoder, whole_number
 from ceil.codebook.store import load_model, save_model
+from ceil.codebook.teach import Classroom, learn_and_teach
 from ceil.codebook.teaching import Answers, Teaching
 from ceil.codebook.update import update_model
 from ceil.estimator.counting import Counting
@@ -60,6 +60,14 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
         from a few texts of each. Its key comes from `CEIL_NAMER_KEY`. A saved model has neither.
     namer_model : str or None
         The model to ask that server for.
+    question : str or None
+        What to group the texts by, such as "Which hazard caused the recall?". It needs a teacher.
+    teacher : str, object or None
+        The URL of an OpenAI-compatible server, or any object with `propose` and `label`. It gets
+        up to 400 texts in `fit`, and names what is new in `update`. A server's key comes from
+        `CEIL_TEACHER_KEY`. A saved model has neither.
+    teacher_model : str or None
+        The model to ask that server for.
     n_iterations : int or None
         The most classification updates of a `_CEIL` method; None for its own number.
     device : {"auto", "cpu", "cuda", "mps"}
@@ -88,6 +96,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
         What `assign` gives for the texts that were fitted on, with their index if they have one.
     n_clusters_ : int
         K, as given or as chosen.
+    unclear_n_clusters_ : tuple or None
+        Where GRAPH found no clear K, the least and the most that fit about as well.
     names_, keywords_ : list
         Each cluster's name (a known class keeps yours), and its list of keywords.
     theme_names_, subcluster_names_ : list
@@ -126,6 +136,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
         raw: bool = False,
         namer: str | None = None,
         namer_model: str | None = None,
+        question: str | None = None,
+        teacher: Any = None,
+        teacher_model: str | None = None,
         n_iterations: int | None = None,
         device: str = "auto",
         threads: int = 1,
@@ -139,6 +152,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
         self.raw = raw
         self.namer = namer
         self.namer_model = namer_model
+        self.question = question
+        self.teacher = teacher
+        self.teacher_model = teacher_model
         self.n_iterations = n_iterations
         self.device = device
         self.threads = threads
@@ -229,6 +245,9 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
         cannot_link: _Pairs | None = None,
         categories: Any = None,
         vectors: ArrayLike | None = None,
+        question: str | None = None,
+        teacher: Any = None,
+        teacher_model: str | None = None,
     ) -> Self:
         """Refine the clusters from these and all that was said before. Numbers and edits stay.
 
@@ -238,16 +257,20 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
             The texts that the model was fitted on. Only a loaded model needs them.
         known_labels, must_link, cannot_link, categories, vectors
             As in `fit`, but only what is new. `known_labels` may also be a dict by position.
+        question, teacher, teacher_model
+            As the estimator's, for this round. With no question, the last one stands.
 
         Returns
         -------
         CEIL
             The estimator, with what moved in `moves_`.
         """
-        model, options = self._model, self._options
-        corpus, index = self._own_texts(X, vectors)
+        model, (corpus, index) = self._model, self._own_texts(X, vectors)
+        options = replace(
+            self._options, question=question, teacher=teacher, teacher_model=teacher_model
+        )
         teaching = _teaching(corpus, index, known_labels, must_link, cannot_link, categories)
-        codebook = learn_codebook(model.codebook, corpus, teaching, options.parsed(), options.cache)
+        codebook = learn_and_teach(model.codebook, corpus, teaching, options)
         return self._adopt(model.after("learn", codebook), corpus, index, model)
 
     def edit(
@@ -322,6 +345,7 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
         """
         model, corpus, options = self._model, given_corpus(X, vectors), self._options
         corpus.warn_if_blank("cluster -1")
+        classroom = Classroom.of(options, model.codebook.taught)
         model = update_model(
             model,
             corpus,
@@ -330,6 +354,8 @@ class CEIL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Coun
             list(revised),
             (None, source and str(source)),
         )
+        if classroom:
+            model = model.holding(classroom.with_new_named(model.codebook, corpus))
         return self._adopt(model, corpus, index_of(X))
 
     def suggest(

@@ -105,6 +105,7 @@ class Fitted(BaseEstimator):
         self.typical_ = [each.typical for each in clusters]
         self.definitions_ = [each.definition for each in clusters]
         self.words_ = [each.words for each in clusters]
+        self.unclear_n_clusters_ = model.unclear_counts
         self.sources_ = model.sources
         self.moves_ = moves_table(before or model, model)
         self._n_features_out = model.encoder.width

@@ -14,7 +14,7 @@ from scipy import sparse
 from ceil.base.neighbours import unit
 from ceil.base.runtime import Arrays
 from ceil.base.settings import GraphSettings
-from ceil.cluster import Clustering, Task
+from ceil.cluster import CLOSE_COUNTS, Clustering, Task
 from ceil.cluster.graph.classifier import balance, classify, fit_classifier, refine, text_weights
 from ceil.cluster.graph.constraints import learn_metric
 from ceil.cluster.graph.learning import learn_classes
@@ -58,7 +58,8 @@ def choose_k(
     """How many clusters the texts fall into, for methods that cannot tell."""
     if len(texts) == 1:
         return 1
-    return choose_count(build_network(unit(vectors), learn_words(texts)[1], 0, settings, guidance))
+    network = build_network(unit(vectors), learn_words(texts)[1], 0, settings, guidance)
+    return choose_count(network).best
 
 
 def score(task: Task, labels: np.ndarray, settings: GraphSettings) -> float:
@@ -81,7 +82,7 @@ def fit_graph(
     """
     vectors = unit(vectors)
     vocabulary, word_counts = learn_words(texts)
-    words = word_counts.sign()
+    words, close = word_counts.sign(), list[int]()
     if len(texts) == 1:
         labels, support, smoothed = np.zeros(1, np.int64), np.ones(1), vectors
     elif guidance and guidance.leads(n_clusters):
@@ -89,16 +90,19 @@ def fit_graph(
         steering = guidance if guidance.pairs else None
         network = build_network(vectors, word_counts, 0, settings, steering)
         unguided, smoothed = replace(network, guidance=None), network.smoothed
-        count = max(choose_count(unguided), n_clusters)
+        count = max(choose_count(unguided).best, n_clusters)
         clusters = _find_clusters(unguided, words, count, counts, settings, is_given=False)[0]
         n_new = n_clusters - guidance.n_classes if n_clusters else None
         labels, support = learn_classes(unguided, words, vectors, clusters, guidance, n_new)
     else:
         network = build_network(vectors, word_counts, n_clusters, settings, guidance)
-        count, smoothed = n_clusters or choose_count(network), network.smoothed
+        count, smoothed = n_clusters, network.smoothed
+        if not n_clusters:
+            count, *close = choose_count(network)
         labels, support = _find_clusters(network, words, count, counts, settings, bool(n_clusters))
     weights = text_weights(len(texts), guidance)
     state, confidence = _state(vocabulary, words, vectors, labels, support, weights)
+    state |= {CLOSE_COUNTS: np.array(close)} if close else {}
     return Clustering(labels, confidence, state, smoothed)
 
 

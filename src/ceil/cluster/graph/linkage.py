@@ -1,5 +1,7 @@
 """From the graph to clusters: merge micro-clusters, take the consensus, and choose K."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
@@ -20,6 +22,8 @@ _VOTE_ROUNDS = 2
 _CHOOSING_COUNTS = np.array([400, 500, 600])
 #: The explained variance that e times as many clusters must add.
 _PRICE = 0.18
+#: About as much as a K's merit differs between two samples of the same texts.
+_NOISE = 0.005
 #: A micro-cluster lacks labels if its size would give it this many, and it has under a quarter.
 _EXPECTED_LABELS = 3
 
@@ -130,19 +134,28 @@ def vote(partitions: list[np.ndarray], n_clusters: int) -> np.ndarray:
     return max(outcomes, key=lambda outcome: outcome[0])[1]
 
 
-def choose_count(network: Network) -> int:
-    """The K of highest explained variance − price × log K, from 2 to 400. 1 below four texts.
+class Choice(NamedTuple):
+    """A K, and the least and the most that fit about as well."""
+
+    best: int
+    least: int
+    most: int
+
+
+def choose_count(network: Network) -> Choice:
+    """From 2 to 400; 1 below four texts.
 
     Known classes raise it, to leave room for the texts that are unlike them.
     """
     n_texts, guidance = len(network.vectors), network.guidance
-    count = _best_count(network) if n_texts >= 4 else 1
+    choice = weigh_counts(explained_curve(network), n_texts) if n_texts >= 4 else Choice(1, 1, 1)
     if not guidance:
-        return count
+        return choice
+    count = choice.best
     if n_known := guidance.n_classes:
         [micro] = micro_clusters(network.smoothed, [min(max(count, 2 * n_known), n_texts)])
         count = max(count, n_known + _new_classes(micro, guidance.classes >= 0, n_known))
-    return min(count, guidance.n_groups)
+    return choice._replace(best=min(count, guidance.n_groups))
 
 
 def explained_curve(network: Network) -> np.ndarray:
@@ -164,10 +177,19 @@ def explained_curve(network: Network) -> np.ndarray:
     return np.mean(curves, axis=0)
 
 
-def _best_count(network: Network) -> int:
-    curve = explained_curve(network)
-    merits = curve - _PRICE * np.log(np.arange(1, len(curve) + 1))
-    return 2 + int(merits[1:].argmax())
+def weigh_counts(curve: np.ndarray, n_texts: int) -> Choice:
+    """A K's merit is its explained variance − price × log K, and a little less under √(n/2).
+
+    Each K counts by its chance of being the best in another sample. The best alone would jump
+    between far peaks of nearly one height.
+    """
+    counts = np.arange(2, len(curve) + 1)
+    shortfall = np.log(np.sqrt(n_texts / 2) / counts).clip(0)
+    merits = curve[1:] - _PRICE * np.log(counts) - _NOISE * np.square(shortfall)
+    chances = np.exp((merits - merits.max()) / _NOISE) / counts
+    count = round(float(np.exp(np.average(np.log(counts), weights=chances))))
+    close = np.append(counts[merits >= merits.max() - _NOISE], count)
+    return Choice(count, int(close.min()), int(close.max()))
 
 
 def _new_classes(micro: np.ndarray, labelled: np.ndarray, n_known: int) -> int:
