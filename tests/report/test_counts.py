@@ -83,7 +83,7 @@ def test_the_head_counts_as_the_terminal_does(show, rows, capsys):
     rows.loc[10:12, ["text", "cluster", "subcluster", "outlier"]] = ["n/a", -1, -1, True]
     contents = pages.contents(rows)
     found = contents.found.assign(theme=pages.THEME_OF[contents.found["cluster"]])
-    print_summary(contents.codebook, found)
+    print_summary(contents.model, found)
     head, rest = (
         "895 texts in 5 clusters, under 3 themes",
         "2 rows with no text, 3 rows with no answer",
