@@ -108,32 +108,40 @@ function openEditor(node) {
   const namesake = () => (isCluster ? others : tree.root.children).find((other) => other !== node && nameKey(other.name) === nameKey(typed(name)));
   const themeTaken = () => others.some((other) => nameKey(other.themeName) === nameKey(typed(name)));
   // A theme that is named after its only cluster keeps step with it, until another is typed.
-  let follows = isCluster && node.themeName === node.name && !others.some((other) => other.themeName === node.themeName);
-  theme.oninput = () => (follows = false);
+  const follows = isCluster && node.themeName === node.name && !others.some((other) => other.themeName === node.themeName);
+  /** What the user set, as against what the dialog filled in: a name on its way may pass through another cluster's. */
+  const given = { name: false, theme: false, merge: undefined };
+  const partner = () => given.merge ?? namesake();
+  const update = () => {
+    const other = partner();
+    if (isCluster) merge.value = other?.number ?? "";
+    if (isCluster && !given.theme) theme.value = other?.themeName ?? (follows && !themeTaken() ? name.value : node.themeName);
+    name.setCustomValidity(namesake() && namesake() !== other ? "A third cluster has this name. Choose another, or merge one pair at a time." : "");
+    byId("edit-save").textContent = other ? "Merge" : "Save";
+  };
 
   byId("edit-title").textContent = isCluster ? `Cluster ${node.number}` : "Theme";
   for (const input of [theme, merge]) input.closest("label").hidden = input.disabled = !isCluster;
   [name.value, theme.value] = [node.name, node.themeName ?? ""];
   byId("edit-themes").replaceChildren(...Array.from(new Set(tree.clusters.map((each) => each.themeName)), (each) => new Option(each)));
   merge.replaceChildren(new Option("No other cluster", ""), ...others.map((other) => new Option(other.name, other.number)));
+  theme.oninput = () => (given.theme = true);
   name.oninput = () => {
-    const other = namesake();
-    if (isCluster) merge.value = other?.number ?? "";
-    if (isCluster && other) theme.value = other.themeName;
-    else if (follows) theme.value = themeTaken() ? node.themeName : name.value;
-    byId("edit-save").textContent = other ? "Merge" : "Save";
+    given.name = true;
+    update();
   };
   merge.onchange = () => {
-    const other = others.find(({ number }) => `${number}` === merge.value) ?? node;
-    [name.value, theme.value] = [other.name, other.themeName];
-    name.oninput();
+    given.merge = others.find(({ number }) => `${number}` === merge.value);
+    if (namesake()) given.name = false;
+    if (!given.name) name.value = (given.merge ?? node).name;
+    update();
   };
   byId("edit-form").onsubmit = (event) => {
     event.preventDefault();
     byId("editor").close();
-    addEdit(isCluster ? renaming(node, namesake(), typed(name), typed(theme)) : moving(node.children, typed(name)));
+    addEdit(isCluster ? renaming(node, partner(), typed(name), typed(theme)) : moving(node.children, typed(name)));
   };
-  name.oninput();
+  update();
   isTyped = false;
   byId("editor").showModal();
   name.select();
