@@ -146,8 +146,9 @@ def test_an_address_is_taken_where_it_plainly_means_one_value(show, rows):
     for address, kept, notice in [
         ("by.Channel=PHONE", "channel == 'phone'", None),
         ("channel=phone", "channel == 'phone'", None),
-        ("from=2025-03", "created >= '2025-02-24'", "is taken as from the week of 2025-02-24"),
-        ("to=2025-3", "created <= '2025-04-06'", "is taken as to the week of 2025-03-31"),
+        ("from=2025-03", "created >= '2025-03-01'", None),
+        ("from=2025-03-01", "created >= '2025-02-24'", "is taken as from the week of 2025-02-24"),
+        ("to=2025-3", "created <= '2025-03-31'", "is taken as to the month 2025-03"),
         ("by.channel=phone&by.channel=fax", "channel == 'phone'", "“by.channel=fax”"),
         ("channel=phone&channel=(blank)", "channel == 'phone'", "takes one value"),
         *(

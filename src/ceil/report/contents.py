@@ -116,6 +116,8 @@ class Contents:
             "period": periods.codes if periods else nothing,
             "stretch": np.searchsorted(self._cuts, periods.days, "right") if periods else nothing,
         }
+        if periods and len(self._months):
+            keys["month"] = np.searchsorted(self._months, periods.days.astype("datetime64[M]"))
         table = pd.DataFrame(keys | {str(i): s.codes for i, s in enumerate(self.counts.segments)})
         rest = table[islands >= 0].drop(held).value_counts().sort_index()
         entries = np.vstack([table.to_numpy()[held], rest.index.to_frame().to_numpy(np.int64)]).T
@@ -167,6 +169,7 @@ class Contents:
         cuts, moving = self._cuts.astype(str).tolist(), trends[trends["trend"] != "steady"]
         return {
             **{name: getattr(periods, name) for name in ("column", "labels", "unit", "partial")},
+            "months": self._months.astype(str),
             "trends": [
                 {
                     "cluster": own.cluster,
@@ -178,6 +181,15 @@ class Contents:
                 for own in moving.itertuples()
             ],
         }
+
+    @property
+    def _months(self) -> np.ndarray:
+        """For the filter, where the periods are weeks, which do not add up to months."""
+        periods = self.counts.periods
+        if periods is None or periods.unit != "week":
+            return np.empty(0, "datetime64[M]")
+        months = periods.days.astype("datetime64[M]")
+        return np.arange(np.nanmin(months), np.nanmax(months) + 1)
 
     @property
     def _cuts(self) -> np.ndarray:

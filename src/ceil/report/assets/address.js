@@ -8,7 +8,7 @@ const VIEW_PARTS = [...LEVELS, "view", "level", "lines", "page", "order", "colum
 const FILTER_PARTS = new Map([
   ["show", ["outliers", "second"]],
   ...(data.groupColumn === null ? [] : [["group", [...groupSizes.keys()]]]),
-  ...(periods ? ["from", "to"] : []).map((key) => [key, periods.labels]),
+  ...(periods ? ["from", "to"] : []).map((key) => [key, [...periods.labels, ...months]]),
   ...segments.map(({ column, values }) => [`by.${column}`, values]),
 ]);
 
@@ -23,14 +23,15 @@ function readAddress(hash) {
     const key = meant(givenKey, keys) ?? meant(`by.${givenKey}`, keys);
     const isDate = key === "from" || key === "to";
     const listed = FILTER_PARTS.has(key) ? meant(given, FILTER_PARTS.get(key)) : given;
-    const value = listed ?? (isDate ? periodOf(given, key === "to") : undefined);
+    const byMonth = months.length > 0 && given.split("-").length < 3;
+    const value = listed ?? (isDate ? periodOf(given, key === "to", byMonth ? months : periods.labels) : undefined);
     const fault = (words) => addressFaults.push(`“${givenKey}=${given}” in the address ${words}.`);
     if (key === undefined) fault("was not applied: that filter is not in this report");
     else if (value === undefined) fault(`was not applied: that ${isDate ? "date" : "value"} is not in this report`);
     else if (key in state && state[key] !== value) fault(`was not applied: “${key}” takes one value`);
     else {
       state[key] = value;
-      if (listed === undefined) fault(`is taken as ${key} the ${periods.unit} ${periods.unit === "week" ? "of " : ""}${value}`);
+      if (listed === undefined) fault(`is taken as ${key} the ${byMonth ? "month" : periods.unit === "week" ? "week of" : periods.unit} ${value}`);
     }
   }
 }
@@ -42,21 +43,25 @@ function meant(given, options) {
   return alike.length === 1 ? alike[0] : undefined;
 }
 
-/** The first period that has a day of this year, month or day; or the last. */
-function periodOf(date, last) {
-  const days = (label) => {
-    const [year, month, day] = label.split("-").map(Number);
-    return [Date.UTC(year, (month ?? 1) - 1, day ?? 1), day ? Date.UTC(year, month - 1, day) : Date.UTC(year, month ?? 12, 0)];
-  };
+/** The first and the last day of a year, month or day. */
+function calendarDays(date) {
+  const [year, month, day] = date.split("-").map(Number);
+  return [Date.UTC(year, (month ?? 1) - 1, day ?? 1), day ? Date.UTC(year, month - 1, day) : Date.UTC(year, month ?? 12, 0)];
+}
+
+/** The first and the last day of one of the periods or `months`. */
+function daysOf(label) {
+  const [[first, last], [year, month, day]] = [calendarDays(label), label.split("-").map(Number)];
+  const more = { quarter: 2, year: 11 }[periods.unit];
+  return [first, more ? Date.UTC(year, month + more, 0) : last + (periods.unit === "week" && day ? 6 * 24 * 3600 * 1000 : 0)];
+}
+
+/** The first of the `labels` that has a day of this year, month or day; or the last. */
+function periodOf(date, last, labels = periods.labels) {
   if (!/^\d{4}(-\d\d?){0,2}$/.test(date)) return undefined;
-  const [start, end] = days(date);
+  const [start, end] = calendarDays(date);
   const isReal = new Date(start).toISOString().startsWith(date.replace(/-(\d)\b/g, "-0$1"));
-  const lastDay = (label) => {
-    const [year, month] = label.split("-").map(Number);
-    const more = { quarter: 2, year: 11 }[periods.unit];
-    return more ? Date.UTC(year, month + more, 0) : days(label)[1] + (periods.unit === "week" ? 6 * 24 * 3600 * 1000 : 0);
-  };
-  const touched = periods.labels.filter((label) => days(label)[0] <= end && lastDay(label) >= start);
+  const touched = labels.filter((label) => daysOf(label)[0] <= end && daysOf(label)[1] >= start);
   return isReal ? touched.at(last ? -1 : 0) : undefined;
 }
 

@@ -23,8 +23,9 @@ function rebuild() {
 }
 
 function render() {
-  const ofCluster = data.clusters.find(({ number }) => `${number}` === state.cluster)?.group;
-  const group = [state.group, ofCluster, ...groupSizes.keys()].find((name) => groupSizes.has(name));
+  const group = addressedGroup();
+  // Every link then keeps to this group.
+  if (data.groupColumn !== null) state.group = group;
   if (tree?.group !== group) map.setTree((tree = buildTree(group)));
   selection = new Selection(state, tree);
   findings = new Findings(selection, tree);
@@ -32,6 +33,8 @@ function render() {
   const addressed = addressedNode(tree);
   const [before, node] = [view, addressed?.size ? opened(addressed) : tree.root];
   const name = Object.keys(VIEWS).find((key) => key === state.view && VIEWS[key].shown) ?? "overview";
+  // A choice that is not on the screen would come back unasked for.
+  if (name !== "texts" && (name !== "overview" || isAboveClusters(node))) delete state.show;
   // The tests are of clusters, so that is where their views open.
   const levels = levelsBelow(node);
   const level = [state.level, !VIEWS[name].withMap && "cluster", ...levels].find((each) => levels.includes(each));
@@ -49,7 +52,7 @@ function render() {
     selection.cells && `${state.in === "columns" ? "These" : "No text matches, so these"} are the rows with ${cellWords(selection.cells)}.`,
   ].filter(Boolean).map((words) => element("p.notice", {}, words));
   byId("heading").replaceChildren(...heading(node).filter(Boolean));
-  panel.replaceChildren(...notices, ...VIEWS[name].build(view).filter(Boolean));
+  panel.replaceChildren(...[...notices, otherGroups(), ...VIEWS[name].build(view)].filter(Boolean));
   map.show(view, selection);
   keepFocus(focused, before);
 }
@@ -90,28 +93,37 @@ function summary() {
   return `${plural(selection.count(tree.root), countedNoun())} in ${plural(count("cluster"), "cluster")}${themes}${sample}${groups}${uncounted}`;
 }
 
-/** A list of [value, words] that sets one part of the address. A value may be empty, so each gets a mark. */
+/** Options for a list of [value, words]. A value may be empty, so each gets a mark. */
+const optionsOf = (pairs) => pairs.map(([value, words]) => new Option(words, `=${value}`));
+
+/** A list that sets one part of the address. */
 function filter(key, label, any, options, more = () => ({})) {
   const select = element("select", { id: `filter-${key}` }, any !== null && new Option(any, ""));
-  select.append(...options.map(([value, words]) => new Option(words, `=${value}`)));
+  select.append(...options);
   select.onchange = () => go({ [key]: select.value ? select.value.slice(1) : null, ...more(select.value.slice(1)) });
   byId("clear").before(element("label", {}, element("bdi", {}, label), select));
   return [key, select];
 }
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-const periodOptions = periods?.labels.map((label, index) => [label, periodTitles[index]]);
+function periodOptions() {
+  const own = optionsOf(periods.labels.map((label, index) => [label, periodTitles[index]]));
+  if (!months.length) return own;
+  const byMonth = optionsOf(months.map((label) => [label, dayTitle(label)]));
+  return [element("optgroup", { label: "Month" }, ...byMonth), element("optgroup", { label: "Week of" }, ...own)];
+}
+const isBackwards = (from, to) => from && to && daysOf(from)[0] > daysOf(to)[1];
 const filters = [
-  data.groupColumn !== null && filter("group", data.groupColumn, null, [...groupSizes].sort((a, b) => byName(a[0], b[0])).map(([name, size]) => [name, `${groupTitle(name)} (${whole(size)})`]), () => opening(tree.root)),
-  ...segments.map(({ column, values }) => filter(`by.${column}`, column, "All", values.map((value) => [value, value]))),
-  periods && filter("from", periods.unit === "week" ? "From week of" : "From", "Start", periodOptions, (from) => (state.to < from ? { to: from } : {})),
-  periods && filter("to", "to", "End", periodOptions, (to) => (to && state.from > to ? { from: to } : {})),
+  data.groupColumn !== null && filter("group", data.groupColumn, null, optionsOf([...groupSizes].sort((a, b) => byName(a[0], b[0])).map(([name, size]) => [name, `${groupTitle(name)} (${whole(size)})`])), () => opening(tree.root)),
+  ...segments.map(({ column, values }) => filter(`by.${column}`, column, "All", optionsOf(values.map((value) => [value, value])))),
+  periods && filter("from", "From", "Start", periodOptions(), (from) => (isBackwards(from, state.to) ? { to: from } : {})),
+  periods && filter("to", "to", "End", periodOptions(), (to) => (isBackwards(state.from, to) ? { from: to } : {})),
 ].filter(Boolean);
 
 /** A whole query is one step in the history. Its matches show as texts, and clearing it leads back. */
 function search(query) {
   const [was, is] = [Boolean(state.q), Boolean(query)];
-  const turn = !was && view.name === "overview" ? { view: "texts" } : !is && view.name === "texts" ? { view: null } : {};
+  const turn = !was && view.name === "overview" ? { view: "texts", show: null } : !is && view.name === "texts" ? { view: null } : {};
   go({ q: query || null, in: null, ...turn }, was && is);
 }
 

@@ -3,6 +3,8 @@
 
 const data = JSON.parse(byId("data").textContent);
 const { entries, rows, segments, periods } = data;
+/** Where the periods are weeks, the months that the filter offers too. */
+const months = periods?.months ?? [];
 const nHeld = rows.text.length;
 const nEntries = entries.island.length;
 const nIslands = data.islands.clusters.length;

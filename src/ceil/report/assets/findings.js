@@ -1,6 +1,14 @@
 // The verdicts of breakdown.csv and trends.csv. The page tests nothing: it only recounts their figures.
 
 const BRIEFLY = 3;
+/** As in counting/shares.py. */
+const LEAST_ODDS_RATIO = 1.25;
+
+/** Whether a verdict on all rows may stand beside these two shares. Under a filter, they have to show it too. */
+function fits(verdict, share, other, filtered) {
+  const [more, less] = sideOf(verdict) === "high" ? [share, other] : [other, share];
+  return filtered ? more > less && more * (1 - less) >= LEAST_ODDS_RATIO * less * (1 - more) : Number.isFinite(share + other);
+}
 
 class Findings {
   constructor(selection, tree) {
@@ -11,13 +19,13 @@ class Findings {
     };
     const found = (periods?.trends ?? []).filter(({ cluster }) => tested(cluster));
     const table = found.length && selection.crosstab(stretches, 1 + Math.max(...periods.trends.map(({ stretch }) => stretch)));
-    /** By cluster: its trend, and its shares before and after that set in, if the filter leaves both. */
+    /** By cluster: its trend, and its shares before and after that set in, if the filter leaves it to be seen. */
     this.trends = new Map(found.map((trend) => {
       const node = tested(trend.cluster);
       const counts = table.counts(node);
       const share = (...range) => sum(counts.slice(...range)) / sum(table.totals.slice(...range));
       return [node, { ...trend, before: share(0, trend.stretch), after: share(trend.stretch) }];
-    }).filter(([, { before, after }]) => Number.isFinite(before + after)));
+    }).filter(([, { trend, before, after }]) => fits(trend, after, before, selection.filtered)));
     /** For each column, by cluster, each value's verdict. */
     this.verdicts = segments.map(({ verdicts }) => {
       const byCluster = new Map();
@@ -62,17 +70,14 @@ function differences(outer) {
     // A value is compared with the others, also where it is the one that is filtered for.
     const chosen = selection.values[index];
     const among = chosen < 0 ? selection : new Selection({ ...state, [`by.${column}`]: null }, tree);
-    const { totals, counts } = among.bySegment(index);
+    const table = among.bySegment(index);
     return own.flatMap(([node, verdicts]) => {
-      const count = counts(node);
-      const all = Object.entries(verdicts).map(([value, verdict]) => [Number(value), verdict]);
+      const [shares, elsewhere] = [table.shares(node), table.elsewhere(node)];
+      const all = Object.entries(verdicts).map(([value, verdict]) => [Number(value), verdict]).filter(([value, verdict]) => fits(verdict, shares[value], elsewhere[value], among.filtered));
       // Where one value is high, that the others are low is no news.
       const high = all.filter(([, verdict]) => sideOf(verdict) === "high");
       const telling = chosen >= 0 ? all.filter(([value]) => value === chosen) : high.length ? high : all;
-      return telling.filter(([value]) => totals[value]).map(([value, verdict]) => {
-        const elsewhere = (among.count(node) - count[value]) / (among.total - totals[value]);
-        return { node, column, value: values[value], verdict, share: count[value] / totals[value], elsewhere };
-      });
+      return telling.map(([value, verdict]) => ({ node, column, value: values[value], verdict, share: shares[value], elsewhere: elsewhere[value] }));
     });
   }).sort((a, b) => Math.abs(b.share - b.elsewhere) - Math.abs(a.share - a.elsewhere));
 }
@@ -101,9 +106,9 @@ function findingCards(outer) {
   const merged = outer.members?.length > 1 && "A merged cluster is tested by ceil apply.";
   const cards = [
     (periods || moving.length > 0) && card("trends", "What is changing", moving, mover, merged || (selection.filtered && "No trend shows within the filter.") || "No share rises or falls by more than chance."),
-    segments.length > 0 && card("segments", "Where segments differ", differences(outer), difference, merged || "No share differs by more than chance."),
+    segments.length > 0 && card("segments", "Where segments differ", differences(outer), difference, merged || (selection.filtered && "No difference shows within the filter.") || "No share differs by more than chance."),
   ].filter(Boolean);
   return cards.length > 0 && element("div.findings", {}, ...cards, selection.filtered && element("p.quiet.tested", {}, TESTED_ON_ALL));
 }
 
-const TESTED_ON_ALL = "The figures follow the filter. The verdicts are from the test of all rows.";
+const TESTED_ON_ALL = "The figures follow the filter. The verdicts are from the test of all rows, and are left out where these figures do not show them.";

@@ -75,11 +75,12 @@ const titleOf = (node) => (node.kind === "root" && selection.searching ? "Matchi
 /** What the filters and the search leave, in words. */
 function filterWords() {
   const { values, from, to } = selection;
-  const span = from >= 0 || to >= 0;
+  const end = (label, index) => (months.includes(label) ? dayTitle(label) : `${periods.unit === "week" ? "the week of " : ""}${periodTitles[index]}`);
+  const span = [from >= 0 && `from ${end(state.from, from)}`, to >= 0 && `to ${end(state.to, to)}`].filter(Boolean).join(" ");
   return [
     data.groupColumn !== null && `${data.groupColumn}: ${groupTitle(tree.group)}`,
     ...segments.map(({ column, values: names }, index) => values[index] >= 0 && `${column}: ${names[values[index]]}`),
-    span && `${periods.unit}s from ${periodTitles[Math.max(from, 0)]} to ${periodTitles.at(to)}`,
+    span,
     selection.searching && `${selection.cells ? `rows with ${cellWords(selection.cells)}` : `texts that match ${state.q}`}${sampled ? ", in a sample" : ""}`,
   ].filter(Boolean);
 }

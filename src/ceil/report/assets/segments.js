@@ -10,13 +10,16 @@ function segmentsView(view) {
   if (!listed.length && isAboveClusters(node)) return [note("No text matches.")];
   const chosen = Math.max(0, segments.findIndex(({ column }) => column === state.column));
   const { column, values, combinations } = segments[chosen];
-  const { totals, counts } = selection.bySegment(chosen);
+  const { totals, counts, shares, elsewhere } = selection.bySegment(chosen);
   const present = [...values.keys()].filter((value) => totals[value]);
   const verdicts = findings.verdicts[chosen];
   const cellsIn = (each) => {
-    const own = counts(each);
-    const cell = (value) => ({ value: values[value], count: own[value], total: totals[value], share: own[value] / totals[value], verdict: verdicts.get(each)?.[value] });
-    return present.map(cell);
+    const [count, share, other] = [counts(each), shares(each), elsewhere(each)];
+    return present.map((value) => {
+      const verdict = verdicts.get(each)?.[value];
+      const shows = verdict && fits(verdict, share[value], other[value], selection.filtered);
+      return { value: values[value], count: count[value], total: totals[value], share: share[value], verdict: shows ? verdict : undefined };
+    });
   };
   const toTexts = (each, value) => ({ ...opening(each), view: "texts", [`by.${column}`]: value });
   const table = (nodes) => () => [
@@ -53,7 +56,8 @@ function segmentsView(view) {
     ];
   }
 
-  const ordered = [...listed].sort((a, b) => verdicts.has(b) - verdicts.has(a));
+  const standingOut = new Set(listed.filter((each) => verdicts.has(each) && cellsIn(each).some(({ verdict }) => verdict)));
+  const ordered = [...listed].sort((a, b) => standingOut.has(b) - standingOut.has(a));
   const [shown, pager] = paged(ordered, Math.max(10, Math.min(PAGE_SIZE, Math.floor(PAGE_CELLS / present.length))));
   const lines = shown.map((each) => ({ each, label: each.name, cells: cellsIn(each) }));
   const most = lines.flatMap(({ cells }) => cells).reduce((a, { share }) => Math.max(a, share), 1e-9);

@@ -6,7 +6,10 @@ class Selection {
     this.terms = parseQuery(filters.q ?? "");
     this.searching = this.terms.length > 0;
     this.values = segments.map(({ column, values }) => values.indexOf(filters[`by.${column}`]));
-    [this.from, this.to] = [filters.from, filters.to].map((label) => periods?.labels.indexOf(label) ?? -1);
+    const [firstMonth, lastMonth] = [filters.from, filters.to].map((label) => months.indexOf(label));
+    const bound = (label, last) => periods?.labels.indexOf(months.includes(label) ? periodOf(label, last) : label) ?? -1;
+    /** The first and the last period that the filter leaves a day of, or −1 for an open end. */
+    [this.from, this.to] = [bound(filters.from, false), bound(filters.to, true)];
     const dated = this.from >= 0 || this.to >= 0;
     const [first, last] = [Math.max(this.from, 0), this.to < 0 ? Infinity : this.to];
     const wanted = this.values.flatMap((value, column) => (value < 0 ? [] : [[entries.segments[column], segments[column].valuesOf.map((own) => own.includes(value))]]));
@@ -18,6 +21,7 @@ class Selection {
     for (let entry = 0; entry < (this.searching ? nHeld : nEntries); entry++) {
       if (!inTree[entries.island[entry]]) continue;
       if (dated && (entries.period[entry] < first || entries.period[entry] > last)) continue;
+      if ((firstMonth >= 0 && entries.month[entry] < firstMonth) || (lastMonth >= 0 && entries.month[entry] > lastMonth)) continue;
       if (wanted.every(([codes, hasValue]) => hasValue[codes[entry]])) this.base.push(entry);
     }
     const matching = this.searching && matchingTexts(this.terms);
@@ -41,8 +45,8 @@ class Selection {
   share = (node) => this.count(node) / this.total;
 
   /**
-   * By a code for each entry: the `totals` that shares are taken of, and any node's `counts`. With
-   * `valuesOf`, by the values that each code stands for.
+   * By a code for each entry: the `totals` that shares are taken of, and any node's `counts`, its `shares`,
+   * and its shares `elsewhere`. With `valuesOf`, by the values that each code stands for.
    */
   crosstab(codes, nCodes, valuesOf = Array.from({ length: nCodes }, (_, code) => [code])) {
     const [totals, cells] = [Array(nCodes).fill(0), []];
@@ -54,7 +58,9 @@ class Selection {
       for (const island of node.islands) cells[island]?.forEach((count, code) => (found[code] += count));
       return found;
     };
-    return { totals, counts };
+    const shares = (node) => counts(node).map((count, code) => count / totals[code]);
+    const elsewhere = (node) => counts(node).map((count, code) => (this.count(node) - count) / (this.total - totals[code]));
+    return { totals, counts, shares, elsewhere };
   }
 
   /** The `crosstab` of one of the `segments`. */

@@ -96,10 +96,17 @@ function textsView({ node }) {
     element("div.tools", {}, choice("show", shows, show), sorter, found.length > 0 && element("div.saves", {}, save)),
     partly && note(`This page holds a sample of ${plural(nHeld, "row")}, which is all that it lists, searches and downloads. The assignments file has every row.`),
     longerWords(node, show),
-    !found.length && note(selection.searching ? "No text matches." : "There are no such texts."),
+    !found.length && emptyList(node, show),
     element("ol.rows", {}, ...shown.map((copies) => textItem(copies, node))),
     pager,
   ];
+}
+
+function emptyList(node, show) {
+  const count = selection.count(node);
+  if (!show || !count) return note(selection.searching ? "No text matches." : "There are no such texts.");
+  const words = `No ${countedNoun()}${sampled ? " in the sample" : ""} ${show === "outliers" ? "is an outlier" : "has two subjects"}. `;
+  return element("p.note", {}, words, link("a.more", { show: null }, `Show all ${whole(count)}`));
 }
 
 /** Offers what a search by whole words has passed over: other forms, compounds, whole cells, and the rest of the tree. */

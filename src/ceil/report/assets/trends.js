@@ -27,10 +27,15 @@ function trendsView(view) {
     [periods.unit, "level", "number", "name", "count", "share"],
     ...nodes.flatMap((each) => countsOf(each).map((count, at) => [periods.labels[first + at], each.kind, each.number, titleOf(each), count, rounded(count / totals[at])])),
   ];
+  const cutWeeks = [
+    months.includes(state.from) && daysOf(state.from)[0] > daysOf(periods.labels[first])[0] && "first",
+    months.includes(state.to) && daysOf(state.to)[1] < daysOf(periods.labels[end - 1])[1] && "last",
+  ].filter(Boolean);
   const undated = selection.count(node) - sum(countsOf(node));
   const notes = [[
     periods.unit === "week" && "A week is named by its Monday.",
     partial && `The last ${periods.unit} is incomplete.`,
+    cutWeeks.length > 0 && `The filter cuts the ${cutWeeks.join(" and the ")} week short.`,
     undated > 0 && `Not shown: ${plural(undated, countedNoun())} with no date.`,
   ].filter(Boolean).join(" ")];
   const title = titled(node, `${asShares ? "share of texts" : `${countedNoun()}s`} by ${periods.unit}`);
@@ -50,7 +55,7 @@ function trendsView(view) {
       link("a", opening(each), element("bdi.name", {}, titleOf(each))),
       element("span.count", {}, whole(sum(countsOf(each)))),
       sparkline(valuesOf(each), index < 0 ? look.muted : look.colours[index % COLOURS]),
-      element("span.quiet.verdict", {}, badge(each), trend ? ` ${trendWords(trend, each)}` : steady && "steady"),
+      element("span.quiet.verdict", {}, badge(each), trend ? ` ${trendWords(trend, each)}` : steady && (selection.filtered ? "steady in all rows" : "steady")),
     );
   };
   const [shown, pager] = paged(nodes);
