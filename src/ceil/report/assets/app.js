@@ -135,7 +135,7 @@ byId("clear").onclick = () => {
 byId("edits-download").onclick = downloadClusters;
 byId("edits-undo").onclick = undoEdit;
 byId("edit-cancel").onclick = () => byId("editor").close();
-byId("map-png").onclick = () => saveCanvas(titled(view.node, "map"), map.snapshot());
+byId("map-png").onclick = () => saveCanvas(downloadName(titled(view.node, view.level ? `map of ${view.level}s` : "map")), map.snapshot());
 
 // The first click of a double click changes the page, and the second would hit whatever came there.
 let clicked;

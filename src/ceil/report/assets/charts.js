@@ -1,9 +1,13 @@
 // Charts as SVG. They carry their own colours and fonts, so that a saved one looks the same anywhere.
-// Each is drawn for a `look` and a width, and gives its `parts` and its `height`.
+// Each is drawn for a `look`, a width and, on a slide, the `room` for its height; and gives its `parts` and its `height`.
 
 const CHART_FONT = "Arial, Helvetica, sans-serif";
-const SLIDE_WIDTH = 960;
-const ROW_HEIGHT = 28;
+const [SLIDE_WIDTH, SLIDE_HEIGHT] = [960, 540];
+/** A slide has room for so many lines, one under another. More stand in two panels. */
+const PANEL_LINES = 23;
+const PANEL_GAP = 28;
+/** The width of a table's figures that leaves room for a second panel. */
+const NARROW_TABLE = 230;
 const ruler = element("canvas").getContext("2d");
 
 /** The colours that hold at a node: the page's own, or with #paper those for a slide. */
@@ -37,58 +41,78 @@ function clipped(words, room, size = 13) {
 const svgText = (x, y, words, fill, more = {}) => svg("text", { x, y, fill, ...more }, words);
 const AT_END = { "text-anchor": "end" };
 const CENTRED = { "text-anchor": "middle" };
-const labelRoom = (labels, most) => Math.min(most, Math.max(0, ...labels.map((label) => textWidth(label))) + 1);
+const labelRoom = (labels, most, size) => Math.min(most, Math.max(0, ...labels.map((label) => textWidth(label, size))) + 1);
 
 function picture(width, { parts, height }) {
   return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": CHART_FONT, "font-size": 13 }, ...parts);
 }
 
-/** A chart that can stand alone: on white, under its title, and over the notes on what it counts. */
+/** A chart that can stand alone: 16:9, on white, under its title, and over the notes on what it counts. */
 function slide(title, notes, draw) {
-  const [look, margin] = [lookOf(byId("paper")), 28];
-  const width = SLIDE_WIDTH - 2 * margin;
-  const chart = draw(look, width);
-  const height = 84 + chart.height + 18 * notes.length + 12;
+  const [look, margin, top] = [lookOf(byId("paper")), 28, 60];
+  const [width, notesTop] = [SLIDE_WIDTH - 2 * margin, SLIDE_HEIGHT - 4 - 15 * notes.length];
+  const room = notesTop - 20 - top;
+  const chart = draw(look, width, room);
   const parts = [
-    svg("rect", { width: SLIDE_WIDTH, height, fill: look.card }),
+    svg("rect", { width: SLIDE_WIDTH, height: SLIDE_HEIGHT, fill: look.card }),
     svgText(margin, 42, clipped(title, 0.9 * width, 20), look.ink, { "font-size": 20, "font-weight": "bold" }),
-    svg("g", { transform: `translate(${margin} 64)` }, ...chart.parts),
-    ...notes.map((words, line) => svgText(margin, 90 + chart.height + 18 * line, clipped(words, width, 12), look.muted, { "font-size": 12 })),
+    svg("g", { transform: `translate(${margin} ${top}) scale(${Math.min(1, room / chart.height).toFixed(3)})` }, ...chart.parts),
+    ...notes.map((words, line) => svgText(margin, notesTop + 15 * line, clipped(words, width, 11), look.muted, { "font-size": 11 })),
   ];
-  return picture(SLIDE_WIDTH, { parts, height });
+  return picture(SLIDE_WIDTH, { parts, height: SLIDE_HEIGHT });
+}
+
+/** Lines in one panel or two, each under `nHeads` lines of its own: a panel's `width`, a line's `step` and the font's `size`. */
+function panelled(lines, width, room, nHeads = 0) {
+  const split = lines.length > PANEL_LINES ? Math.ceil(lines.length / 2) : lines.length;
+  const panels = [lines.slice(0, split), lines.slice(split)].filter(({ length }) => length);
+  const step = Math.max(14, Math.min(46, room / (split + nHeads)));
+  const [own, size] = [panels.length > 1 ? (width - PANEL_GAP) / 2 : width, panels.length > 1 ? 11 : Math.max(11, Math.min(16, Math.floor(0.66 * step)))];
+  const chart = (draw) => ({
+    parts: panels.map((panel, index) => svg("g", { transform: `translate(${index * (own + PANEL_GAP)} 0)`, "font-size": size }, ...draw(panel))),
+    height: (split + nHeads) * step,
+  });
+  return { width: own, step, size, chart };
 }
 
 /** A bar for each {label, share, figures, colour}. */
-const barChart = (bars) => (look, width) => {
-  const left = labelRoom(bars.map(({ label }) => label), 0.48 * width);
-  const room = width - left - 20 - labelRoom(bars.map(({ figures }) => figures), 200);
-  const most = Math.max(1e-9, ...bars.map(({ share }) => share));
-  const parts = bars.flatMap(({ label, share, figures, colour }, row) => {
-    const [y, length] = [row * ROW_HEIGHT, (room * share) / most];
+const barChart = (bars) => (look, fullWidth, room) => {
+  const { width, step, size, chart } = panelled(bars, fullWidth, room);
+  const left = labelRoom(bars.map(({ label }) => label), 0.54 * width, size);
+  const reach = width - left - 18 - labelRoom(bars.map(({ figures }) => figures), 0.3 * width, size);
+  const most = Math.max(1e-9, ...bars.map(({ share }) => share || 0));
+  const x = (share) => left + 10 + (reach * (share || 0)) / most;
+  return chart((panel) => panel.flatMap(({ label, share, figures, colour }, row) => {
+    const [middle, baseline] = [(row + 0.5) * step, (row + 0.5) * step + 0.35 * size];
     return [
-      svgText(left, y + 18, clipped(label, left), look.ink, AT_END),
-      svg("rect", { x: left + 10, y: y + 4, width: length, height: 19, rx: 2, fill: look.colours[colour] }),
-      svgText(left + length + 17, y + 18, figures, look.ink),
+      svgText(left, baseline, clipped(label, left, size), look.ink, AT_END),
+      svg("rect", { x: x(0), y: middle - 0.34 * step, width: x(share) - x(0), height: 0.68 * step, rx: 2, fill: look.colours[colour] }),
+      svgText(x(share) + 7, baseline, figures, look.ink),
     ];
-  });
-  return { parts, height: bars.length * ROW_HEIGHT };
+  }));
 };
 
-/** A table of shares under `headings`, with a line for each {label, cells: [{share, verdict}]}. */
-const tableChart = (headings, lines) => (look, width) => {
-  const left = labelRoom(lines.map(({ label }) => label), 0.4 * width);
-  const step = Math.min(130, (width - left - 10) / headings.length);
-  const middle = (column) => left + 10 + (column + 0.5) * step;
-  const parts = headings.map((heading, column) => svgText(middle(column), 18, clipped(heading, step - 6), look.muted, CENTRED));
-  lines.forEach(({ label, cells }, row) => {
-    const y = (row + 1) * ROW_HEIGHT;
-    parts.push(svg("path", { d: `M0 ${y}H${middle(headings.length - 0.5)}`, stroke: look.line }), svgText(0, y + 19, clipped(label, left), look.ink));
-    cells.forEach(({ share, verdict }, column) => {
-      if (verdict) parts.push(svg("rect", { x: middle(column) - step / 2 + 1, y: y + 1, width: step - 2, height: ROW_HEIGHT - 2, fill: look[sideOf(verdict)], opacity: 0.16 }));
-      parts.push(svgText(middle(column), y + 19, marked(percent(share), verdict), verdict ? look[sideOf(verdict)] : look.ink, CENTRED));
-    });
-  });
-  return { parts, height: (lines.length + 1) * ROW_HEIGHT };
+/** How many lines of a table a slide holds, with figures that are this wide together. */
+const tableLines = (width) => (width <= NARROW_TABLE ? 2 : 1) * PANEL_LINES;
+
+/** A table under `headings`, with a line for each {label, cells: [{figures, verdict}]}. */
+const tableChart = (headings, lines) => (look, fullWidth, room) => {
+  const { width, step, size: roomy, chart } = panelled(lines, fullWidth, room, 1);
+  const widest = labelRoom(lines.flatMap(({ cells }) => cells.map(({ figures }) => figures)), Infinity, roomy) + 6;
+  const size = Math.min(roomy, Math.floor((roomy * 0.66 * width) / headings.length / widest));
+  const left = labelRoom(lines.map(({ label }) => label), Math.min(0.5 * width, width - 10 - (headings.length * widest * size) / roomy), size);
+  const across = Math.min(170, (width - left - 10) / headings.length);
+  const [middle, baseline] = [(column) => left + 10 + (column + 0.5) * across, (row) => (row + 0.5) * step + 0.35 * size];
+  const head = () => headings.map((heading, column) => svgText(middle(column), baseline(0), clipped(heading, across - 6, size), look.muted, CENTRED));
+  const line = ({ label, cells }, index) => {
+    const y = (index + 1) * step;
+    const cell = ({ figures, verdict }, column) => [
+      ...(verdict ? [svg("rect", { x: middle(column) - across / 2 + 1, y: y + 1, width: across - 2, height: step - 2, fill: look[sideOf(verdict)], opacity: 0.16 })] : []),
+      svgText(middle(column), baseline(index + 1), figures, verdict ? look[sideOf(verdict)] : look.ink, CENTRED),
+    ];
+    return [svg("path", { d: `M0 ${y}H${middle(headings.length - 0.5)}`, stroke: look.line }), svgText(0, baseline(index + 1), clipped(label, left, size), look.ink), ...cells.flatMap(cell)];
+  };
+  return chart((panel) => [svg("g", { "font-size": size }, ...head(), ...panel.flatMap(line))]);
 };
 
 /** A path through the values, with gaps where there are none. Round caps show a lone value as a dot. */
@@ -98,8 +122,8 @@ function linePath(values, x, y) {
 }
 
 /** A line for each {label, values, colour}, over `labels`. An incomplete last period is dashed. */
-const lineChart = (lines, labels, { asShares, partial }) => (look, width) => {
-  const [parts, left, tall] = [[], 46, width < 500 ? 190 : 280];
+const lineChart = (lines, labels, { asShares, partial }) => (look, width, room) => {
+  const [parts, left] = [[], 46];
   let [keyX, top] = [0, 14];
   for (const { label, colour } of lines) {
     const words = clipped(label, width - 24);
@@ -108,6 +132,7 @@ const lineChart = (lines, labels, { asShares, partial }) => (look, width) => {
     keyX += 44 + textWidth(words);
   }
   top += 22;
+  const tall = room ? Math.max(190, room - top - 28) : width < 500 ? 190 : 280;
   const most = lines.flatMap(({ values }) => values).filter(Number.isFinite).reduce((a, b) => Math.max(a, b), asShares ? 0.004 : 4);
   const power = 10 ** Math.floor(Math.log10(most / 5));
   const step = Math.max(asShares ? 0 : 1, power * [1, 2, 5, 10].find((factor) => 5 * factor * power >= most));

@@ -4,6 +4,7 @@
 const FORMULA = /^(?:[\t\r]|[\s\x1c-\x1f\x85]*[=+\-@＝＋－＠])/;
 const NUMBER = /^\s*[+-]?([0-9]+([.,][0-9]*)*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?\s*$/;
 const PNG_SCALE = 2;
+const NAME_BYTES = 140;
 
 const rounded = (share) => (Number.isFinite(share) ? Number(share.toFixed(6)) : "");
 
@@ -22,7 +23,16 @@ function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-const fileName = (words, suffix) => `${[...words.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")].slice(0, 70).join("").replace(/^-|-$/g, "") || "report"}.${suffix}`;
+/** A name that has to be cut, or that loses a sign such as "<", ends in a checksum of all the words. */
+function fileName(words, suffix) {
+  const name = words.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-");
+  const { read } = new TextEncoder().encodeInto(name, new Uint8Array(NAME_BYTES));
+  const kept = name.slice(0, read);
+  const checksum = [...words].reduce((hash, letter) => (Math.imul(hash, 31) + letter.codePointAt(0)) >>> 0, 0).toString(36);
+  const isLossy = kept !== name || /[\p{S}*#]/u.test(words);
+  return `${kept.replace(/^-|-$/g, "") || "report"}${isLossy ? `-${checksum}` : ""}.${suffix}`;
+}
+
 const markup = (picture) => new XMLSerializer().serializeToString(picture);
 
 function saveSvg(name, picture) {

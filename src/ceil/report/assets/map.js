@@ -54,7 +54,7 @@ class TextMap {
       this.frame = null;
       if (!this.painter || !this.canvas.clientWidth) return;
       if (this.stale) this.painter.paintDots(this.view, this.scene);
-      this.painter.paintOverlay(this.view, this.scene, { ...this.emphasis, dot: this.dotOf[this.emphasis.marked] ?? -1 });
+      this.painter.paintOverlay(this.view, this.scene, { ...this.emphasis, stale: this.stale, dot: this.dotOf[this.emphasis.marked] ?? -1 });
       this.stale = false;
     });
   }

@@ -1,11 +1,7 @@
 // Drawing the map. A view is {x, y, scale, width, height}: its centre, pixels a unit, and its size.
 
-const LINE_HEIGHT = 14;
-const LINE_LENGTH = 20;
-const MOST_LINES = 3;
 const MANY_DOTS = 30000;
-const MOST_LABELS = 150;
-/** The radius, in pixels, that half of a circle's parts need for their names to show too. */
+/** The radius, in pixels, that a part of a circle needs for its name to show too. */
 const ROOM_FOR_A_NAME = 40;
 /** How strongly each level's disc is tinted, out of ff. */
 const TINTS = { theme: "12", cluster: "16", subcluster: "12" };
@@ -76,44 +72,38 @@ class Painter {
   }
 
   /** Names, the most important first and none over another, and rings for emphasis. */
-  paintOverlay(view, scene, { ringed, dot, crosshair }) {
+  paintOverlay(view, scene, { ringed, dot, crosshair, stale }) {
     const pen = this.overlay;
     pen.setTransform(this.ratio, 0, 0, this.ratio, 0, 0);
     pen.clearRect(0, 0, view.width, view.height);
     if (ringed) this.ring(...toScreen(view, ringed.x, ringed.y), ringed.radius * view.scale, this.look.colours[ringed.colour]);
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-    // The pointer's ring moves no name, or the name would slip away from the click.
-    this.labels = [];
     const inner = (node) => {
       const roomy = node.children.filter(({ radius }) => radius * view.scale > ROOM_FOR_A_NAME);
-      const hasRoom = node.children.length > 1 && 2 * roomy.length >= node.children.length;
-      return hasRoom ? node.children.filter((child) => scene.open.has(child)) : [];
+      const parts = 2 * roomy.length >= node.children.length ? node.children : roomy;
+      return node.children.length > 1 ? parts.filter((child) => scene.open.has(child)) : [];
     };
-    pen.font = `600 12px ${this.family}`;
-    // A name gives way to those of its parts, and moves to its circle's rim.
-    for (const node of scene.named) this.label(view, node, scene.open.has(node) ? this.look.ink : this.look.muted, inner(node).length ? [-0.95, 0.95] : [0, 0.5, -0.5]);
-    pen.font = `11px ${this.family}`;
-    for (const node of scene.named.flatMap(inner)) this.label(view, node, this.look.ink, [0, 0.5, -0.5]);
+    const wanted = (node, weight, colour, places) => {
+      const size = weight > 400 && node.radius * view.scale > ROOM_FOR_A_NAME ? 12 : 10.5;
+      return { node, colour, places, size, font: `${size > 11 ? weight : 400} ${size}px ${this.family}` };
+    };
+    // The pointer's ring moves no name, or the name would slip away from the click.
+    if (stale || !this.labels.length) {
+      this.labels = placeLabels(pen, view, [
+        // A name gives way to those of its parts, and moves to its circle's rim.
+        ...scene.named.map((node) => wanted(node, 600, scene.open.has(node) ? this.look.ink : this.look.muted, inner(node).length ? ON_RIM : INSIDE)),
+        ...scene.named.flatMap(inner).map((node) => wanted(node, 400, this.look.ink, INSIDE)),
+      ]);
+    }
+    for (const label of this.labels) this.write(label);
     if (dot >= 0) this.ring(...toScreen(view, scene.xs[dot], scene.ys[dot]), Math.max(6, this.dotRadius(view, scene) + 3), this.look.ink);
     if (crosshair) this.ring(view.width / 2, view.height / 2, 10, this.look.ink);
   }
 
-  /** At the first of `shifts`, in radii below the middle, where there is room. */
-  label(view, node, colour, shifts) {
-    if (this.labels.length >= MOST_LABELS) return;
-    const pen = this.overlay;
-    const [middleX, middleY] = toScreen(view, node.x, node.y);
-    if (middleX < 0 || middleY < 0 || middleX > view.width || middleY > view.height) return;
-    const lines = (node.caption ??= wrap(node.name));
-    const [width, height] = [Math.max(...lines.map((line) => pen.measureText(line).width)), lines.length * LINE_HEIGHT];
-    const x = Math.max(width / 2 + 4, Math.min(view.width - width / 2 - 4, middleX));
-    const isFree = (y) => !this.labels.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 + 8 && Math.abs(other.y - y) < (other.height + height) / 2 + 6);
-    const y = shifts.map((shift) => Math.max(height / 2 + 4, middleY + shift * node.radius * view.scale)).find(isFree);
-    if (y === undefined) return;
-    this.labels.push({ node, x, y, width, height });
-    Object.assign(pen, { strokeStyle: `${this.look.card}e6`, lineWidth: 4, fillStyle: colour });
+  write({ lines, x, y, height, font, colour }) {
+    const pen = Object.assign(this.overlay, { font, strokeStyle: `${this.look.card}e6`, lineWidth: 4, fillStyle: colour });
     for (const draw of [pen.strokeText, pen.fillText]) {
-      lines.forEach((line, row) => draw.call(pen, line, x, y - height / 2 + (row + 0.5) * LINE_HEIGHT));
+      lines.forEach((line, row) => draw.call(pen, line, x, y + height * ((row + 0.5) / lines.length - 0.5)));
     }
   }
 
@@ -124,12 +114,6 @@ class Painter {
     pen.arc(x, y, radius, 0, 2 * Math.PI);
     pen.stroke();
   }
-}
-
-/** A name as a few short lines. */
-function wrap(name) {
-  const lines = name.match(new RegExp(`\\S.{0,${LINE_LENGTH - 1}}(?=\\s|$)|\\S{1,${LINE_LENGTH}}`, "gu")) ?? [""];
-  return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), `${lines[MOST_LINES - 1]}…`] : lines;
 }
 
 /** The pixels of a soft-edged dot, with opacities out of 256. */

@@ -93,16 +93,24 @@ function captionLines(node) {
   return [about, `${plural(selection.count(node), countedNoun())}${where}, out of ${all}`];
 }
 
-/** A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them. */
-function figureHead(id, title, controls, { draw, table, notes = [] }) {
+/** What a download is, between its source and its filters. */
+const downloadName = (...words) => [data.title.replace(/(\.[a-z]\w{1,6})+$/i, ""), ...words, ...filterWords()].filter(Boolean).join(" ");
+
+/**
+ * A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them.
+ * `variant` tells its files from others of that title.
+ */
+function figureHead(id, title, controls, { draw, table, notes = [], variant }) {
+  const name = () => downloadName(title, variant);
+  const pictureName = () => downloadName(title, variant, state.page && `page ${state.page}`);
   const chart = () => slide(title, [...notes.filter(Boolean), ...captionLines(view.node)], draw());
   const saves = element(
     "div.saves",
     { role: "group", ariaLabel: `Save ${title}` },
     "Save",
-    button(".plain", `${id}-png`, "PNG", () => savePng(title, chart())),
-    button(".plain", `${id}-svg`, "SVG", () => saveSvg(title, chart())),
-    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(title, "csv"), csv(table()))),
+    button(".plain", `${id}-png`, "PNG", () => savePng(pictureName(), chart())),
+    button(".plain", `${id}-svg`, "SVG", () => saveSvg(pictureName(), chart())),
+    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(name(), "csv"), csv(table()))),
     button(".plain", `${id}-rows`, sampled ? "Sampled rows" : "Rows", () => downloadRows(selection.rowsOf(view.node), view.node)),
   );
   return element("div.tools", {}, ...controls, saves);

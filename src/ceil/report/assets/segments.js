@@ -2,6 +2,8 @@
 
 /** A slide has room for so many values. */
 const SLIDE_VALUES = 9;
+/** What a share takes up in a slide's table. */
+const SHARE_WIDTH = 56;
 /** A wide table gets shorter pages, as it is slow to lay out. */
 const PAGE_CELLS = 400;
 
@@ -75,14 +77,17 @@ function segmentsView(view) {
   ), each);
   const top = (words, total) => element("th", { scope: "col" }, element("bdi", {}, words), element("span.count", {}, selection.searching && "of ", whole(total)));
   const head = element("tr", {}, element("th", { scope: "col" }, capital(view.level)), top("All", selection.total), ...present.map((value) => top(values[value], totals[value])));
-  const draw = () => tableChart(
-    ["All", ...present.slice(0, SLIDE_VALUES).map((value) => values[value])],
-    lines.map(({ each, label, cells }) => ({ label, cells: [{ share: selection.share(each) }, ...cells.slice(0, SLIDE_VALUES)] })),
-  );
-  if (present.length > SLIDE_VALUES) notes.push(`The first ${SLIDE_VALUES} of ${plural(present.length, "value")}.`);
-  if (pager) notes.push(`${shown.length} of ${plural(listed.length, view.level)}.`);
+  const headings = ["All", ...present.slice(0, SLIDE_VALUES).map((value) => values[value])];
+  const drawn = lines.slice(0, tableLines(headings.length * SHARE_WIDTH));
+  const drawnCells = ({ each, cells }) => [{ share: selection.share(each) }, ...cells].slice(0, headings.length).map(({ share, verdict }) => ({ figures: marked(percent(share), verdict), verdict }));
+  const draw = () => tableChart(headings, drawn.map((each) => ({ label: each.label, cells: drawnCells(each) })));
+  const cuts = [
+    drawn.length < listed.length && `${drawn.length} of ${plural(listed.length, view.level)}${standingOut.size ? ", first those that stand out" : ""}.`,
+    present.length > SLIDE_VALUES && `The first ${SLIDE_VALUES} of ${plural(present.length, "value")}.`,
+  ];
+  notes.push(cuts.filter(Boolean).join(" "));
   return [
-    figureHead("segments", titled(node, `share of texts by ${column}`), [columns, levelChoice(view)], { draw, table: table(ordered), notes }),
+    figureHead("segments", titled(node, `${view.level}s by ${column}, as shares of texts`), [columns, levelChoice(view)], { draw, table: table(ordered), notes }),
     remark,
     element("div.wide", {}, element("table.crosstab", {}, element("thead", {}, head), element("tbody", {}, ...lines.map(line)))),
     pager,

@@ -89,7 +89,7 @@ function textsView({ node }) {
   const shows = [[null, "All"], ["outliers", "Outliers"], ["second", "Two subjects"]];
   const orders = Object.entries(ORDERS).map(([key, [words]]) => new Option(words, key, false, key === order));
   const sorter = element("select", { id: "order", ariaLabel: "Order", onchange: () => go({ order: sorter.value }) }, ...orders);
-  const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node));
+  const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node, show));
   const all = show ? selection.outliers(node) : selection.count(node);
   const partly = sampled && (selection.searching || show === "second" || found.length < all);
   return [
@@ -124,7 +124,7 @@ function longerWords(node, show) {
   return offers.length > 0 && element("p.note.offers", {}, ...offers);
 }
 
-function downloadRows(found, node) {
+function downloadRows(found, node, show) {
   const ours = {
     cluster: (row) => clusterAt(row).number,
     cluster_name: (row) => clusterAt(row).name,
@@ -142,5 +142,6 @@ function downloadRows(found, node) {
   const free = (name) => (taken.has(name) || own.includes(name) ? free(`${name}_input`) : name);
   const header = ["row", "text", ...own.map((name) => (taken.has(name) ? free(name) : name)), ...Object.keys(ours)];
   const line = (row) => [rows.numbers[row], textOf(row), ...cellsOf(row).map(([, value]) => value), ...Object.values(ours).map((cell) => cell(row))];
-  download(fileName([sampled ? "sample of" : "", node.name, ...filterWords()].join(" "), "csv"), csv([header, ...found.map(line)]));
+  const kind = { outliers: "outliers", second: "rows with two subjects" }[show] ?? "rows";
+  download(fileName(downloadName(node.kind !== "root" && `${node.kind} ${node.name}`, sampled && "sample of", kind), "csv"), csv([header, ...found.map(line)]));
 }

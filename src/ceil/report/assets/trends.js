@@ -62,7 +62,7 @@ function trendsView(view) {
   const measures = choice("measure", [[null, "Share"], ["count", "Count"]], asShares ? null : "count");
   const rule = selection.searching ? "A search's matches are not tested." : "A cluster is rising or falling only where its share changes by more than chance. “Through copies” means that the change needs a flood of one text.";
   return [
-    figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes }),
+    figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes, variant: "lines" in state ? drawn.map(titleOf).join(" ") : level && `${level}s` }),
     element("div.chart", {}, chart),
     note([...notes, rule, selection.filtered && TESTED_ON_ALL].filter(Boolean).join(" ")),
     element("ol.lines", {}, ...shown.map(line)),
