@@ -13,6 +13,7 @@ from ceil.codebook.model import Model
 from ceil.counting import Counts, uncounted
 from ceil.io.arguments import one_a_row
 from ceil.io.cells import as_text, to_column
+from ceil.report.audit import audit_data
 from ceil.report.layout import place_dots
 from ceil.text.corpus import Corpus, is_missing
 from ceil.text.removals import Removal
@@ -52,10 +53,14 @@ class Contents:
         parents = np.zeros(islands.max(initial=0) + 1, np.int64)
         parents[islands[labels >= 0]] = labels[labels >= 0]
         worded = [each._asdict() for each in self.removed if each.passage]
+        audited = self.counts.audited
         return {
             "title": self.title,
             "editable": self.editable and self.fitted and self.model.column is None,
             "fit": self._fit(islands),
+            "auditable": self.fitted and self.model.column is None,
+            "audit": audit_data(audited, self.counts.segments) if audited else None,
+            "weightColumn": self.counts.weights.column if self.counts.weights else None,
             "groupColumn": self.model.column,
             "themes": self.model.theme_names,
             "clusters": self._clusters(held),
@@ -119,11 +124,17 @@ class Contents:
         if periods and len(self._months):
             keys["month"] = np.searchsorted(self._months, periods.days.astype("datetime64[M]"))
         table = pd.DataFrame(keys | {str(i): s.codes for i, s in enumerate(self.counts.segments)})
-        rest = table[islands >= 0].drop(held).value_counts().sort_index()
-        entries = np.vstack([table.to_numpy()[held], rest.index.to_frame().to_numpy(np.int64)]).T
+        rest = table[islands >= 0].drop(held)
+        kinds, kind_of, sizes = _kinds(rest)
+        entries, weights = np.vstack([table.to_numpy()[held], kinds]).T, None
+        if self.counts.weights:
+            values = self.counts.weights.values
+            sums = np.bincount(kind_of, values[rest.index], len(kinds))
+            weights = [float(f"{own:.6g}") for own in np.append(values[held], sums)]
         return dict(zip(keys, entries, strict=False)) | {
             "segments": entries[len(keys) :],
-            "weights": rest.to_numpy(),
+            "sizes": sizes,
+            "weights": weights,
         }
 
     def _rows(self, held: np.ndarray, islands: np.ndarray) -> dict[str, Any]:
@@ -157,7 +168,7 @@ class Contents:
             assert table is not None
             own = table[(table["column"] == segments.column) & (table["verdict"] != "usual")]
             cells = map(segments.values.index, own["value"]), own["cluster"], own["verdict"]
-            verdicts = list(zip(*cells, strict=True))
+            verdicts = list(zip(*cells, own.get("audit", [""] * len(own)), strict=True))
             about = {name: getattr(segments, name) for name in ("column", "values", "combinations")}
             found.append(about | {"verdicts": verdicts})
         return found
@@ -234,6 +245,13 @@ def given_columns(columns: Any, n_rows: int) -> pa.Table | None:
             for name, own in cells.items()
         }
     )
+
+
+def _kinds(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct rows, each row's index among them, and how often each occurs."""
+    groups = table.groupby(list(table))
+    sizes = groups.size()
+    return sizes.index.to_frame().to_numpy(np.int64), groups.ngroup().to_numpy(), sizes.to_numpy()
 
 
 def _coded(name: str, column: pa.ChunkedArray) -> dict[str, Any]:

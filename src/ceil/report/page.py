@@ -18,9 +18,9 @@ from ceil.report.contents import MOST_ROWS, Contents
 # In order: each may use what those before it declare.
 _SCRIPTS = (
     *("vendor/d3-hierarchy.min.js", "elements.js", "data.js", "search.js", "edits.js", "tree.js"),
-    *("address.js", "cells.js", "selection.js", "files.js", "charts.js", "parts.js"),
-    *("findings.js", "texts.js", "overview.js", "segments.js", "trends.js", "iterations.js"),
-    *("groups.js", "grid.js", "labels.js", "painter.js", "map.js", "app.js"),
+    *("address.js", "cells.js", "selection.js", "corrections.js", "files.js", "charts.js"),
+    *("parts.js", "basis.js", "findings.js", "texts.js", "overview.js", "segments.js", "trends.js"),
+    *("iterations.js", "groups.js", "grid.js", "labels.js", "painter.js", "map.js", "app.js"),
 )
 _STYLES = ("style.css", "report.css")
 #: A notebook stores what it shows, at every display.

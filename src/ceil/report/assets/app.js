@@ -9,8 +9,8 @@ const VIEWS = {
 };
 const [panel, searchBox] = [byId("panel"), byId("search")];
 
-/** The group's tree, the rows that are left of it, their findings, and what is open. */
-let tree, selection, findings, view;
+/** The group's tree, the rows that are left of it, their findings, what is open, and its corrected shares. */
+let tree, selection, findings, view, corrections;
 
 const map = new TextMap({
   onPick: (node) => go(opening(node)),
@@ -39,6 +39,7 @@ function render() {
   const levels = levelsBelow(node);
   const level = [state.level, !VIEWS[name].withMap && "cluster", ...levels].find((each) => levels.includes(each));
   view = { name, node, level, listed: selection.present(below(node, level)) };
+  corrections = new Corrections(view, selection, tree);
 
   const focused = document.activeElement;
   document.title = node === tree.root ? data.title : `${node.name} · ${data.title}`;
@@ -51,7 +52,7 @@ function render() {
     unknown && `The ${LEVELS.findLast((kind) => kind in state)} in the address is not in this report, so all are shown.`,
     selection.cells && `${state.in === "columns" ? "These" : "No text matches, so these"} are the rows with ${cellWords(selection.cells)}.`,
   ].filter(Boolean).map((words) => element("p.notice", {}, words));
-  byId("heading").replaceChildren(...heading(node).filter(Boolean));
+  byId("heading").replaceChildren(...heading(node).filter(Boolean), basis(view));
   panel.replaceChildren(...[...notices, otherGroups(), ...VIEWS[name].build(view)].filter(Boolean));
   map.show(view, selection);
   keepFocus(focused, before);

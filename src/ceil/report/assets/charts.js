@@ -75,19 +75,25 @@ function panelled(lines, width, room, nHeads = 0) {
   return { width: own, step, size, chart };
 }
 
-/** A bar for each {label, share, figures, colour}. */
+/** A bar for each {label, share, figures, colour}. A corrected one also has its `low` and `high`, and what ceil `counted`. */
 const barChart = (bars) => (look, fullWidth, room) => {
   const { width, step, size, chart } = panelled(bars, fullWidth, room);
   const left = labelRoom(bars.map(({ label }) => label), 0.54 * width, size);
-  const reach = width - left - 18 - labelRoom(bars.map(({ figures }) => figures), 0.3 * width, size);
-  const most = Math.max(1e-9, ...bars.map(({ share }) => share || 0));
+  const reach = width - left - 20 - labelRoom(bars.map(({ figures }) => figures), 0.3 * width, size);
+  const most = Math.max(1e-9, ...bars.flatMap(({ share, high, counted }) => [share || 0, high || 0, counted || 0]));
   const x = (share) => left + 10 + (reach * (share || 0)) / most;
-  return chart((panel) => panel.flatMap(({ label, share, figures, colour }, row) => {
+  return chart((panel) => panel.flatMap(({ label, share, low, high, counted, figures, colour }, row) => {
     const [middle, baseline] = [(row + 0.5) * step, (row + 0.5) * step + 0.35 * size];
+    const tip = Math.min(5, 0.2 * step);
+    const marks = high === undefined ? [] : [
+      svg("path", { d: `M${x(low)} ${middle - tip}v${2 * tip}m0 ${-tip}H${x(high)}m0 ${-tip}v${2 * tip}`, class: "interval", fill: "none", stroke: look.ink, "stroke-width": 1.3 }),
+      svg("circle", { cx: x(counted), cy: middle, r: 0.75 * tip, fill: look.card, stroke: look.ink }),
+    ];
     return [
       svgText(left, baseline, clipped(label, left, size), look.ink, AT_END),
-      svg("rect", { x: x(0), y: middle - 0.34 * step, width: x(share) - x(0), height: 0.68 * step, rx: 2, fill: look.colours[colour] }),
-      svgText(x(share) + 7, baseline, figures, look.ink),
+      svg("rect", { x: x(0), y: middle - 0.34 * step, width: x(share) - x(0), height: 0.68 * step, rx: 2, fill: look.colours[colour] ?? look.faded, opacity: marks.length ? 0.7 : 1 }),
+      ...marks,
+      svgText(x(Math.max(share || 0, high || 0, counted || 0)) + 9, baseline, figures, look.ink),
     ];
   }));
 };
@@ -99,7 +105,7 @@ const tableLines = (width) => (width <= NARROW_TABLE ? 2 : 1) * PANEL_LINES;
 const tableChart = (headings, lines) => (look, fullWidth, room) => {
   const { width, step, size: roomy, chart } = panelled(lines, fullWidth, room, 1);
   const widest = labelRoom(lines.flatMap(({ cells }) => cells.map(({ figures }) => figures)), Infinity, roomy) + 6;
-  const size = Math.min(roomy, Math.floor((roomy * 0.66 * width) / headings.length / widest));
+  const size = Math.min(14, roomy, Math.floor((roomy * 0.66 * width) / headings.length / widest));
   const left = labelRoom(lines.map(({ label }) => label), Math.min(0.5 * width, width - 10 - (headings.length * widest * size) / roomy), size);
   const across = Math.min(170, (width - left - 10) / headings.length);
   const [middle, baseline] = [(column) => left + 10 + (column + 0.5) * across, (row) => (row + 0.5) * step + 0.35 * size];

@@ -2,7 +2,7 @@
 // kind that it only counts. An island is a subcluster.
 
 const data = JSON.parse(byId("data").textContent);
-const { entries, rows, segments, periods } = data;
+const { entries, rows, segments, periods, audit } = data;
 /** Where the periods are weeks, the months that the filter offers too. */
 const months = periods?.months ?? [];
 const nHeld = rows.text.length;
@@ -11,7 +11,9 @@ const nIslands = data.islands.clusters.length;
 const sampled = nEntries > nHeld;
 const OFFSET_STEPS = 500;
 
-const weightOf = (entry) => (entry < nHeld ? 1 : entries.weights[entry - nHeld]);
+/** How many rows an entry stands for, and what they weigh in a share. */
+const sizeOf = (entry) => (entry < nHeld ? 1 : entries.sizes[entry - nHeld]);
+const weightOf = entries.weights ? (entry) => entries.weights[entry] : sizeOf;
 const textOf = (row) => rows.texts[rows.text[row]];
 /** One spelling for a whole name or cell. */
 const looseForm = (words) => fold(words).trim().replace(/\s+/g, " ");
@@ -24,7 +26,7 @@ for (const own of segments) {
 }
 
 const islandSizes = new Uint32Array(nIslands);
-for (let entry = 0; entry < nEntries; entry++) islandSizes[entries.island[entry]] += weightOf(entry);
+for (let entry = 0; entry < nEntries; entry++) islandSizes[entries.island[entry]] += sizeOf(entry);
 
 /** By cluster number, its islands that have rows. */
 const islandsOf = new Map(data.clusters.map(({ number }) => [number, []]));

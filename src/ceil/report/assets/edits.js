@@ -154,7 +154,7 @@ function downloadClusters() {
     const own = { islands: islandsOf.get(number) };
     const examples = [0, 1, 2].map((rank) => (rank < typical.length ? textOf(typical[rank]) : ""));
     const count = all.count(own);
-    return [number, name, count, keywords.join(", "), ...examples, themeName, rounded(count / all.total), definition, words];
+    return [number, name, count, keywords.join(", "), ...examples, themeName, rounded(all.share(own)), definition, words];
   });
   const header = ["cluster", "name", "size", "keywords", "typical_1", "typical_2", "typical_3", "theme_name", "share", "definition", "words"];
   download("clusters.csv", csv([header, ...lines]));

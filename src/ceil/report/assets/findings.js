@@ -18,20 +18,20 @@ class Findings {
       return !selection.searching && node?.members.length === 1 ? node : null;
     };
     const found = (periods?.trends ?? []).filter(({ cluster }) => tested(cluster));
-    const table = found.length && selection.crosstab(stretches, 1 + Math.max(...periods.trends.map(({ stretch }) => stretch)));
+    const table = found.length && selection.sums(weightOf, stretches, 1 + Math.max(...periods.trends.map(({ stretch }) => stretch)));
     /** By cluster: its trend, and its shares before and after that set in, if the filter leaves it to be seen. */
     this.trends = new Map(found.map((trend) => {
       const node = tested(trend.cluster);
-      const counts = table.counts(node);
-      const share = (...range) => sum(counts.slice(...range)) / sum(table.totals.slice(...range));
+      const weights = table.of(node);
+      const share = (...range) => sum(weights.slice(...range)) / sum(table.totals.slice(...range));
       return [node, { ...trend, before: share(0, trend.stretch), after: share(trend.stretch) }];
     }).filter(([, { trend, before, after }]) => fits(trend, after, before, selection.filtered)));
-    /** For each column, by cluster, each value's verdict. */
+    /** For each column, by cluster, each value's `verdict`, and whether the audit bears it out. */
     this.verdicts = segments.map(({ verdicts }) => {
       const byCluster = new Map();
-      for (const [value, cluster, verdict] of verdicts) {
+      for (const [value, cluster, verdict, borne] of verdicts) {
         const node = tested(cluster);
-        if (node) byCluster.set(node, { ...byCluster.get(node), [value]: verdict });
+        if (node) byCluster.set(node, { ...byCluster.get(node), [value]: { verdict, borne } });
       }
       return byCluster;
     });
@@ -73,11 +73,11 @@ function differences(outer) {
     const table = among.bySegment(index);
     return own.flatMap(([node, verdicts]) => {
       const [shares, elsewhere] = [table.shares(node), table.elsewhere(node)];
-      const all = Object.entries(verdicts).map(([value, verdict]) => [Number(value), verdict]).filter(([value, verdict]) => fits(verdict, shares[value], elsewhere[value], among.filtered));
+      const all = Object.entries(verdicts).map(([value, { verdict, borne }]) => [Number(value), verdict, borne]).filter(([value, verdict]) => fits(verdict, shares[value], elsewhere[value], among.filtered));
       // Where one value is high, that the others are low is no news.
       const high = all.filter(([, verdict]) => sideOf(verdict) === "high");
       const telling = chosen >= 0 ? all.filter(([value]) => value === chosen) : high.length ? high : all;
-      return telling.map(([value, verdict]) => ({ node, column, value: values[value], verdict, share: shares[value], elsewhere: elsewhere[value] }));
+      return telling.map(([value, verdict, borne]) => ({ node, column, value: values[value], verdict, borne, share: shares[value], elsewhere: elsewhere[value] }));
     });
   }).sort((a, b) => Math.abs(b.share - b.elsewhere) - Math.abs(a.share - a.elsewhere));
 }
@@ -99,16 +99,17 @@ function findingCards(outer) {
     const trend = findings.trends.get(node);
     return item(node, badge(node), trend ? trendWords(trend, node) : `${plural(selection.count(node), "text")}, from the last update`);
   };
-  const difference = ({ node, column, value, verdict, share, elsewhere }) => {
+  const difference = ({ node, column, value, verdict, borne, share, elsewhere }) => {
     const flag = element(`span.badge.${sideOf(verdict)}`, { title: `${capital(verdict)} in this ${column}` }, marked("", verdict), element("bdi", {}, segments.length > 1 ? `${column}: ${value}` : value));
-    return item(node, flag, `${percent(share)} vs ${percent(elsewhere)} elsewhere${verdict === sideOf(verdict) ? "" : ", through copies"}`);
+    return item(node, flag, `${percent(share)} vs ${percent(elsewhere)} elsewhere${verdict === sideOf(verdict) ? "" : ", through copies"}`, auditVerdict(borne));
   };
   const merged = outer.members?.length > 1 && "A merged cluster is tested by ceil apply.";
   const cards = [
     (periods || moving.length > 0) && card("trends", "What is changing", moving, mover, merged || (selection.filtered && "No trend shows within the filter.") || "No share rises or falls by more than chance."),
     segments.length > 0 && card("segments", "Where segments differ", differences(outer), difference, merged || (selection.filtered && "No difference shows within the filter.") || "No share differs by more than chance."),
   ].filter(Boolean);
-  return cards.length > 0 && element("div.findings", {}, ...cards, selection.filtered && element("p.quiet.tested", {}, TESTED_ON_ALL));
+  const remark = [corrections.apply && `These findings are in ${OWN_COUNT}.`, selection.filtered && TESTED_ON_ALL].filter(Boolean).join(" ");
+  return cards.length > 0 && element("div.findings", {}, ...cards, Boolean(remark) && element("p.quiet.tested", {}, remark));
 }
 
 const TESTED_ON_ALL = "The figures follow the filter. The verdicts are from the test of all rows, and are left out where these figures do not show them.";

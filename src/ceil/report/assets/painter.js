@@ -1,7 +1,7 @@
 // Drawing the map. A view is {x, y, scale, width, height}: its centre, pixels a unit, and its size.
 
 const MANY_DOTS = 30000;
-/** The radius, in pixels, that a part of a circle needs for its name to show too. */
+/** The radius, in pixels, that one of a circle's parts needs for their names to show too. */
 const ROOM_FOR_A_NAME = 40;
 /** How strongly each level's disc is tinted, out of ff. */
 const TINTS = { theme: "12", cluster: "16", subcluster: "12" };
@@ -79,9 +79,8 @@ class Painter {
     if (ringed) this.ring(...toScreen(view, ringed.x, ringed.y), ringed.radius * view.scale, this.look.colours[ringed.colour]);
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     const inner = (node) => {
-      const roomy = node.children.filter(({ radius }) => radius * view.scale > ROOM_FOR_A_NAME);
-      const parts = 2 * roomy.length >= node.children.length ? node.children : roomy;
-      return node.children.length > 1 ? parts.filter((child) => scene.open.has(child)) : [];
+      const hasRoom = node.children.length > 1 && node.children.some(({ radius }) => radius * view.scale > ROOM_FOR_A_NAME);
+      return hasRoom ? node.children.filter((child) => scene.open.has(child)) : [];
     };
     const wanted = (node, weight, colour, places) => {
       const size = weight > 400 && node.radius * view.scale > ROOM_FOR_A_NAME ? 12 : 10.5;

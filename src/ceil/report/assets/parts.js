@@ -93,6 +93,9 @@ function captionLines(node) {
   return [about, `${plural(selection.count(node), countedNoun())}${where}, out of ${all}`];
 }
 
+/** A table of shares, with a last column for what weights them. */
+const namingWeights = (lines) => (data.weightColumn === null ? lines : lines.map((line, index) => [...line, index ? data.weightColumn : "share_weighted_by"]));
+
 /** What a download is, between its source and its filters. */
 const downloadName = (...words) => [data.title.replace(/(\.[a-z]\w{1,6})+$/i, ""), ...words, ...filterWords()].filter(Boolean).join(" ");
 
@@ -100,17 +103,17 @@ const downloadName = (...words) => [data.title.replace(/(\.[a-z]\w{1,6})+$/i, ""
  * A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them.
  * `variant` tells its files from others of that title.
  */
-function figureHead(id, title, controls, { draw, table, notes = [], variant }) {
+function figureHead(id, title, controls, { draw, table, notes = [], variant, isCorrected = false, hasShares = true }) {
   const name = () => downloadName(title, variant);
   const pictureName = () => downloadName(title, variant, state.page && `page ${state.page}`);
-  const chart = () => slide(title, [...notes.filter(Boolean), ...captionLines(view.node)], draw());
+  const chart = () => slide(title, [...notes.filter(Boolean), basisLine(isCorrected, hasShares), ...captionLines(view.node)], draw());
   const saves = element(
     "div.saves",
     { role: "group", ariaLabel: `Save ${title}` },
     "Save",
     button(".plain", `${id}-png`, "PNG", () => savePng(pictureName(), chart())),
     button(".plain", `${id}-svg`, "SVG", () => saveSvg(pictureName(), chart())),
-    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(name(), "csv"), csv(table()))),
+    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(name(), "csv"), csv(namingWeights(table())))),
     button(".plain", `${id}-rows`, sampled ? "Sampled rows" : "Rows", () => downloadRows(selection.rowsOf(view.node), view.node)),
   );
   return element("div.tools", {}, ...controls, saves);

@@ -31,36 +31,50 @@ class Selection {
     this.cells = cells && (asked || cells.isRare()) && cells;
     this.found = matching ? this.base.filter(this.cells ? this.cells.has : (row) => matching[rows.text[row]]) : this.base;
 
-    [this.sizes, this.strays] = [new Uint32Array(nIslands), new Uint32Array(nIslands)];
+    [this.sizes, this.strays, this.weights] = [new Uint32Array(nIslands), new Uint32Array(nIslands), new Float64Array(nIslands)];
     for (const entry of this.found) {
-      this.sizes[entries.island[entry]] += weightOf(entry);
-      if (entries.outlier[entry]) this.strays[entries.island[entry]] += weightOf(entry);
+      this.sizes[entries.island[entry]] += sizeOf(entry);
+      this.weights[entries.island[entry]] += weightOf(entry);
+      if (entries.outlier[entry]) this.strays[entries.island[entry]] += sizeOf(entry);
     }
-    this.total = this.base.reduce((total, entry) => total + weightOf(entry), 0);
+    this.total = this.base.reduce((total, entry) => total + sizeOf(entry), 0);
+    this.totalWeight = this.base.reduce((total, entry) => total + weightOf(entry), 0);
   }
 
   /** A node's rows, and the outliers among them. */
   count = (node) => sum(node.islands.map((island) => this.sizes[island]));
   outliers = (node) => sum(node.islands.map((island) => this.strays[island]));
-  share = (node) => this.count(node) / this.total;
+  weight = (node) => sum(node.islands.map((island) => this.weights[island]));
+  share = (node) => this.weight(node) / this.totalWeight;
 
-  /**
-   * By a code for each entry: the `totals` that shares are taken of, and any node's `counts`, its `shares`,
-   * and its shares `elsewhere`. With `valuesOf`, by the values that each code stands for.
-   */
-  crosstab(codes, nCodes, valuesOf = Array.from({ length: nCodes }, (_, code) => [code])) {
+  /** By a code for each entry, the sums of an `amount`: the `totals` of the base, and those `of` any node. */
+  sums(amount, codes, nCodes, valuesOf = Array.from({ length: nCodes }, (_, code) => [code])) {
     const [totals, cells] = [Array(nCodes).fill(0), []];
-    const add = (counts, entry) => valuesOf[codes[entry]]?.forEach((value) => (counts[value] += weightOf(entry)));
+    const add = (sums, entry) => valuesOf[codes[entry]]?.forEach((value) => (sums[value] += amount(entry)));
     for (const entry of this.base) add(totals, entry);
-    for (const entry of this.found) add((cells[entries.island[entry]] ??= new Uint32Array(nCodes)), entry);
-    const counts = (node) => {
+    for (const entry of this.found) add((cells[entries.island[entry]] ??= new Float64Array(nCodes)), entry);
+    const of = (node) => {
       const found = Array(nCodes).fill(0);
-      for (const island of node.islands) cells[island]?.forEach((count, code) => (found[code] += count));
+      for (const island of node.islands) cells[island]?.forEach((own, code) => (found[code] += own));
       return found;
     };
-    const shares = (node) => counts(node).map((count, code) => count / totals[code]);
-    const elsewhere = (node) => counts(node).map((count, code) => (this.count(node) - count) / (this.total - totals[code]));
-    return { totals, counts, shares, elsewhere };
+    return { totals, of };
+  }
+
+  /**
+   * By a code for each entry: the `totals` of rows, and any node's `counts`, its `shares`, and its shares
+   * `elsewhere`. With `valuesOf`, by the values that each code stands for.
+   */
+  crosstab(codes, nCodes, valuesOf) {
+    const counted = this.sums(sizeOf, codes, nCodes, valuesOf);
+    const weighed = entries.weights ? this.sums(weightOf, codes, nCodes, valuesOf) : counted;
+    const shares = (node) => weighed.of(node).map((weight, code) => weight / weighed.totals[code]);
+    const elsewhere = (node) => {
+      const all = this.weight(node);
+      // Sums in two orders differ in their last digits.
+      return weighed.of(node).map((weight, code) => (all - weight > 1e-9 * all ? all - weight : 0) / (this.totalWeight - weighed.totals[code]));
+    };
+    return { totals: counted.totals, counts: counted.of, shares, elsewhere };
   }
 
   /** The `crosstab` of one of the `segments`. */
@@ -72,10 +86,10 @@ class Selection {
     return this.found.filter((entry) => entry < nHeld && inside[entries.island[entry]]);
   }
 
-  /** Those of `nodes` that have rows, largest first. */
+  /** Those of `nodes` that have rows, the largest share first. */
   present(nodes) {
-    const sized = nodes.map((node) => [node, this.count(node)]).filter(([, count]) => count);
-    return sized.sort((a, b) => b[1] - a[1]).map(([node]) => node);
+    const sized = nodes.map((node) => [node, this.count(node), this.weight(node)]).filter(([, count]) => count);
+    return sized.sort((a, b) => b[2] - a[2]).map(([node]) => node);
   }
 }
 

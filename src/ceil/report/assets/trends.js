@@ -10,7 +10,8 @@ function trendsView(view) {
   if (!sum(totals) || !selection.present([node]).length) return [note("No text with a date matches.")];
   const asShares = state.measure !== "count";
   const countsOf = (each) => crosstab.counts(each).slice(first, end);
-  const valuesOf = (each) => countsOf(each).map((count, at) => (asShares ? count / totals[at] : count));
+  const sharesOf = (each) => crosstab.shares(each).slice(first, end);
+  const valuesOf = (each) => (asShares ? sharesOf(each) : countsOf(each));
 
   // The whole comes first where it is the subject: a cluster, or a search's matches.
   const isSubject = !isAboveClusters(node) || selection.searching;
@@ -25,7 +26,10 @@ function trendsView(view) {
   const draw = () => lineChart(lines, periodTitles.slice(first, end), { asShares, partial });
   const table = () => [
     [periods.unit, "level", "number", "name", "count", "share"],
-    ...nodes.flatMap((each) => countsOf(each).map((count, at) => [periods.labels[first + at], each.kind, each.number, titleOf(each), count, rounded(count / totals[at])])),
+    ...nodes.flatMap((each) => {
+      const shares = sharesOf(each);
+      return countsOf(each).map((count, at) => [periods.labels[first + at], each.kind, each.number, titleOf(each), count, rounded(shares[at])]);
+    }),
   ];
   const cutWeeks = [
     months.includes(state.from) && daysOf(state.from)[0] > daysOf(periods.labels[first])[0] && "first",
@@ -62,7 +66,7 @@ function trendsView(view) {
   const measures = choice("measure", [[null, "Share"], ["count", "Count"]], asShares ? null : "count");
   const rule = selection.searching ? "A search's matches are not tested." : "A cluster is rising or falling only where its share changes by more than chance. “Through copies” means that the change needs a flood of one text.";
   return [
-    figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes, variant: "lines" in state ? drawn.map(titleOf).join(" ") : level && `${level}s` }),
+    figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes, hasShares: asShares, variant: "lines" in state ? drawn.map(titleOf).join(" ") : level && `${level}s` }),
     element("div.chart", {}, chart),
     note([...notes, rule, selection.filtered && TESTED_ON_ALL].filter(Boolean).join(" ")),
     element("ol.lines", {}, ...shown.map(line)),
