@@ -56,7 +56,7 @@ function slide(title, notes, draw) {
   const parts = [
     svg("rect", { width: SLIDE_WIDTH, height: SLIDE_HEIGHT, fill: look.card }),
     svgText(margin, 42, clipped(title, 0.9 * width, 20), look.ink, { "font-size": 20, "font-weight": "bold" }),
-    svg("g", { transform: `translate(${margin} ${top}) scale(${Math.min(1, room / chart.height).toFixed(3)})` }, ...chart.parts),
+    svg("g", { transform: `translate(${margin} ${top + Math.max(0, room - chart.height) / 3}) scale(${Math.min(1, room / chart.height).toFixed(3)})` }, ...chart.parts),
     ...notes.map((words, line) => svgText(margin, notesTop + 15 * line, clipped(words, width, 11), look.muted, { "font-size": 11 })),
   ];
   return picture(SLIDE_WIDTH, { parts, height: SLIDE_HEIGHT });
@@ -66,7 +66,7 @@ function slide(title, notes, draw) {
 function panelled(lines, width, room, nHeads = 0) {
   const split = lines.length > PANEL_LINES ? Math.ceil(lines.length / 2) : lines.length;
   const panels = [lines.slice(0, split), lines.slice(split)].filter(({ length }) => length);
-  const step = Math.max(14, Math.min(46, room / (split + nHeads)));
+  const step = Math.max(14, Math.min(72, room / (split + nHeads)));
   const [own, size] = [panels.length > 1 ? (width - PANEL_GAP) / 2 : width, panels.length > 1 ? 11 : Math.max(11, Math.min(16, Math.floor(0.66 * step)))];
   const chart = (draw) => ({
     parts: panels.map((panel, index) => svg("g", { transform: `translate(${index * (own + PANEL_GAP)} 0)`, "font-size": size }, ...draw(panel))),

@@ -18,7 +18,7 @@ function otherGroups() {
   const counted = [...islandsByGroup].map(([group, islands]) => [group, everywhere.count({ islands })]);
   const found = counted.filter(([group, count]) => count && group !== tree.group).sort((a, b) => b[1] - a[1]);
   if (!found.length) return false;
-  const links = found.map(([group, count]) => link("a", { ...opening(tree.root), group }, element("bdi", {}, groupTitle(group)), ` (${whole(count)})`));
+  const links = found.map(([group, count]) => link("a", { ...opening(tree.root), group, show: null }, element("bdi", {}, groupTitle(group)), ` (${whole(count)})`));
   const rest = links.splice(GROUP_LINKS);
   const more = button(".more", "more-groups", `and ${plural(rest.length, "more group")}`, () => {
     more.replaceWith(...rest);
