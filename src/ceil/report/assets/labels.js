@@ -9,14 +9,25 @@ const [WIDEST_LINE, NARROWEST_LINE] = [150, 56];
 /** Places for a name, in radii from its circle's middle: inside it, or on its rim. */
 const INSIDE = [[0, 0], [0, 0.35], [0, -0.35], [0.35, 0], [-0.35, 0], [0, 0.7], [0, -0.7], [0.5, 0.5], [-0.5, 0.5], [0.5, -0.5], [-0.5, -0.5]];
 const ON_RIM = [[0, -0.95], [0, 0.95]];
+/** A word with the space before it; or one character of a script that has no spaces. */
+const WRAPPED_WORD = new RegExp(`\\s*(?:[${UNSPACED}]\\p{M}*|[^\\s${UNSPACED}]+)`, "gu");
+
+/** By font and words. Names are placed anew at every step of a drag, and measuring is most of that. */
+const measured = new Map();
+
+function widthIn(pen, font, words) {
+  const key = `${font}|${words}`;
+  if (!measured.has(key)) measured.set(key, Object.assign(pen, { font }).measureText(words).width);
+  return measured.get(key);
+}
 
 /** For each of `wanted` {node, font, size, places} that finds room, the first before the later: itself with its `lines` and box. */
 function placeLabels(pen, view, wanted) {
   const placed = [];
   const fitted = (label, room, mostLines) => {
-    pen.font = label.font;
-    const lines = wrap(label.node.name, (words) => pen.measureText(words).width <= room, mostLines);
-    const [width, height] = [Math.max(...lines.map((line) => pen.measureText(line).width)), lines.length * (label.size + 1.5)];
+    const widthOf = (words) => widthIn(pen, label.font, words);
+    const lines = wrap(label.node.name, (words) => widthOf(words) <= room, mostLines);
+    const [width, height] = [Math.max(...lines.map(widthOf)), lines.length * (label.size + 1.5)];
     const [[middleX, middleY], radius] = [toScreen(view, label.node.x, label.node.y), label.node.radius * view.scale];
     const boxes = label.places.map(([right, down]) => ({
       x: Math.max(width / 2 + 4, Math.min(view.width - width / 2 - 4, middleX + right * radius)),
@@ -43,7 +54,7 @@ function placeLabels(pen, view, wanted) {
 /** A name as lines that each `fit`. What is left out leaves an ellipsis. */
 function wrap(name, fit, mostLines) {
   const lines = [];
-  for (const word of name.slice(0, 200).match(new RegExp(`\\s*(?:[${UNSPACED}]\\p{M}*|[^\\s${UNSPACED}]+)`, "gu")) ?? [""]) {
+  for (const word of name.slice(0, 200).match(WRAPPED_WORD) ?? [""]) {
     if (lines.length && fit(lines.at(-1) + word)) lines[lines.length - 1] += word;
     else if (lines.push(word.trim()) > mostLines) break;
   }
