@@ -5,7 +5,7 @@ import pages
 import pandas as pd
 from playwright.sync_api import expect
 
-from ceil.cli.counts import print_findings
+from ceil.cli.findings import print_findings
 
 
 def test_a_row_counts_under_each_of_its_values_and_passes_each_ones_filter(show, rows, monkeypatch):
