@@ -1,5 +1,6 @@
 """The report as a file, with odd text and odd shapes. The texts are model-written."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pages
@@ -40,7 +41,8 @@ def test_hostile_text_is_shown_as_text_in_every_view_and_chart(show, rows):
     )
     book = pages.codebook(HOSTILE, ["half \ud800 a pair", *HOSTILE[:3]], HOSTILE[:3])
     options = {"by": [HOSTILE[3]], "date": "created", "columns": [HOSTILE[3]], "editable": True}
-    page = show(pages.contents(rows, book, title=TITLE, **options))
+    contents = pages.contents(rows, pages.codebook(HOSTILE), title=TITLE, **options)
+    page = show(replace(contents, model=book))
     assert page.title() == TITLE
     for view, chart in [("overview", "shares"), ("segments", "segments"), ("trends", "trends")]:
         page.click(f"#tab-{view}")

@@ -71,6 +71,7 @@ def test_the_map_names_the_largest_clusters(show, many):
     assert set(NAMES[:15]) <= set(named)
 
 
+@pytest.mark.slow
 def test_downloads_of_different_things_have_different_names(show, rows):
     long = "a value that goes on and on " * 8
     plans = rows["plan"].map({"free": f"{long}<5", "paid": f"{long}>5"})
