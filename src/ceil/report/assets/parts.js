@@ -75,11 +75,12 @@ const titleOf = (node) => (node.kind === "root" && selection.searching ? "Matchi
 /** What the filters and the search leave, in words. */
 function filterWords() {
   const { values, from, to } = selection;
-  const span = from >= 0 || to >= 0;
+  const end = (label, index) => (months.includes(label) ? dayTitle(label) : `${periods.unit === "week" ? "the week of " : ""}${periodTitles[index]}`);
+  const span = [from >= 0 && `from ${end(state.from, from)}`, to >= 0 && `to ${end(state.to, to)}`].filter(Boolean).join(" ");
   return [
     data.groupColumn !== null && `${data.groupColumn}: ${groupTitle(tree.group)}`,
     ...segments.map(({ column, values: names }, index) => values[index] >= 0 && `${column}: ${names[values[index]]}`),
-    span && `${periods.unit}s from ${periodTitles[Math.max(from, 0)]} to ${periodTitles.at(to)}`,
+    span,
     selection.searching && `${selection.cells ? `rows with ${cellWords(selection.cells)}` : `texts that match ${state.q}`}${sampled ? ", in a sample" : ""}`,
   ].filter(Boolean);
 }
@@ -92,16 +93,27 @@ function captionLines(node) {
   return [about, `${plural(selection.count(node), countedNoun())}${where}, out of ${all}`];
 }
 
-/** A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them. */
-function figureHead(id, title, controls, { draw, table, notes = [] }) {
-  const chart = () => slide(title, [...notes.filter(Boolean), ...captionLines(view.node)], draw());
+/** A table of shares, with a last column for what weights them. */
+const namingWeights = (lines) => (data.weightColumn === null ? lines : lines.map((line, index) => [...line, index ? data.weightColumn : "share_weighted_by"]));
+
+/** What a download is, between its source and its filters. */
+const downloadName = (...words) => [data.title.replace(/(\.[a-z]\w{1,6})+$/i, ""), ...words, ...filterWords()].filter(Boolean).join(" ");
+
+/**
+ * A heading with its controls, and buttons that save its chart, its `table` of numbers and the rows behind them.
+ * `variant` tells its files from others of that title.
+ */
+function figureHead(id, title, controls, { draw, table, notes = [], variant, isCorrected = false, hasShares = true }) {
+  const name = () => downloadName(title, variant);
+  const pictureName = () => downloadName(title, variant, state.page && `page ${state.page}`);
+  const chart = () => slide(title, [...notes.filter(Boolean), basisLine(isCorrected, hasShares), ...captionLines(view.node)], draw());
   const saves = element(
     "div.saves",
     { role: "group", ariaLabel: `Save ${title}` },
     "Save",
-    button(".plain", `${id}-png`, "PNG", () => savePng(title, chart())),
-    button(".plain", `${id}-svg`, "SVG", () => saveSvg(title, chart())),
-    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(title, "csv"), csv(table()))),
+    button(".plain", `${id}-png`, "PNG", () => savePng(pictureName(), chart())),
+    button(".plain", `${id}-svg`, "SVG", () => saveSvg(pictureName(), chart())),
+    button(".plain", `${id}-csv`, "Numbers", () => download(fileName(name(), "csv"), csv(namingWeights(table())))),
     button(".plain", `${id}-rows`, sampled ? "Sampled rows" : "Rows", () => downloadRows(selection.rowsOf(view.node), view.node)),
   );
   return element("div.tools", {}, ...controls, saves);

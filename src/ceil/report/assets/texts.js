@@ -89,17 +89,24 @@ function textsView({ node }) {
   const shows = [[null, "All"], ["outliers", "Outliers"], ["second", "Two subjects"]];
   const orders = Object.entries(ORDERS).map(([key, [words]]) => new Option(words, key, false, key === order));
   const sorter = element("select", { id: "order", ariaLabel: "Order", onchange: () => go({ order: sorter.value }) }, ...orders);
-  const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node));
+  const save = button(".plain", "rows-csv", `Download ${plural(found.length, "row")}`, () => downloadRows(found, node, show));
   const all = show ? selection.outliers(node) : selection.count(node);
   const partly = sampled && (selection.searching || show === "second" || found.length < all);
   return [
     element("div.tools", {}, choice("show", shows, show), sorter, found.length > 0 && element("div.saves", {}, save)),
     partly && note(`This page holds a sample of ${plural(nHeld, "row")}, which is all that it lists, searches and downloads. The assignments file has every row.`),
     longerWords(node, show),
-    !found.length && note(selection.searching ? "No text matches." : "There are no such texts."),
+    !found.length && emptyList(node, show),
     element("ol.rows", {}, ...shown.map((copies) => textItem(copies, node))),
     pager,
   ];
+}
+
+function emptyList(node, show) {
+  const count = selection.count(node);
+  if (!show || !count) return note(selection.searching ? "No text matches." : "There are no such texts.");
+  const words = `No ${countedNoun()}${sampled ? " in the sample" : ""} ${show === "outliers" ? "is an outlier" : "has two subjects"}. `;
+  return element("p.note", {}, words, link("a.more", { show: null }, `Show all ${whole(count)}`));
 }
 
 /** Offers what a search by whole words has passed over: other forms, compounds, whole cells, and the rest of the tree. */
@@ -117,7 +124,7 @@ function longerWords(node, show) {
   return offers.length > 0 && element("p.note.offers", {}, ...offers);
 }
 
-function downloadRows(found, node) {
+function downloadRows(found, node, show) {
   const ours = {
     cluster: (row) => clusterAt(row).number,
     cluster_name: (row) => clusterAt(row).name,
@@ -135,5 +142,6 @@ function downloadRows(found, node) {
   const free = (name) => (taken.has(name) || own.includes(name) ? free(`${name}_input`) : name);
   const header = ["row", "text", ...own.map((name) => (taken.has(name) ? free(name) : name)), ...Object.keys(ours)];
   const line = (row) => [rows.numbers[row], textOf(row), ...cellsOf(row).map(([, value]) => value), ...Object.values(ours).map((cell) => cell(row))];
-  download(fileName([sampled ? "sample of" : "", node.name, ...filterWords()].join(" "), "csv"), csv([header, ...found.map(line)]));
+  const kind = { outliers: "outliers", second: "rows with two subjects" }[show] ?? "rows";
+  download(fileName(downloadName(node.kind !== "root" && `${node.kind} ${node.name}`, sampled && "sample of", kind), "csv"), csv([header, ...found.map(line)]));
 }

@@ -10,7 +10,8 @@ function trendsView(view) {
   if (!sum(totals) || !selection.present([node]).length) return [note("No text with a date matches.")];
   const asShares = state.measure !== "count";
   const countsOf = (each) => crosstab.counts(each).slice(first, end);
-  const valuesOf = (each) => countsOf(each).map((count, at) => (asShares ? count / totals[at] : count));
+  const sharesOf = (each) => crosstab.shares(each).slice(first, end);
+  const valuesOf = (each) => (asShares ? sharesOf(each) : countsOf(each));
 
   // The whole comes first where it is the subject: a cluster, or a search's matches.
   const isSubject = !isAboveClusters(node) || selection.searching;
@@ -25,12 +26,20 @@ function trendsView(view) {
   const draw = () => lineChart(lines, periodTitles.slice(first, end), { asShares, partial });
   const table = () => [
     [periods.unit, "level", "number", "name", "count", "share"],
-    ...nodes.flatMap((each) => countsOf(each).map((count, at) => [periods.labels[first + at], each.kind, each.number, titleOf(each), count, rounded(count / totals[at])])),
+    ...nodes.flatMap((each) => {
+      const shares = sharesOf(each);
+      return countsOf(each).map((count, at) => [periods.labels[first + at], each.kind, each.number, titleOf(each), count, rounded(shares[at])]);
+    }),
   ];
+  const cutWeeks = [
+    months.includes(state.from) && daysOf(state.from)[0] > daysOf(periods.labels[first])[0] && "first",
+    months.includes(state.to) && daysOf(state.to)[1] < daysOf(periods.labels[end - 1])[1] && "last",
+  ].filter(Boolean);
   const undated = selection.count(node) - sum(countsOf(node));
   const notes = [[
     periods.unit === "week" && "A week is named by its Monday.",
     partial && `The last ${periods.unit} is incomplete.`,
+    cutWeeks.length > 0 && `The filter cuts the ${cutWeeks.join(" and the ")} week short.`,
     undated > 0 && `Not shown: ${plural(undated, countedNoun())} with no date.`,
   ].filter(Boolean).join(" ")];
   const title = titled(node, `${asShares ? "share of texts" : `${countedNoun()}s`} by ${periods.unit}`);
@@ -50,14 +59,14 @@ function trendsView(view) {
       link("a", opening(each), element("bdi.name", {}, titleOf(each))),
       element("span.count", {}, whole(sum(countsOf(each)))),
       sparkline(valuesOf(each), index < 0 ? look.muted : look.colours[index % COLOURS]),
-      element("span.quiet.verdict", {}, badge(each), trend ? ` ${trendWords(trend, each)}` : steady && "steady"),
+      element("span.quiet.verdict", {}, badge(each), trend ? ` ${trendWords(trend, each)}` : steady && (selection.filtered ? "steady in all rows" : "steady")),
     );
   };
   const [shown, pager] = paged(nodes);
   const measures = choice("measure", [[null, "Share"], ["count", "Count"]], asShares ? null : "count");
   const rule = selection.searching ? "A search's matches are not tested." : "A cluster is rising or falling only where its share changes by more than chance. “Through copies” means that the change needs a flood of one text.";
   return [
-    figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes }),
+    figureHead("trends", title, [measures, levelChoice({ node, level })], { draw, table, notes, hasShares: asShares, variant: "lines" in state ? drawn.map(titleOf).join(" ") : level && `${level}s` }),
     element("div.chart", {}, chart),
     note([...notes, rule, selection.filtered && TESTED_ON_ALL].filter(Boolean).join(" ")),
     element("ol.lines", {}, ...shown.map(line)),
