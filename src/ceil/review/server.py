@@ -21,7 +21,7 @@ from pydantic import ValidationError
 from ceil.base.errors import CeilError
 from ceil.base.files import whole_file
 from ceil.io.writers import WRITERS
-from ceil.review.journal import first_fault
+from ceil.review.lines import first_fault
 from ceil.review.session import Session, Sync
 
 HOST = "127.0.0.1"
