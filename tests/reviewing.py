@@ -1,5 +1,7 @@
 """Driving the review, in a browser and on the command line."""
 
+import http.client
+import json
 from pathlib import Path
 
 import command
@@ -19,6 +21,20 @@ expect.set_options(timeout=15_000)
 
 def ceil(*arguments, status=0):
     return command.ceil(*arguments, status=status).output
+
+
+def ask(served, path, body=None, **headers):
+    address = served.address
+    headers = {"Authorization": f"Bearer {address.token}"} | headers
+    connection = http.client.HTTPConnection("127.0.0.1", address.port)
+    connection.request(
+        "GET" if body is None else "POST",
+        path,
+        body and json.dumps(body),
+        {name: value.format(port=address.port) for name, value in headers.items() if value},
+    )
+    response = connection.getresponse()
+    return response.status, response.read().decode(), response.headers
 
 
 def decide(folder, labels):

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 from reviewing import INPUT, ceil, show
 
+from ceil.review.audit_session import AuditSession
 from ceil.review.journal import Journal
 from ceil.review.micro_clusters import MicroCluster
 from ceil.review.plan import Plan
@@ -149,3 +150,23 @@ def start(monkeypatch):
         return sessions.pop()
 
     return start
+
+
+@pytest.fixture
+def auditing(start):
+    """Serves a folder's audit while a block lasts, and then stops as a crash would."""
+
+    @contextmanager
+    def auditing(folder, address=None):
+        served = Served(Path(folder) / "audit.jsonl")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(AuditSession, "finish", lambda own: None)
+            session = start(folder, "--audit")
+        served.address = address
+        served.serve(session)
+        try:
+            yield served
+        finally:
+            served.stop()
+
+    return auditing

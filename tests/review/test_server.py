@@ -1,31 +1,17 @@
 """The server's guards and answers, asked only of the server that the test starts."""
 
-import http.client
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from reviewing import ask
 
 from ceil.review.journal import Journal
 from ceil.review.server import ReviewServer, recall, remember
 
 LATE = {"id": "a", "do": "label", "label": "Late", "texts": ["My parcel is late"]}
-
-
-def ask(served, path, body=None, **headers):
-    address = served.address
-    headers = {"Authorization": f"Bearer {address.token}"} | headers
-    connection = http.client.HTTPConnection("127.0.0.1", address.port)
-    connection.request(
-        "GET" if body is None else "POST",
-        path,
-        body and json.dumps(body),
-        {name: value.format(port=address.port) for name, value in headers.items() if value},
-    )
-    response = connection.getresponse()
-    return response.status, response.read().decode(), response.headers
 
 
 def test_it_listens_on_loopback_only(served):

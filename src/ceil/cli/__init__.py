@@ -357,6 +357,9 @@ def review(
             metavar="FILE", help="Only write the labelled rows, as .csv, .xlsx or .parquet."
         ),
     ] = None,
+    audit: Annotated[
+        bool, Option("--audit", help="Label random rows blind instead, to correct the shares.")
+    ] = False,
     model: Moved = None,
     device: RunDevice = None,
     browser: Annotated[bool, Option(help="Open the page, besides printing its address.")] = True,
@@ -364,13 +367,20 @@ def review(
 ) -> None:
     """Name, merge and clean the clusters in a browser, and let ceil learn from that."""
     with talking():
+        from ceil.base.errors import CeilError
+        from ceil.cli.audit_page import serve_audit
         from ceil.cli.results import Results
         from ceil.cli.review import export_review, serve_review
 
-        if export:
+        read = partial(Results.read, folder, model, device, trust)
+        if audit and (export or groups):
+            raise CeilError("--audit takes neither --export nor --micro-clusters. Leave them out.")
+        if audit:
+            serve_audit(read, browser)
+        elif export:
             export_review(Results.read(folder), export)
         else:
-            serve_review(partial(Results.read, folder, model, device, trust), groups, browser)
+            serve_review(read, groups, browser)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from ceil.cli.counts import CountBy
 from ceil.cli.findings import print_findings
 from ceil.cli.outputs import CLUSTERS, print_moves, print_summary
 from ceil.cli.results import Results
-from ceil.cli.revising import revising, with_edits
+from ceil.cli.revising import has_edits, revising, with_edits
 from ceil.cli.terminal import plural, say
 from ceil.codebook.model import Model
 from ceil.codebook.said import Labels, entries
@@ -47,8 +47,11 @@ def apply_edits(
     elif show or columns is not None:
         shown = ", ".join(map(repr, run.shown_columns(source, asked.or_as_in(run).columns)))
         print(f"Rewrote {folder}. Beside each text, its report shows {shown or 'no column'}.")
-    elif model is not before:
+    elif has_edits(results, model):
         print(f"Rewrote {folder}, with your edits to {CLUSTERS}. No row has another name or theme.")
+    elif model is not before:
+        print_findings(done.counts)
+        print(f"Rewrote {folder}, with the labels from the audit's page.")
     else:
         print(
             f"Nothing is changed in {folder}. Edits count in `name`, `theme_name`, `definition`, "
@@ -62,12 +65,12 @@ def apply_edits(
 def undo_step(folder: Path) -> None:
     results = Results.read(folder)
     with revising(results) as revision:
-        if revision.model is not results.model:
+        if has_edits(results, revision.model):
             raise CeilError(
                 f"{folder} holds edits that are not applied, and would be lost. Run `ceil apply "
                 f"{folder}`; the first `ceil undo` then takes them back."
             )
-        revision.model = model = results.model.undone()
+        revision.model = model = revision.model.undone()
     print_moves(results.model, model)
     kind = results.model.steps[-1].kind
     print(f"Took back {_STEPS[kind]}. Steps left to undo in {folder}: {len(model.steps):,}.")

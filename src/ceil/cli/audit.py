@@ -14,9 +14,10 @@ from ceil.cli.findings import print_findings
 from ceil.cli.inputs import read_aloud
 from ceil.cli.outputs import CLUSTERS, REPORT
 from ceil.cli.results import Results
-from ceil.cli.revising import Revision, revising
+from ceil.cli.revising import Revision, has_edits, revising
 from ceil.codebook.audit import NO_ANSWER, draw_rows, warn_of_other_labels, with_audit_labels
 from ceil.codebook.state import Codebook
+from ceil.counting import Counts
 from ceil.io.categories import read_answers
 from ceil.io.grid import Layout
 from ceil.io.writers import write_csv, write_xlsx
@@ -30,7 +31,7 @@ def draw_file(
 ) -> None:
     folder, texts, path = results.folder, results.texts, _destination(results.folder, out)
     with revising(results, asked) as revision:
-        _say_of_edits(results, revision)
+        say_of_edits(results, revision)
         codebook = revision.model.codebook
         codebook, rows = draw_rows(replace(codebook, audit=[]) if afresh else codebook, count, seed)
         if not rows:
@@ -53,7 +54,7 @@ def draw_file(
 
 def read_back(results: Results, files: list[str], asked: CountBy, afresh: bool) -> None:
     with revising(results, asked) as revision:
-        _say_of_edits(results, revision)
+        say_of_edits(results, revision)
         codebook = revision.model.codebook
         if afresh:
             unlabelled = [
@@ -64,8 +65,11 @@ def read_back(results: Results, files: list[str], asked: CountBy, afresh: bool) 
             codebook = with_audit_labels(codebook, _labels(file, results))
         warn_of_other_labels(codebook)
         revision.model = revision.model.holding(codebook)
-    print_findings(revision.counts)
-    folder = results.folder
+    print_shares(results.folder, revision.counts)
+
+
+def print_shares(folder: Path, counts: Counts) -> None:
+    print_findings(counts)
     print(f"The shares are in {folder / SHARES}, and each code's errors in {CLUSTERS}.")
     print(f"Open {folder / REPORT}.")
 
@@ -114,6 +118,6 @@ def _destination(folder: Path, out: Path | None) -> Path:
     return out
 
 
-def _say_of_edits(results: Results, revision: Revision) -> None:
-    if len(revision.model.steps) > len(results.model.steps):
+def say_of_edits(results: Results, revision: Revision) -> None:
+    if has_edits(results, revision.model):
         print(f"Your edits in {results.folder} are applied first, as a step of their own.\n")

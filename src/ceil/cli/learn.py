@@ -7,7 +7,7 @@ from ceil.cli.inputs import read_teaching
 from ceil.cli.outputs import REPORT, print_moves, print_summary
 from ceil.cli.results import Results
 from ceil.cli.review import reviewed
-from ceil.cli.revising import revising
+from ceil.cli.revising import has_edits, revising
 from ceil.cli.terminal import plural, printable
 from ceil.codebook.learn import learn_codebook
 from ceil.codebook.model import Model
@@ -30,7 +30,7 @@ def learn_folder(
         learnt = learn_codebook(edited.codebook, corpus, teaching, options.parsed(), options.cache)
         revision.model = model = edited.after("learn", learnt)
 
-    if edited is not results.model:
+    if has_edits(results, edited):
         print(f"Your edits in {folder} are applied first, as a step of their own.\n")
     if model is edited:
         print(

@@ -11,9 +11,10 @@ from ceil.base.errors import CeilError
 from ceil.cli.run import ROWS, RUN, Run
 from ceil.cli.terminal import plural
 from ceil.io.cells import as_text
-from ceil.io.folder import remaining_files
+from ceil.io.folder import AUDIT, remaining_files
 from ceil.io.moves import make_whole
 from ceil.io.tables import UserTable, read_table
+from ceil.review.audit_file import AuditFile
 
 _ELSEWHERE = "Choose another --out."
 
@@ -22,6 +23,12 @@ def replaceable_run(out: Path) -> Run | None:
     """The run in `out`, if any. Refuse one with edits, or that cannot tell whether it has any."""
     make_whole(out)
     remaining = remaining_files(out)
+    # New results would not know which of them were taken in or dropped, so all of them count.
+    if AuditFile(out / AUDIT).answers:
+        raise CeilError(
+            f"{out / AUDIT} holds an audit's labels, which belong to the results there. "
+            + _ELSEWHERE
+        )
     if not (RUN in remaining and any(remaining.values())):
         return None
     try:

@@ -2,19 +2,15 @@
 
 import os
 import shlex
-import sys
-import threading
-import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ceil.base.errors import CeilError
 from ceil.cli.outputs import REPORT
 from ceil.cli.results import Results
 from ceil.cli.revising import revising
+from ceil.cli.serving import SCRATCH, locked, serve
 from ceil.cli.terminal import say
 from ceil.codebook.model import Model
 from ceil.codebook.store import MODEL
@@ -26,11 +22,7 @@ from ceil.review.journal import Journal, replay
 from ceil.review.learner import Learner, Reviewed, review_answers
 from ceil.review.plan import Plan
 from ceil.review.rows import COLUMN, Rows
-from ceil.review.server import ReviewServer, recall, remember
 from ceil.review.session import Session
-
-#: Inside the results folder, for what can be made again: the lock, the address and the plan.
-_SCRATCH = ".review"
 
 
 def export_review(results: Results, path: Path) -> None:
@@ -53,31 +45,11 @@ def export_review(results: Results, path: Path) -> None:
 def serve_review(read: Callable[[], Results], n_groups: int | None, browser: bool) -> None:
     """`read` opens the results as they now are."""
     folder = (results := read()).folder
-    scratch = folder / _SCRATCH
-    address = scratch / "address.json"
-    try:
-        scratch.mkdir(exist_ok=True)
-        # The system lets go of it however the process ends.
-        lock = FileLock(scratch / "lock").acquire(blocking=False)
-    except Timeout:
-        where = f": {known.url}" if (known := recall(address)) else "."
-        raise CeilError(
-            f"Another `ceil review` has {folder} open. Stop it, or use its page{where}"
-        ) from None
-    except OSError as error:
-        raise CeilError(
-            f"Decisions cannot be saved in {folder}: {error.strerror}. Review a copy of it."
-        ) from error
-    with lock:
+    with locked(folder):
         session = open_session(results, read, n_groups)
-        with ReviewServer(session, recall(address)) as server:
-            remember(address, server.address)
-            with suppress(KeyboardInterrupt):
-                print(f"Open {server.address.url}")
-                print(f"Each decision is saved in {folder / REVIEW}. Ctrl-C stops.", flush=True)
-                if browser:
-                    _open(server.address.url)
-                server.serve_forever()
+        serve(
+            session, folder, f"Each decision is saved in {folder / REVIEW}. Ctrl-C stops.", browser
+        )
         if session.busy:
             say("\nFinishing the round of learning. Ctrl-C again gives it up.")
         session.wait()
@@ -103,7 +75,7 @@ def open_session(results: Results, read: Callable[[], Results], n_groups: int | 
             yield Reviewed(revision.model, _rows(now, revision.model))
         shown = digest(index)
 
-    learner = Learner(corpus, results.options, folder / _SCRATCH, revise)
+    learner = Learner(corpus, results.options, folder / SCRATCH, revise)
     plan = learner.first_plan(Reviewed(results.model, rows), journal.decisions, n_groups)
     return Session(
         folder, rows, corpus.texts, plan, journal, learner, lambda: digest(index) != shown
@@ -114,15 +86,9 @@ def reviewed(results: Results, model: Model) -> list[Answers]:
     """What the folder's review has decided, if it has one."""
     if not (decisions := Journal(results.folder / REVIEW).decisions):
         return []
-    plan = Plan.load(results.folder / _SCRATCH, model, results.corpus)
+    plan = Plan.load(results.folder / SCRATCH, model, results.corpus)
     state = Reviewed(model, _rows(results, model))
     return [review_answers(state, results.corpus, decisions, plan.groups if plan else [])]
-
-
-def _open(url: str) -> None:
-    # With no screen, a text browser would take over the terminal.
-    if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}:
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
 def _rows(results: Results, model: Model) -> Rows:

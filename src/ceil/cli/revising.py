@@ -17,7 +17,8 @@ from ceil.codebook.edit import Edits, edit_codebook
 from ceil.codebook.model import Model
 from ceil.codebook.said import Labels, entries
 from ceil.counting import Counts
-from ceil.io.folder import REVIEW, is_edited, results_folder
+from ceil.io.folder import AUDIT, REVIEW, is_edited, results_folder
+from ceil.review.audit_file import AuditFile, with_waiting_labels
 from ceil.review.journal import Journal
 
 #: Where a spreadsheet that the user has changed is kept, as its other cells are written anew.
@@ -25,9 +26,14 @@ _KEPT = "edited"
 
 
 def with_edits(results: Results, encoding: str | None = None) -> Model:
-    """The model after all that is edited in `clusters.csv` and recoded in the assignments."""
+    """The model after all that is edited in `clusters.csv` and recoded in the assignments.
+
+    The labels from the audit's page come first, so that they follow the edits. They are no step.
+    """
     folder, model, corpus = results.folder, results.model, results.corpus
-    codebook = model.codebook
+    codebook = with_waiting_labels(model.codebook, AuditFile(folder / AUDIT).answers, corpus)
+    if codebook is not model.codebook:
+        model = model.holding(codebook)
     if (folder / CLUSTERS).is_file():
         own = encoding if is_edited(folder, CLUSTERS) else None
         codebook = edit_codebook(codebook, read_edits(folder / CLUSTERS, model, own), corpus)
@@ -37,6 +43,11 @@ def with_edits(results: Results, encoding: str | None = None) -> Model:
         edits = Edits(recodes=read_recodes(results, codebook, encoding), outranks=waiting)
         codebook = edit_codebook(codebook, edits, corpus)
     return model.after("apply", codebook)
+
+
+def has_edits(results: Results, edited: Model) -> bool:
+    """Whether `with_edits` made a step."""
+    return len(edited.steps) > len(results.model.steps)
 
 
 @dataclass

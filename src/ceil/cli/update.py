@@ -12,7 +12,7 @@ from ceil.cli.inputs import Request, label_cells, quiet_class_names
 from ceil.cli.outputs import REPORT, print_summary, result_files, write_results
 from ceil.cli.replacing import check_answers_kept, check_rows_kept, replaceable_run
 from ceil.cli.results import Results
-from ceil.cli.revising import with_edits
+from ceil.cli.revising import has_edits, with_edits
 from ceil.cli.terminal import plural, printable, say
 from ceil.codebook.model import Model
 from ceil.codebook.update import update_model
@@ -51,7 +51,7 @@ def update_file(results: Results, request: Request, asked: CountBy, out: Path, s
 
 
 def _updated(results: Results, rows: Gathered) -> Model:
-    if (model := with_edits(results)) is not results.model:
+    if has_edits(results, model := with_edits(results)):
         say(
             f"Your edits in {results.folder} hold in the new results, though they were not applied."
         )

@@ -41,13 +41,15 @@ def draw_rows(codebook: Codebook, count: int, seed: int = 0) -> tuple[Codebook, 
         rates[own] = (done[wave] + 0.5 + np.arange(own.sum())) / sizes[wave]
     new = rows[np.argsort(rates, kind="stable")[:count]].tolist()
     again = [row for row, own in drawn.items() if own.label is None][: count - len(new)]
-    return _with_drawn(codebook, new), new + again
+    return with_drawn(codebook, new), new + again
 
 
-def with_audit_labels(codebook: Codebook, labels: Mapping[int, str | None]) -> Codebook:
+def with_audit_labels(
+    codebook: Codebook, labels: Mapping[int, str | None], all_reached: bool = False
+) -> Codebook:
     """From one batch, by row. A blank that came before its last label was skipped.
 
-    A later label replaces an earlier one, and a blank replaces none.
+    With `all_reached`, every blank was. A later label replaces an earlier one, and a blank none.
     """
     codebook, labels = _with_foreign_rows(codebook, labels)
     audit, live = list(codebook.audit), {fold(codebook.names[n]): int(n) for n in codebook.live}
@@ -61,7 +63,7 @@ def with_audit_labels(codebook: Codebook, labels: Mapping[int, str | None]) -> C
             number = live.get(fold(label)) if number is None else number
             parts = [] if number is None else np.flatnonzero(codebook.numbers == number).tolist()
             audit[place] = replace(own, label=label, clusters=parts, n_codes=len(codebook.clusters))
-        elif own.label is None and place < last:
+        elif own.label is None and (all_reached or place < last):
             audit[place] = replace(own, label=NO_ANSWER if says_nothing[own.row] else "")
     return codebook if audit == codebook.audit else replace(codebook, audit=audit)
 
@@ -95,7 +97,7 @@ def _cluster(codebook: Codebook, audited: Audited) -> int | None:
     return number if (number := numbers.pop()) in codebook.live and not numbers else None
 
 
-def _with_drawn(codebook: Codebook, rows: list[int]) -> Codebook:
+def with_drawn(codebook: Codebook, rows: list[int]) -> Codebook:
     texts = codebook.seen.rows[rows]
     cells = zip(rows, (codebook.is_taught & ~codebook.held_out)[texts].tolist(), strict=True)
     new = [Audited(row, was_taught) for row, was_taught in cells]
@@ -125,7 +127,7 @@ def _with_foreign_rows(
             f"These rows were not drawn for an audit, and by their {aspect} they are no random "
             "sample, so they would bias the shares. Label the rows that ceil draws."
         )
-    told = _with_drawn(codebook, foreign)
+    told = with_drawn(codebook, foreign)
     own = [replace(each, is_foreign=True) for each in told.audit[len(drawn) :]]
     return replace(told, audit=[*codebook.audit, *own]), labels
 

@@ -95,7 +95,8 @@ class Model:
         """With what a step has made of its codebook. One that changed nothing is no step."""
         if codebook is self.codebook:
             return self
-        before = replace(self.codebook, audit=[]) if self.codebook.audit else self.codebook
+        is_audited = self.codebook.audit or self.codebook.audit_taken
+        before = replace(self.codebook, audit=[], audit_taken=[]) if is_audited else self.codebook
         return replace(self.holding(codebook), steps=[*self.steps, Step(kind, before)])
 
     def undone(self) -> "Model":
@@ -112,7 +113,8 @@ class Model:
             else own
             for own in self.codebook.audit
         ]
-        return replace(self.holding(replace(before, audit=audit)), steps=self.steps[:-1])
+        before = replace(before, audit=audit, audit_taken=self.codebook.audit_taken)
+        return replace(self.holding(before), steps=self.steps[:-1])
 
     def holding(self, codebook: Codebook) -> "Model":
         return replace(self, groups={"": Group.whole(codebook)}, n_rows=len(codebook.seen.rows))

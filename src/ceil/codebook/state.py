@@ -182,6 +182,8 @@ class Codebook:
     waves: list[Wave] = field(default_factory=list)
     #: In the order of drawing. It is no part of the log, and no step takes it back.
     audit: list[Audited] = field(default_factory=list)
+    #: The ids of the labels from the audit's page that were taken in. They outlive the labels.
+    audit_taken: list[str] = field(default_factory=list)
 
     @cached_property
     def numbers(self) -> np.ndarray:

@@ -23,6 +23,8 @@ from ceil.io.moves import (
 
 #: A person's decisions. They name texts rather than clusters, so they outlive any run.
 REVIEW = "review.jsonl"
+#: The rows that the audit's page drew, and their labels.
+AUDIT = "audit.jsonl"
 _FORMAT = 1
 
 # Relative path → the SHA-256 digests by which we know the file as ours.

@@ -21,6 +21,7 @@ from pydantic import ValidationError
 from ceil.base.errors import CeilError
 from ceil.base.files import whole_file
 from ceil.io.writers import WRITERS
+from ceil.review.audit_session import AuditSession, AuditSync
 from ceil.review.lines import first_fault
 from ceil.review.session import Session, Sync
 
@@ -55,15 +56,26 @@ def remember(path: Path, address: Address) -> None:
 
 
 _LARGEST_REQUEST = 1 << 28
+_NOT_FOUND = "There is nothing here. `ceil review` may be in its other mode by now: see --audit."
 # In order: each may use what those before it declare. The report lends its look and its helpers.
 _SCRIPTS = [
     *(f"report/{name}.js" for name in ("elements", "search")),
-    *(f"review/{name}.js" for name in "state saving suggest views naming deciding app".split()),
+    *(f"review/{n}.js" for n in "shared state saving suggest views naming deciding app".split()),
 ]
-_ASSETS = {
+_AUDIT_SCRIPTS = [
+    "report/elements.js",
+    *(f"review/{name}.js" for name in "shared audit-saving audit-views audit".split()),
+]
+_STYLES = ["report/style.css", "review/style.css"]
+_REVIEW_ASSETS = {
     "/": ("text/html", ["review/page.html"]),
-    "/style.css": ("text/css", ["report/style.css", "review/style.css"]),
+    "/style.css": ("text/css", _STYLES),
     "/app.js": ("text/javascript", _SCRIPTS),
+}
+_AUDIT_ASSETS = {
+    "/": ("text/html", ["review/audit.html"]),
+    "/style.css": ("text/css", [*_STYLES, "review/audit.css"]),
+    "/app.js": ("text/javascript", _AUDIT_SCRIPTS),
 }
 _EXPORTS = {f"/export{suffix}": suffix for suffix in WRITERS}
 _HEADERS = {
@@ -83,7 +95,7 @@ class ReviewServer(ThreadingTCPServer):
     # Lets a restart have its port back at once. On Windows it would let two servers share one.
     allow_reuse_address = os.name != "nt"
 
-    def __init__(self, session: Session, wanted: Address | None) -> None:
+    def __init__(self, session: Session | AuditSession, wanted: Address | None) -> None:
         self.session = session
         wanted = wanted or Address()
         try:
@@ -105,6 +117,8 @@ class _Refused(Exception):
 class _Handler(BaseHTTPRequestHandler):
     server: ReviewServer
     timeout = 60
+    #: Whether the server stops once this request is answered.
+    _is_last = False
 
     def do_GET(self) -> None:
         try:
@@ -113,6 +127,9 @@ class _Handler(BaseHTTPRequestHandler):
         except _Refused as refusal:
             status, reason = refusal.args
             self._send(status, "text/plain", reason.encode())
+        finally:
+            if self._is_last:
+                self.server.shutdown()
 
     do_POST = do_GET
 
@@ -134,25 +151,32 @@ class _Handler(BaseHTTPRequestHandler):
             )
 
     def _answer(self) -> tuple[str, bytes]:
-        if self.command == "GET" and self.path in _ASSETS:
-            kind, names = _ASSETS[self.path]
+        session = self.server.session
+        assets = _AUDIT_ASSETS if isinstance(session, AuditSession) else _REVIEW_ASSETS
+        if self.command == "GET" and self.path in assets:
+            kind, names = assets[self.path]
             return kind, b"\n".join(map(_asset, names))
         self._check_token()
-        session = self.server.session
         try:
-            match self.command, self.path:
-                case "GET", "/data":
-                    return _json(session.data)
-                case "POST", "/sync":
-                    return _json(session.sync(Sync.model_validate_json(self._body())))
-                case "GET", path if path in _EXPORTS:
-                    return "application/octet-stream", session.export(_EXPORTS[path])
+            match session, self.command, self.path:
+                case Session() as review, "GET", "/data":
+                    return _json(review.data)
+                case Session() as review, "POST", "/sync":
+                    return _json(review.sync(Sync.model_validate_json(self._body())))
+                case Session() as review, "GET", path if path in _EXPORTS:
+                    return "application/octet-stream", review.export(_EXPORTS[path])
+                case AuditSession() as audit, "POST", "/audit/sync":
+                    return _json(audit.sync(AuditSync.model_validate_json(self._body())))
+                case AuditSession() as audit, "POST", "/audit/finish":
+                    answer = audit.finish()
+                    self._is_last = True
+                    return _json(answer)
         except ValidationError as error:
             reason = f"That is not a decision ({first_fault(error)})."
             raise _Refused(HTTPStatus.BAD_REQUEST, reason) from error
         except (CeilError, OSError) as error:
             raise _Refused(HTTPStatus.INTERNAL_SERVER_ERROR, str(error)) from error
-        raise _Refused(HTTPStatus.NOT_FOUND, "There is nothing here.")
+        raise _Refused(HTTPStatus.NOT_FOUND, _NOT_FOUND)
 
     def _body(self) -> bytes:
         length = self.headers.get("Content-Length", "")

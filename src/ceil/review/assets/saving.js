@@ -1,9 +1,6 @@
 // Getting decisions to the file. One counts as saved only once the server has read it back to us.
 
-const POLL_MILLISECONDS = 2000;
 const LEARNING_POLL_MILLISECONDS = 150;
-const PATIENCE_MILLISECONDS = 20000;
-const token = location.hash.slice(1);
 // Keeps apart reviews that were given the same port.
 const storagePrefix = `ceil-review:${token.slice(0, 6)}:`;
 
@@ -23,14 +20,6 @@ let exchanging = Promise.resolve();
 let nextPoll;
 
 const allDecisions = () => [...link.saved, ...link.waiting];
-
-async function request(path, options = {}) {
-  const response = await fetch(path, { ...options, headers: { Authorization: `Bearer ${token}` } }).catch(() => {
-    throw new Error("The server does not answer. Run `ceil review` on the same folder again, and this page carries on.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
 
 /** Storage may be full or turned off. A decision then waits in this tab alone. */
 function withStorage(use) {
@@ -56,7 +45,7 @@ function updateWaiting() {
 function submit(content) {
   // The later decision wins, and this one is later than all that the page shows, whatever the clock says.
   const moment = allDecisions().reduce((latest, { at }) => Math.max(latest, Date.parse(at) + 1 || 0), Date.now());
-  const id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+  const id = newId();
   const decision = { id, at: new Date(moment).toISOString(), ...content };
   link.waiting.push(decision);
   withStorage((storage) => storage.setItem(storagePrefix + id, JSON.stringify(decision)));

@@ -56,7 +56,3 @@ function completions(typed, group, except) {
   const names = new Set([...labelsNear(group).keys(), ...labels.keys()]);
   return [...names].filter((name) => name !== except && words.every((word) => fold(name).includes(word)));
 }
-
-function tidyName(typed) {
-  return typed.toWellFormed().replace(/[\s\p{Cc}]+/gu, " ").trim().normalize("NFC");
-}

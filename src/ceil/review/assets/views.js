@@ -5,8 +5,6 @@ const WINDOW = 200;
 /** After this many decisions, the page draws the eye to learning. */
 const ROUND = 20;
 
-const key = (name) => element("kbd", {}, name);
-const single = (words) => element("bdi.name.single", { title: words }, words);
 const tag = (name) => coloured(element("bdi.tag", { title: name }, name), labels.get(name));
 
 function drawLink() {
