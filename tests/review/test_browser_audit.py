@@ -50,10 +50,10 @@ def test_the_page_and_a_file_give_the_same_shares(named, auditing, tab):
     by_file = shutil.copytree(named, "by_file")
     with auditing(named) as served:
         type_each(show(tab, served), "1", "2", "par\n", "-", "0", "covid 19\n")
-        type_each(tab, "Zebra\n\n", "ls2", "zeb\n", "3")
+        type_each(tab, "Apps\n\n", "ls2", "ap\n", "3")
         expect(tab.locator(".share")).to_have_count(0)
         press(tab, "ArrowLeft ArrowLeft")
-        expect(tab.locator("#place")).to_have_text("Random row 9 is labelled Zebra")
+        expect(tab.locator("#place")).to_have_text("Random row 9 is labelled Apps")
         type_each(tab, "1", f"{MARKUP}x\n\n")
         expect(tab.locator("#status")).to_contain_text("weighted by w")
         expect(tab.locator(".share")).to_have_count(5)
@@ -62,7 +62,7 @@ def test_the_page_and_a_file_give_the_same_shares(named, auditing, tab):
         given = labels(served)
         assert list(given.values()) == [
             *("Bills", "Covid 19", "Parcels", "", "No answer", "Covid 19"),
-            *("Zebra", "Parcels", "Bills", "Parcels", f"{MARKUP}x"),
+            *("Apps", "Parcels", "Bills", "Parcels", f"{MARKUP}x"),
         ]
         press(tab, "Control+Enter")
         expect(tab.locator("#saved")).to_have_text("Finished")

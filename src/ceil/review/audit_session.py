@@ -120,6 +120,7 @@ class AuditSession:
         self._about = {
             "title": self._folder.resolve().name,
             "codes": _codes(codebook),
+            "own_labels": audited_classes(codebook)[2],
             "no_answer": NO_ANSWER,
             "elsewhere": self._n_elsewhere,
             "weight": subject.weights and subject.weights.column,
@@ -184,5 +185,4 @@ def _codes(codebook: Codebook) -> list[dict[str, str]]:
     """By name and with no numbers, as the clusters are numbered by size."""
     clusters = [codebook.clusters[number] for number in codebook.live]
     about = {own.name: own.definition or ", ".join(own.keywords) for own in clusters}
-    about |= dict.fromkeys(audited_classes(codebook)[2], "")
     return [{"name": name, "about": about[name]} for name in sorted(about, key=str.casefold)]

@@ -34,5 +34,5 @@ class RunningShares:
 def shown(audit: Audit) -> dict[str, Any]:
     """Nothing in it says what ceil had counted, or how often it was right."""
     overall = audit.shares[audit.shares["column"] == ""]
-    codes = overall[["name", "share", "low", "high"]].round(3).to_dict("records")
+    codes = overall[["name", "share", "low", "high"]].to_dict("records")
     return {"rows": audit.n_rows, "codes": codes, "remarks": audit.remarks}

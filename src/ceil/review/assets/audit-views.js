@@ -33,7 +33,8 @@ function drawSummary() {
 }
 
 function drawRow(own, place) {
-  const text = own?.text ?? "No row is left to label. Finish, or go back to change a label.";
+  const lacking = audit.waiting.length ? "More rows come once your labels are saved." : "No row is left. Finish, or go back to change a label.";
+  const text = own?.text ?? lacking;
   const given = own?.label ? ["is labelled ", single(own.label)] : own?.label === "" ? ["was skipped"] : [];
   const words = own ? `Random row ${whole(place + 1)} ${given[0] ?? ""}` : "";
   if (byId("place").textContent !== words + (own?.label ?? "")) byId("place").replaceChildren(words, ...given.slice(1));

@@ -37,14 +37,13 @@ function onSynced({ about, refused }) {
 
 // Finding a code
 
-/** The same list for every row: the codes and the person's own labels, by name. */
+/** The same list for every row. The person's own labels come last, so that a new one changes no code's digit. */
 function allCodes() {
-  const codes = new Map(audit.about.codes.map((code) => [fold(code.name), code]));
-  for (const { label } of audit.rows.values()) {
-    if (label && !codes.has(fold(label))) codes.set(fold(label), { name: label, about: "" });
-  }
-  codes.delete(fold(audit.about.no_answer));
-  return [...codes.values()].map(({ name, about }) => ({ name, about: about || "Your own label" })).sort(byName);
+  const { codes, own_labels, no_answer } = audit.about;
+  const known = new Set([no_answer, ...codes.map(({ name }) => name)].map(fold));
+  const given = new Set([...own_labels, ...[...audit.rows.values()].map(({ label }) => label)]);
+  const own = [...given].filter((name) => name && !known.has(fold(name)) && known.add(fold(name)));
+  return [...codes.toSorted(byName), ...own.map((name) => ({ name, about: "Your own label" }))];
 }
 
 /** How well the folded letters fit a code, from 0 for the best, or −1. Its name counts before its definition. */
@@ -64,7 +63,7 @@ function offer() {
     view.offers = found.sort((a, b) => a.rank - b.rank);
     // A new label is never chosen already, or a slip of the finger would make one.
     if (found.length) view.chosen = 0;
-    if (found[0]?.rank !== 0) view.offers.push({ name, about: "New label: choose it, then press Enter", isNew: true });
+    if (found[0]?.rank !== 0) view.offers.push({ name, about: "New label: ↑, then Enter", isNew: true });
   }
   drawCodes(view.offers, view.chosen, give);
 }
