@@ -54,7 +54,7 @@ def test_the_page_and_a_file_give_the_same_shares(named, auditing, tab):
         expect(tab.locator(".share")).to_have_count(0)
         press(tab, "ArrowLeft ArrowLeft")
         expect(tab.locator("#place")).to_have_text("Random row 9 is labelled Apps")
-        type_each(tab, "1", f"{MARKUP}x\n\n")
+        type_each(tab, "1", f" {MARKUP}x\n\n")
         expect(tab.locator("#status")).to_contain_text("weighted by w")
         expect(tab.locator(".share")).to_have_count(5)
         expect(tab.locator("#text")).to_contain_text("<b>a</b>")

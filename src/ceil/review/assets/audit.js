@@ -74,10 +74,10 @@ function choose(by) {
   drawCodes(view.offers, view.chosen, give);
 }
 
-/** The code that a digit gives, unless the digit belongs to the name that is being typed. */
+/** The code that a digit gives, unless the digit belongs to the typed name, as all do after a leading space. */
 function codeOfDigit(digit) {
   const typed = field.value;
-  const continues = typed && (/[\s\d]$/.test(typed) || view.offers.some(({ name }) => fold(name).includes(fold(typed + digit))));
+  const continues = typed && (/^\s|[\s\d]$/.test(typed) || view.offers.some(({ name }) => fold(name).includes(fold(typed + digit))));
   const code = view.offers[digit - 1];
   return continues || code?.isNew ? undefined : code;
 }
