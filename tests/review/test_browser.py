@@ -204,7 +204,7 @@ def test_a_file_that_cannot_be_written_is_said_and_tried_again(page, served, mon
     served.outdated = True
     sync(page)
     assert saved(page, served) == LATE
-    expect(page.locator("#alert")).to_contain_text("clustered again")
+    expect(page.locator("#alert")).to_contain_text("has changed this folder")
 
 
 def test_a_long_group_is_shown_in_parts_and_labelled_whole(page, served):
