@@ -24,6 +24,7 @@ _CHOOSING_COUNTS = np.array([400, 500, 600])
 _PRICE = 0.18
 #: About as much as a K's merit differs between two samples of the same texts.
 _NOISE = 0.005
+_NEAR = np.log(1.15)
 #: A micro-cluster lacks labels if its size would give it this many, and it has under a quarter.
 _EXPECTED_LABELS = 3
 
@@ -180,14 +181,15 @@ def explained_curve(network: Network) -> np.ndarray:
 def weigh_counts(curve: np.ndarray, n_texts: int) -> Choice:
     """A K's merit is its explained variance − price × log K, and a little less under √(n/2).
 
-    Each K counts by its chance of being the best in another sample. The best alone would jump
-    between far peaks of nearly one height.
+    The best alone would jump between far peaks of nearly one height. So each K counts by its
+    chance of being the best in another sample, and the best one near their mean is taken.
     """
     counts = np.arange(2, len(curve) + 1)
     shortfall = np.log(np.sqrt(n_texts / 2) / counts).clip(0)
     merits = curve[1:] - _PRICE * np.log(counts) - _NOISE * np.square(shortfall)
     chances = np.exp((merits - merits.max()) / _NOISE) / counts
-    count = round(float(np.exp(np.average(np.log(counts), weights=chances))))
+    gaps = np.abs(np.log(counts) - np.average(np.log(counts), weights=chances))
+    count = int(counts[np.where(gaps <= max(gaps.min(), _NEAR), merits, -np.inf).argmax()])
     close = np.append(counts[merits >= merits.max() - _NOISE], count)
     return Choice(count, int(close.min()), int(close.max()))
 
