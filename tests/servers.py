@@ -63,8 +63,8 @@ def mock_server(reply):
 
 
 @contextmanager
-def llama_server():
-    """Yields the URL of a real server with a context of 1,024 tokens, or skips the test."""
+def llama_server(context=1024):
+    """Yields the URL of a real server with a context of so many tokens, or skips the test."""
     program, weights = shutil.which("llama-server"), os.environ.get("CEIL_TEST_GGUF")
     if not (program and weights):
         pytest.skip("needs llama-server, and SmolLM2-135M-Instruct's GGUF file in CEIL_TEST_GGUF")
@@ -72,7 +72,9 @@ def llama_server():
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --ctx-size 1024 --parallel 1".split()
+    options = (
+        f"--host 127.0.0.1 --port {port} --threads 1 --ctx-size {context} --parallel 1".split()
+    )
     with subprocess.Popen([program, "-m", weights, *options], stderr=subprocess.DEVNULL) as process:
         try:
             for _ in range(3000):

@@ -2,6 +2,7 @@
 # with the columns `label` and `text`.
 results: results/real
 seeds: [0]
+replies: results/reference/replies
 datasets: [it_tickets, bitext_support, dstc_insurance, curekart_oos, nhs_survey, covid_questions, job_titles, ar_banking, zh_tnews, de_gnad]
 
 catalog:

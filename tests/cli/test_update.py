@@ -26,7 +26,8 @@ def update(folder, file, out, *more, status=0):
 
 
 def counts(folder):
-    return pd.read_csv(f"{folder}/breakdown.csv").groupby("value")["count"].sum().to_dict()
+    table = pd.read_csv(f"{folder}/breakdown.csv").query("column != 'source'")
+    return table.groupby("value")["count"].sum().to_dict()
 
 
 def survey(name, numbers, questions):
@@ -120,7 +121,7 @@ def test_a_rating_is_one_segment_whether_a_file_has_it_as_text_or_as_a_number():
     file = save("w2.csv", later := tickets(range(90, 120), stars=lambda n: n % 2 + 4.0))
     later.to_parquet("w2.parquet")
     update("g", ["w2.parquet", *file[1:]], "g2")
-    assert counts("g2") == {4: 60, 5: 60}
+    assert counts("g2") == {"4": 60, "5": 60}
 
 
 @pytest.mark.parametrize("names", [("w2.csv", "w3.csv"), ("export.csv", "export.csv")])

@@ -22,6 +22,7 @@ SCRIPTS = {
     "figure5": ["figure"],
     "figure6": ["figure"],
     "audit": ["teach_codebook", "simulate_audits", "audit"],
+    "teacher": ["replay_teacher", "teacher"],
     "constrained": ["split_labels", "map_features", "cluster_images", "constrained"],
     "pair_distances": ["split_labels", "map_features", "pair_distances"],
 }
@@ -80,8 +81,9 @@ def made_for(study):
     if study == "templates":
         return [f"{results}/templates/{name}.parquet" for name in plan.config.datasets]
     if study == "audit":
-        draws = dict.fromkeys((run.dataset, run.seed) for run in runs)
-        return ["{}/audits/{}/seed{}/scores.parquet".format(results, *d) for d in draws]
+        return for_draws("audits/{dataset}/seed{seed}/scores.parquet", draws_of(study))
+    if study == "teacher":
+        return for_draws("taught/{dataset}/seed{seed}.parquet", draws_of(study))
     if study == "discovery":
         return for_draws("discovery/{dataset}/seed{seed}/labels.parquet", DRAWS)
     if study in {"constrained", "pair_distances"}:
@@ -90,6 +92,11 @@ def made_for(study):
             f"constrained/{{dataset}}/seed{{seed}}/{{features}}/{file}", MAPPINGS
         )
     return [f"{results}/studies/{study}.parquet"]
+
+
+def draws_of(study):
+    pairs = dict.fromkeys((run.dataset, run.seed) for run in runs_of(study))
+    return [{"dataset": name, "seed": seed} for name, seed in pairs]
 
 
 def for_draws(path, draws):

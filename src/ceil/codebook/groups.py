@@ -62,7 +62,8 @@ def number_clusters(labels: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 def _fit_taught(corpus: Corpus, recipe: Recipe, teaching: Teaching, classroom: Classroom) -> Model:
     """A second fit, so that the themes and the numbers follow the teacher's classes too."""
-    with remembering({}):
+    with remembering({}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "ceil saw no sign")  # A teacher names every class.
         draft = fit_codebook(corpus, replace(recipe, namer=None), teaching)
         if not (lesson := classroom.lesson(draft.codebook, corpus)):
             return fit_codebook(corpus, recipe, teaching) if recipe.namer else draft

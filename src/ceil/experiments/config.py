@@ -205,6 +205,8 @@ class Config(Settings):
     forks: bool = True
     #: The folder of your own sweeps. The shipped ones are found too.
     sweeps: str = "config/sweeps"
+    #: The folder with [a teacher's recorded replies](teacher.md#in-the-workflow) for each dataset.
+    replies: str = "replies"
     #: The dataset of `figure4`.
     figure4: str = "googlenews_s"
     #: The templates that `templates.csv` compares.

@@ -52,9 +52,9 @@ def _runs(plan: Plan, study: str) -> list[Run]:
         return plan.runs([("KMEANS", BASE)])
     if study in {"constrained", "pair_distances"}:
         return plan.runs([("KMEANS", BASE)], plan.config.constrained.datasets)
-    if study == "audit":
+    if study in {"audit", "teacher"}:
         if not (names := [n for n in plan.config.datasets if plan.config.catalog[n].labelled]):
-            raise CeilError("audit.csv needs true labels. Give a dataset a `label` column.")
+            raise CeilError(f"{study}.csv needs true labels. Give a dataset a `label` column.")
         _check_estimator(plan, study, names)
         return plan.runs([(DEFAULT_METHOD, BASE)], names)
     if study == "discovery":

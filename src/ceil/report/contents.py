@@ -60,6 +60,7 @@ class Contents:
             "fit": self._fit(islands),
             "auditable": self.fitted and self.model.column is None,
             "audit": audit_data(audited, self.counts.segments) if audited else None,
+            "teacherNote": self.model.teacher_note,
             "weightColumn": self.counts.weights.column if self.counts.weights else None,
             "groupColumn": self.model.column,
             "themes": self.model.theme_names,

@@ -40,7 +40,7 @@ function basis({ name, node }) {
   const unchecked = [`The shares are ${OWN_COUNT}, and unchecked.`, ...(data.auditable ? [" To check them, run ", ...command] : [])];
   const audited = () => (corrections.apply ? [`The shares are corrected by ${correctedWords()}.`] : [element("strong", {}, `These figures are ${OWN_COUNT}.`), ` ${corrections.obstacle}`]);
   const weighted = data.weightColumn === null ? [] : [" Shares, but not counts, are weighted by “", element("bdi.column", {}, data.weightColumn), "”."];
-  const remarks = audit && name === "overview" && node.kind === "root" ? audit.remarks : [];
+  const remarks = name === "overview" && node.kind === "root" ? [data.teacherNote, ...(audit?.remarks ?? [])].filter(Boolean) : [];
   return element("div.quiet", { id: "basis" }, element("p", {}, ...(audit ? audited() : unchecked), ...weighted), ...remarks.map((words) => element("p.remark", {}, words)));
 }
 

@@ -44,7 +44,8 @@ function suggestions(group) {
   // The more groups this person puts under one label, the further a label reaches.
   const reach = Math.max(NEAR_ENOUGH, summaries.filter(({ label }) => label !== null).length / (labels.size || 1));
   const [nearest] = merges.filter(([name, rank]) => rank < reach && !labels.get(name).lone).map(([name]) => name);
-  const likely = (open ? null : label) ?? predicted(group) ?? (run.classes.length ? ofOwnCluster(group) : nearest);
+  const learnt = predicted(group) ?? (run.classes.length ? ofOwnCluster(group) : nearest);
+  const likely = (open ? null : label) ?? (run.n_learnt === null && isOdd(learnt) ? null : learnt);
   // The group's own name is always among the first two, so that its key is never far.
   const names = [likely, fresh[0], ...merges.map(([name]) => name), ...fresh];
   return [...new Set(names.filter(Boolean))];

@@ -66,3 +66,53 @@ rule audit:
         code=lambda w: code_of("audit"),
     script:
         "../scripts/audit.py"
+
+
+# GRAPH with no K, alone and taught by a language model whose replies are recorded.
+
+
+rule replay_teacher:
+    input:
+        texts="<results>/data/{dataset}/texts.parquet",
+        replies=lambda w: f"{plan.config.replies}/{w.dataset}.json",
+    output:
+        "<results>/taught/{dataset}/seed{seed}.parquet",
+    log:
+        "<results>/logs/taught/{dataset}/seed{seed}.log",
+    conda:
+        "../../envs/ceil.yaml"
+    threads: run_threads
+    resources:
+        mem_mb=growing(4000, 20),
+        disk_mb=disk,
+        runtime=growing(60),
+        gpu=gpus(),
+    params:
+        settings=lambda w: {
+            "compute": {"threads": run_threads(w)},
+            "sections": estimator_settings(plan, w.dataset),
+        },
+        cache=f"{plan.results}/cache",
+        code=lambda w: code_of("replay_teacher", METHODS[DEFAULT_METHOD].module),
+    script:
+        "../scripts/replay_teacher.py"
+
+
+rule teacher:
+    input:
+        runs=lambda w: made_for("teacher"),
+        truth=lambda w: [plan.data(d["dataset"], "truth") for d in draws_of("teacher")],
+        provenance="<results>/teacher.provenance.json",
+    output:
+        "<results>/teacher.csv",
+    log:
+        "<results>/logs/teacher.log",
+    conda:
+        "../../envs/ceil.yaml"
+    resources:
+        **SMALL,
+    params:
+        settings=lambda w: {"runs": draws_of("teacher")},
+        code=lambda w: code_of("teacher"),
+    script:
+        "../scripts/teacher.py"
