@@ -1,6 +1,6 @@
 """The audit's file: a header, then the page's draws and labels, only ever added to.
 
-docs/counting.md gives the format. Every later release must read it.
+docs/audit.md gives the format. Every later release must read it.
 """
 
 from collections.abc import Iterable
