@@ -57,6 +57,8 @@ classify: {loss: each_word, steps: 20, passes: 300, learning_rate: 1.0e-4, batch
 per_dataset:
   agnews:
     encoder: {template: "[X] This topic is about [MASK] ."}
+    # At 0.6 the filter keeps nearly all from the third iteration on. Chosen with the labels too.
+    filter: {beta: 0.8}
     aggregate: {delta: 1}
     verbalize: {n_words: 15}
   stackoverflow:

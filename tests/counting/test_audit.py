@@ -79,7 +79,8 @@ def test_rows_after_the_last_label_are_not_skipped_and_a_blank_erases_none(model
     labels = [*TRUTH[drawn.index[:20]], *[None] * (len(drawn) - 20)]
     labels[3] = None
     model.audit(answers=drawn.assign(label=labels)[::-1])
-    assert model.audit(answers=drawn)["audited"][0] == 19
+    with pytest.warns(CeilWarning, match="keep their earlier labels"):
+        assert model.audit(answers=drawn)["audited"][0] == 19
     assert "Skipped in the audit: 1 of 20" in model.report().contents.counts.audited.remarks[0]
 
 
@@ -118,11 +119,49 @@ def test_audited_rows_never_teach_and_correcting_them_flatters_nothing(model):
     pd.testing.assert_frame_equal(model.shares().set_index("name")[columns], before[columns])
 
 
-def test_labelling_most_other_rows_afterwards_biases_nothing(model):
-    audit(model, 100)
-    rows = np.setdiff1d(np.arange(300), [own.row for own in model.codebook_.codebook.audit])
-    shares = model.edit(recodes={row: TRUTH[row] for row in rows}).shares().set_index("name")
-    assert shares["share"][["A", "B"]].tolist() == pytest.approx([1 / 2, 1 / 6], abs=0.002)
+def test_fixing_every_wrong_row_afterwards_changes_no_corrected_share(model):
+    before = audit(model, 100)
+    model.edit(recodes=dict.fromkeys(np.flatnonzero(TRUTH != COUNTED).tolist(), "A"))
+    shares, columns = model.shares().set_index("name"), ["share", "low", "high"]
+    assert shares["counted"]["A"] == 0.5
+    pd.testing.assert_frame_equal(shares[columns], before[columns])
+
+
+def test_labels_follow_a_cluster_that_learning_empties():
+    model = CEIL(3, model=Words()).fit(TEXTS)
+    audit(model, 100, np.array(model.names_)[model.labels_])
+    asked = model.suggest(n=40).index
+    model.learn(known_labels={row: "C" if row >= 200 else "AB" for row in asked})
+    shares = model.shares().set_index("name")["share"]
+    assert shares.to_dict() == pytest.approx({"AB": 2 / 3, "C": 1 / 3}, abs=0.01)
+
+
+def test_the_labels_of_an_undone_merge_stand_apart_until_they_are_given_again(model):
+    model.edit({int(model.labels_[100]): "A"})
+    audit(model, 400, np.where(COUNTED == "C", "C", "A"))
+    assert "A (as merged)" in model.undo().shares()["name"].tolist()
+    shares = model.audit(answers=dict(enumerate(COUNTED.tolist())))
+    assert shares["share"].tolist() == pytest.approx([1 / 3] * 3)
+
+
+def test_a_filtered_file_is_no_random_sample(model):
+    drawn = model.audit(200)
+    rows = [row for row in drawn.index if row < 300 and TRUTH[row] == "A"]
+    shares = model.audit(answers=dict.fromkeys(rows, "A")).set_index("name")
+    assert shares["low"]["A"] < 0.5
+    assert shares["high"]["C"] > 1 / 3
+
+
+def test_a_label_is_taken_back_by_a_dash(model):
+    audit(model, 400)
+    with pytest.warns(CeilWarning, match="keep their earlier labels"):
+        assert model.audit(answers={0: "-", 1: None, 2: "NA"})["audited"][0] == 300
+
+
+def test_waves_on_two_scales_are_refused(model):
+    model.update([*TEXTS, "", "n/a", *survey(1, billing=30)])
+    with pytest.raises(CeilError, match="2,500 times as large in wave 2"):
+        model.summary(weights=[1] * 302 + [2500] * 30)
 
 
 def test_a_new_wave_is_unknown_until_it_has_its_own_draw(model):

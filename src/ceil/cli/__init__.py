@@ -276,6 +276,7 @@ def learn(
     question: Question = None,
     teacher: Teacher = None,
     teacher_model: TeacherModel = None,
+    encoding: Encoding = None,
     model: Moved = None,
     device: RunDevice = None,
     trust: Trust = False,
@@ -288,7 +289,9 @@ def learn(
 
         results = Results.read(folder, model, device, trust)
         options = with_teacher(results.options, question, teacher, teacher_model, folder)
-        learn_folder(replace(results, options=options), answers or [], pairs or [], categories)
+        learn_folder(
+            replace(results, options=options), answers or [], pairs or [], categories, encoding
+        )
 
 
 @app.command()
@@ -446,6 +449,7 @@ def audit(
     by: By = None,
     weight: Weight = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed draws the same rows.")] = 0,
+    encoding: Encoding = None,
     afresh: Annotated[
         bool, Option("--afresh", help="Drop the audit's earlier labels first.")
     ] = False,
@@ -461,7 +465,7 @@ def audit(
         if answers and (count or out):
             raise CeilError("-n and --out draw rows, and --answers reads them. Do one at a time.")
         if answers:
-            read_back(Results.read(folder), answers, asked, afresh)
+            read_back(Results.read(folder), answers, encoding, asked, afresh)
         else:
             draw_file(Results.read(folder), count or 200, out, seed, asked, afresh)
 

@@ -11,7 +11,7 @@ from ceil.cli.findings import print_findings
 from ceil.cli.outputs import CLUSTERS, print_moves, print_summary
 from ceil.cli.results import Results
 from ceil.cli.revising import has_edits, revising, with_edits
-from ceil.cli.terminal import plural, say
+from ceil.cli.terminal import plural, printable, say
 from ceil.codebook.model import Model
 from ceil.codebook.said import Labels, entries
 from ceil.counting import assignment_table
@@ -72,6 +72,8 @@ def undo_step(folder: Path) -> None:
             )
         revision.model = model = revision.model.undone()
     print_moves(results.model, model)
+    if audit := revision.counts.audited:
+        print(*map(printable, audit.remarks), sep="\n")
     kind = results.model.steps[-1].kind
     print(f"Took back {_STEPS[kind]}. Steps left to undo in {folder}: {len(model.steps):,}.")
     if kind == "review":

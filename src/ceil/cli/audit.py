@@ -52,7 +52,9 @@ def draw_file(
     print(f"Then run: {shlex.join(['ceil', 'audit', str(folder), '--answers', str(path)])}")
 
 
-def read_back(results: Results, files: list[str], asked: CountBy, afresh: bool) -> None:
+def read_back(
+    results: Results, files: list[str], encoding: str | None, asked: CountBy, afresh: bool
+) -> None:
     with revising(results, asked) as revision:
         say_of_edits(results, revision)
         codebook = revision.model.codebook
@@ -62,7 +64,7 @@ def read_back(results: Results, files: list[str], asked: CountBy, afresh: bool) 
             ]
             codebook = replace(codebook, audit=unlabelled)
         for file in files:
-            codebook = with_audit_labels(codebook, _labels(file, results))
+            codebook = with_audit_labels(codebook, _labels(file, encoding, results))
         warn_of_other_labels(codebook)
         revision.model = revision.model.holding(codebook)
     print_shares(results.folder, revision.counts)
@@ -74,8 +76,8 @@ def print_shares(folder: Path, counts: Counts) -> None:
     print(f"Open {folder / REPORT}.")
 
 
-def _labels(file: str, results: Results) -> dict[int, str]:
-    table = read_aloud(file, Layout(hidden=True, heads=tuple(_COLUMNS)))
+def _labels(file: str, encoding: str | None, results: Results) -> dict[int, str]:
+    table = read_aloud(file, Layout(encoding, hidden=True, heads=tuple(_COLUMNS)))
     if {"clustername", "cluster"} & set(map(fold, table.table.column_names)):
         raise CeilError(
             f"{table.name} shows ceil's own clusters, so it is no blind audit. Teach with it "

@@ -141,17 +141,22 @@ def read_teaching(
     pairs: Sequence[str],
     categories: str | None,
     above_hidden: int | None = None,
+    encoding: str | None = None,
 ) -> Teaching:
     """From the files of `--answers`, `--pairs` and `--categories`."""
-    linked = [pair for file in pairs for pair in _read_pairs(file, corpus, above_hidden)]
-    said = [_read_answers(file, corpus, above_hidden) for file in answers]
-    layout = Layout(heads=(*NAME_COLUMNS, "description", "words"), hidden=True)
+    whole = Layout(encoding, hidden=True)
+    linked = [
+        pair
+        for file in pairs
+        for pair in _read_pairs(read_aloud(file, whole), corpus, above_hidden)
+    ]
+    said = [_read_answers(read_aloud(file, whole), corpus, above_hidden) for file in answers]
+    layout = replace(whole, heads=(*NAME_COLUMNS, "description", "words"))
     listed = read_categories(read_aloud(categories, layout)) if categories else None
     return Teaching(said, linked, given_categories(listed))
 
 
-def _read_answers(file: str, corpus: Corpus, above_hidden: int | None) -> Answers:
-    table = read_aloud(file, Layout(hidden=True))
+def _read_answers(table: UserTable, corpus: Corpus, above_hidden: int | None) -> Answers:
     if cells := read_answers(table, corpus, above_hidden):
         say(f"Answers in {table.name}: {len(cells):,}, in {len(set(cells.values())):,} classes.")
     else:
@@ -160,8 +165,7 @@ def _read_answers(file: str, corpus: Corpus, above_hidden: int | None) -> Answer
     return Answers("answers", {row: label for row, label in labels if label})
 
 
-def _read_pairs(file: str, corpus: Corpus, above_hidden: int | None) -> list[Pair]:
-    table = read_aloud(file, Layout(hidden=True))
+def _read_pairs(table: UserTable, corpus: Corpus, above_hidden: int | None) -> list[Pair]:
     answered, unanswered = read_pairs(table, corpus, above_hidden)
     must = sum(pair.must for pair in answered)
     say(

@@ -20,11 +20,18 @@ _LISTED = 10
 
 
 def learn_folder(
-    results: Results, answers: Sequence[str], pairs: Sequence[str], categories: str | None
+    results: Results,
+    answers: Sequence[str],
+    pairs: Sequence[str],
+    categories: str | None,
+    encoding: str | None,
 ) -> None:
     folder, corpus, options = results.folder, results.corpus, results.options
     with revising(results) as revision:
-        edited, given = revision.model, read_teaching(corpus, answers, pairs, categories)
+        edited, given = (
+            revision.model,
+            read_teaching(corpus, answers, pairs, categories, None, encoding),
+        )
         said = [_unheard_labels(results, edited.codebook), *reviewed(results, edited)]
         teaching = Teaching([*said, *given.answers], given.pairs, given.categories)
         learnt = learn_and_teach(edited.codebook, corpus, teaching, options)

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ceil.base.errors import CeilError, quote, warn_of
-from ceil.codebook.state import Audited, Codebook
+from ceil.codebook.state import Audited, Codebook, Guessed
 from ceil.text.words import fold
 
 NO_ANSWER = "No answer"
 MOST_AUDITED = 10_000
-_NO_ANSWERS = {"noanswer", "n/a", "#n/a"}
+_NO_ANSWERS = {"noanswer", "n/a", "#n/a", "na"}
+_SKIPS = "-", "?"
 #: Rows that ceil did not draw are refused if random ones would be so uneven less often than this.
 _LEAST_P = 0.001
 _LISTED = 10
@@ -47,24 +48,36 @@ def draw_rows(codebook: Codebook, count: int, seed: int = 0) -> tuple[Codebook, 
 def with_audit_labels(
     codebook: Codebook, labels: Mapping[int, str | None], all_reached: bool = False
 ) -> Codebook:
-    """From one batch, by row. A blank that came before its last label was skipped.
+    """By row. One that was drawn before a labelled one of its batch, and has none, was skipped.
 
     With `all_reached`, every blank was. A later label replaces an earlier one, and a blank none.
     """
     codebook, labels = _with_foreign_rows(codebook, labels)
     audit, live = list(codebook.audit), {fold(codebook.names[n]): int(n) for n in codebook.live}
-    places = [place for place, own in enumerate(audit) if own.row in labels]
-    last = max((place for place in places if labels[audit[place].row]), default=-1)
+    lasts = {own.batch: place for place, own in enumerate(audit) if labels.get(own.row)}
     says_nothing = codebook.placement.non_answer[codebook.seen.rows]
-    for place in places:
-        own, label = audit[place], labels[audit[place].row]
-        if label and label != own.label:
+    is_revised = any(
+        own.label and labels.get(own.row) not in (None, "", own.label) for own in audit
+    )
+    for place, own in enumerate(codebook.audit):
+        is_passed = own.row in labels if all_reached else place < lasts.get(own.batch, -1)
+        if (label := labels.get(own.row)) in _SKIPS:
+            audit[place] = replace(own, label="", clusters=[], n_codes=0)
+        elif label and (label != own.label or _cluster(codebook, own) is None):
             number = codebook.cluster_named(label)
             number = live.get(fold(label)) if number is None else number
             parts = [] if number is None else np.flatnonzero(codebook.numbers == number).tolist()
             audit[place] = replace(own, label=label, clusters=parts, n_codes=len(codebook.clusters))
-        elif own.label is None and (all_reached or place < last):
+        elif label and is_revised:
+            audit[place] = replace(own, n_codes=len(codebook.clusters))
+        elif own.label is None and is_passed:
             audit[place] = replace(own, label=NO_ANSWER if says_nothing[own.row] else "")
+    emptied = [own.row for own in codebook.audit if own.n_codes and labels.get(own.row) == ""]
+    warn_of(
+        "These rows are blank now, and keep their earlier labels. Write - to take one back",
+        [f"row {row + 1}" for row in emptied if not all_reached],
+        _LISTED,
+    )
     return codebook if audit == codebook.audit else replace(codebook, audit=audit)
 
 
@@ -85,23 +98,49 @@ def audited_classes(codebook: Codebook) -> tuple[np.ndarray, np.ndarray, list[st
         for name, number in zip(names, numbers, strict=True)
     ]
     rows = np.array([own.row for own in labelled], np.int64)
-    return rows, np.array(found, np.int64), [spellings[key] for key in keys]
+    taken = {fold(codebook.names[number]) for number in places}
+    names = [spellings[key] + " (as merged)" * (key in taken) for key in keys]
+    return rows, np.array(found, np.int64), names
 
 
 def _cluster(codebook: Codebook, audited: Audited) -> int | None:
     """None for the name of a merge that was undone, as for one that is no cluster's."""
     if not audited.clusters:
-        numbers = {codebook.cluster_named(audited.label or "")}
-    else:
-        numbers = set(codebook.numbers[audited.clusters].tolist())
-    return number if (number := numbers.pop()) in codebook.live and not numbers else None
+        number = codebook.cluster_named(audited.label or "")
+        return None if number is None else _heir(codebook, number)
+    numbers = {_heir(codebook, number) for number in codebook.numbers[audited.clusters]}
+    return numbers.pop() if len(numbers) == 1 else None
+
+
+def _heir(codebook: Codebook, number: int) -> int | None:
+    """The cluster itself; or if learning has emptied it, the one that took most of its texts."""
+    if number in codebook.live:
+        return int(number)
+    now = codebook.placement.labels[codebook.numbers[codebook.seen.draft] == number]
+    sizes = np.bincount(now[now >= 0], minlength=1)
+    return int(sizes.argmax()) if 3 * sizes.max() > 2 * sizes.sum() else None
 
 
 def with_drawn(codebook: Codebook, rows: list[int]) -> Codebook:
-    texts = codebook.seen.rows[rows]
+    if not rows:
+        return codebook
+    texts, batch = codebook.seen.rows[rows], len(codebook.audit)
     cells = zip(rows, (codebook.is_taught & ~codebook.held_out)[texts].tolist(), strict=True)
-    new = [Audited(row, was_taught) for row, was_taught in cells]
-    return replace(codebook, audit=[*codebook.audit, *new]) if new else codebook
+    new = [Audited(row, was_taught, batch=batch) for row, was_taught in cells]
+    return replace(codebook, audit=[*codebook.audit, *new], guessed=guesses(codebook))
+
+
+def guesses(codebook: Codebook) -> Guessed:
+    """As they were where a wave has labelled rows, and else as they are."""
+    texts, waves = codebook.seen.rows, codebook.wave_of_rows
+    placed, is_taught = codebook.unaided.take(texts), codebook.is_taught & ~codebook.held_out
+    found = Guessed(placed.labels, placed.confidence, is_taught[texts])
+    if earlier := codebook.guessed:
+        begun = waves[[own.row for own in codebook.audit if own.label]]
+        rows = np.flatnonzero(np.isin(waves[: len(earlier.labels)], begun))
+        for own, kept in zip(vars(found).values(), vars(earlier).values(), strict=True):
+            own[rows] = kept[rows]
+    return found
 
 
 def _with_foreign_rows(
@@ -156,7 +195,8 @@ def warn_of_other_labels(codebook: Codebook) -> None:
     _, classes, others = audited_classes(codebook)
     sizes = Counter(classes.tolist())
     warn_of(
-        "These labels name no cluster, and each is counted as its own. Mend any that is mistyped",
+        "These labels name no cluster, and each is counted as its own. Mend any that is mistyped, "
+        "and read the file in again",
         [f"{quote(name)} ({sizes[n]:,})" for n, name in enumerate(others, len(codebook.live))],
         _LISTED,
     )

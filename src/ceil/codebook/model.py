@@ -96,8 +96,7 @@ class Model:
         """With what a step has made of its codebook. One that changed nothing is no step."""
         if codebook is self.codebook:
             return self
-        is_audited = self.codebook.audit or self.codebook.audit_taken
-        before = replace(self.codebook, audit=[], audit_taken=[]) if is_audited else self.codebook
+        before = self.codebook.with_audit_of(None)
         return replace(self.holding(codebook), steps=[*self.steps, Step(kind, before)])
 
     def undone(self) -> "Model":
@@ -106,15 +105,7 @@ class Model:
                 "There is nothing to undo: nothing was learnt or applied since the texts were "
                 "clustered or updated."
             )
-        before = self.steps[-1].before
-        # The ids that the step has added will be given again.
-        audit = [
-            replace(own, clusters=[])
-            if max(own.clusters, default=0) >= len(before.clusters)
-            else own
-            for own in self.codebook.audit
-        ]
-        before = replace(before, audit=audit, audit_taken=self.codebook.audit_taken)
+        before = self.steps[-1].before.with_audit_of(self.codebook)
         return replace(self.holding(before), steps=self.steps[:-1])
 
     def holding(self, codebook: Codebook) -> "Model":

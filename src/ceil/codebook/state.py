@@ -151,6 +151,20 @@ class Audited:
     n_codes: int = 0
     #: Whether it comes from a sample of the user's own.
     is_foreign: bool = False
+    #: How many rows were drawn before its batch.
+    batch: int = 0
+
+
+@dataclass(frozen=True)
+class Guessed:
+    """Each row's cluster and confidence when its wave's audit began, and whether it was taught.
+
+    What is taught later may be picked with the audit in mind, so the correction must not see it.
+    """
+
+    labels: np.ndarray
+    confidence: np.ndarray
+    is_taught: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -194,6 +208,7 @@ class Codebook:
     audit: list[Audited] = field(default_factory=list)
     #: The ids of the labels from the audit's page that were taken in. They outlive the labels.
     audit_taken: list[str] = field(default_factory=list)
+    guessed: Guessed | None = None
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -235,6 +250,16 @@ class Codebook:
     def wave_of_rows(self) -> np.ndarray:
         starts = [own.start for own in self.waves[1:]]
         return np.searchsorted(starts, np.arange(len(self.seen.rows)), "right")
+
+    def with_audit_of(self, other: "Codebook | None") -> "Codebook":
+        if other is None:
+            return replace(self, audit=[], audit_taken=[], guessed=None) if self.guessed else self
+        # The ids that only the other has will be given again.
+        audit = [
+            replace(own, clusters=[]) if max(own.clusters, default=0) >= len(self.clusters) else own
+            for own in other.audit
+        ]
+        return replace(self, audit=audit, audit_taken=other.audit_taken, guessed=other.guessed)
 
     def _placed(self, labels: np.ndarray) -> Placement:
         learnt, ruled = self.seen.placement, self.seen.ruled

@@ -23,6 +23,7 @@ __all__ = [
     "Tally",
     "Weights",
     "assignment_table",
+    "check_scales",
     "given_periods",
     "given_segments",
     "given_weights",
@@ -33,6 +34,7 @@ __all__ = [
 
 #: The column that names each row's file after an update.
 SOURCE = "source"
+_MOST_UNEVEN = 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Counts:
     ) -> "Counts":
         tally, model, audited = tally.weighted(weights), tally.model, None
         if tally.is_fitted:
+            check_scales(model, weights)
             segments = with_waves(model, segments)
             audited = Audit.of(model, segments, tally.weights)
         breakdown = tally.breakdown(segments) if segments else None
@@ -73,6 +76,19 @@ def with_waves(model: Model, segments: Sequence[Segments]) -> list[Segments]:
     codebook, column = model.codebook, free_name(SOURCE, {own.column for own in segments})
     names = [own.name for own in codebook.waves]
     return [*segments, Segments(column, codebook.wave_of_rows, names)]
+
+
+def check_scales(model: Model, weights: Weights | None) -> None:
+    """Weights that sum to a population would drown those of a wave that sum to its rows."""
+    if weights is None or model.sources is None:
+        return
+    means = pd.Series(weights.values).where(weights.values > 0).groupby(model.sources).mean()
+    if means.max() > _MOST_UNEVEN * means.min():
+        raise CeilError(
+            f"The weights in {weights.column!r} are {means.max() / means.min():,.0f} times as "
+            f"large in {means.idxmax()} as in {means.idxmin()}, which would hardly count. Put "
+            "both on one scale."
+        )
 
 
 def given_segments(by: Any, n_rows: int) -> list[Segments]:

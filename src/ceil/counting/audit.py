@@ -9,17 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ceil.codebook.audit import audited_classes
+from ceil.codebook.audit import audited_classes, guesses
 from ceil.codebook.model import Model
-from ceil.codebook.state import Codebook
+from ceil.codebook.state import Codebook, Guessed
 from ceil.counting.columns import Segments
 from ceil.counting.correction import Correction, Estimate, Guesses
-from ceil.counting.remarks import remarks
+from ceil.counting.remarks import remarks, skipped_share
 from ceil.counting.shares import LEVEL, share
 
 _Z = ndtri(1 - LEVEL / 2)
 #: Of a column's values, so many are compared in pairs: those with the most audited rows.
 _MOST_COMPARED = 12
+#: Skipped rows beyond this share of the audit may be of any class, as far as the intervals go.
+_HARMLESS_SKIPS = 0.1
 _DIFFERENCES = ["column", "value", "other", "cluster", "name", "difference", "low", "high", "clear"]
 
 
@@ -68,14 +70,14 @@ class Audit:
     @cached_property
     def differences(self) -> pd.DataFrame:
         """All the intervals hold together with a chance of 95%, so that few findings are false."""
-        tables, n_classes = [], len(self._names)
+        tables = []
         for segments in self._segments:
             parts = [(own, self._correction.estimate(own.inside)) for own in self._parts(segments)]
             least = sorted(own.n_audited for _, own in parts)[-_MOST_COMPARED:][0]
             parts = [own for own in parts if own[1].n_audited >= least][:_MOST_COMPARED]
             pairs = list(combinations(parts, 2))
             for (one, first), (other, second) in pairs:
-                z = ndtri(1 - LEVEL / (2 * len(self._segments) * len(pairs) * n_classes))
+                z = self._joint_z(len(parts))
                 change, low, high = self._difference(first, second, (one.inside, other.inside), z)
                 named = one.column, one.value, other.value, *zip(*self._names, strict=True)
                 cells = *named, change, low, high, (low > 0) | (high < 0)
@@ -88,7 +90,7 @@ class Audit:
     def quality(self) -> pd.DataFrame:
         """`mistaken_for` is the cluster that most of its missed rows are in."""
         correction, live = self._correction, self._codebook.live
-        guessed, n_live = correction.guesses.classes[self._audited], len(live)
+        guessed, n_live = self._as_they_are[self._unaided[self._audited]], len(live)
         # Guessed × true.
         table = np.zeros((correction.n_classes, correction.n_classes))
         np.add.at(table, guessed, correction.truth * correction.weights[:, None])
@@ -107,13 +109,13 @@ class Audit:
 
     @cached_property
     def remarks(self) -> list[str]:
-        return remarks(self._codebook)
+        return remarks(self._codebook, self.other_labels)
 
     @cached_property
     def share_right(self) -> float:
         """Of the rows that the audit speaks for."""
         own = self._correction
-        is_right = own.truth[np.arange(self.n_rows), own.guesses.classes[self._audited]]
+        is_right = own.truth[np.arange(self.n_rows), self._unaided[self._audited]]
         return float(share(own.weights @ is_right, own.weights.sum()))
 
     def verdicts(self, breakdown: pd.DataFrame) -> pd.Series:
@@ -124,13 +126,19 @@ class Audit:
             sides = parts[key].inside, ~parts[key].inside
             first, second = map(self._correction.estimate, sides)
             places = np.searchsorted(self._codebook.live, cells["cluster"])
-            _, low, high = (own[places] for own in self._difference(first, second, sides, _Z))
+            z = self._joint_z(min(sum(column == key[0] for column, _ in parts), _MOST_COMPARED))
+            _, low, high = (own[places] for own in self._difference(first, second, sides, z))
             counted = np.subtract(*(self._counted(own, self._as_they_are) for own in sides))[places]
             is_high = cells["verdict"].str.startswith("high").to_numpy()
             least, most = np.where(is_high, [low, high], [-high, -low])
             words = "borne out", "not borne out"
             found[cells.index] = np.select([least > 0, most < abs(counted)], words, "too few rows")
         return found
+
+    def _joint_z(self, n_values: int) -> float:
+        """Bonferroni's, over the columns, the classes and the pairs of one column's values."""
+        n_pairs = max(n_values * (n_values - 1) // 2, 1)
+        return ndtri(1 - LEVEL / (2 * len(self._segments) * n_pairs * len(self._names)))
 
     @cached_property
     def _names(self) -> list[tuple[int, str]]:
@@ -148,17 +156,33 @@ class Audit:
 
     def _corrected(self, classes: np.ndarray) -> Correction:
         """With each class counted under its entry of `classes`. The last is no answer."""
-        codebook = self._codebook
-        texts = codebook.seen.rows[self._rows]
-        unaided, is_known = codebook.unaided, (codebook.is_taught & ~codebook.held_out)[texts]
-        guesses = Guesses(
-            classes[self._places(unaided.labels[texts])],
-            np.nan_to_num(unaided.confidence[texts], nan=1),
+        guessed, waves = self._guessed, self._codebook.wave_of_rows[self._rows]
+        is_known = guessed.is_taught[self._rows]
+        own = Guesses(
+            classes[self._guessed_places],
+            np.nan_to_num(guessed.confidence[self._rows], nan=1),
             self._weights,
-            2 * codebook.wave_of_rows[self._rows] + is_known,
+            2 * waves + is_known,
             is_known,
+            max(skipped_share(self._codebook) - _HARMLESS_SKIPS, 0),
         )
-        return Correction(guesses, self._audited, classes[self._truth], classes[-1] + 1)
+        return Correction(own, self._audited, classes[self._truth], classes[-1] + 1)
+
+    @cached_property
+    def _guessed(self) -> Guessed:
+        return guesses(self._codebook)
+
+    @cached_property
+    def _guessed_places(self) -> np.ndarray:
+        """Each cluster of that time stands for the one that most of its rows are in now."""
+        then = np.unique_inverse(self._guessed.labels[self._rows]).inverse_indices
+        counts = np.zeros((then.max() + 1, len(self._codebook.live) + 1))
+        np.add.at(counts, (then, self._unaided + 1), 1)
+        return counts.argmax(axis=1)[then] - 1
+
+    @cached_property
+    def _unaided(self) -> np.ndarray:
+        return self._places(self._codebook.unaided.labels[self._codebook.seen.rows[self._rows]])
 
     def _places(self, labels: np.ndarray) -> np.ndarray:
         """An audited row that was recoded may have emptied the cluster that ceil gave it."""

@@ -132,6 +132,9 @@ class Weights:
         blank = [f"row {row + first_number}" for row in np.flatnonzero(is_blank)]
         warn_of(f"Rows with no weight in {column!r} count in no share", blank, 5)
         values = values / values.max()
+        if len(values) >= 100 and (part := 1 / values.sum()) > 0.2:
+            heaviest = f"row {values.argmax() + first_number}, with {part:.0%}"
+            warn_of(f"One row has much of all the weight in {column!r}. Check it", [heaviest])
         return cls(column, values / values.mean())
 
 

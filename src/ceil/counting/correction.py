@@ -51,6 +51,8 @@ class Guesses:
     strata: np.ndarray
     #: Whether the class is a person's own, which is trusted where the audit has no such row.
     is_known: np.ndarray
+    #: The part of the rows that the audit does not speak for, as it has skipped their like.
+    unseen: float = 0.0
 
 
 class Correction:
@@ -97,7 +99,7 @@ class Correction:
             sums / max(sums.sum(), np.finfo(float).tiny),
             size,
             self.truth[some, :-1].any(axis=0),
-            sums.sum() / total,
+            (1 - self.guesses.unseen) * sums.sum() / total,
             known / total,
         )
 

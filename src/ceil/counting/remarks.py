@@ -7,13 +7,18 @@ from ceil.codebook.state import Codebook
 _LISTED = 5
 
 
-def remarks(codebook: Codebook) -> list[str]:
+def remarks(codebook: Codebook, other_labels: list[str]) -> list[str]:
     labelled = [own for own in codebook.audit if own.label]
     found = [*map(_unaudited, unaudited_waves(codebook))]
     if skipped := sum(own.label == "" for own in codebook.audit):
         found.append(
             f"Skipped in the audit: {skipped:,} of {skipped + len(labelled):,} rows. The shares "
-            "take them to be like the others, so label them if they were the hard ones."
+            "take them to be like the others, and beyond a tenth they widen the intervals."
+        )
+    if other_labels:
+        found.append(
+            f"The audit's labels {_listed(other_labels)} name no cluster, and count on their own. "
+            "If they should be one's, change them in the audit's file and read it in again."
         )
     if foreign := sum(own.is_foreign for own in labelled):
         found.append(
@@ -21,15 +26,22 @@ def remarks(codebook: Codebook) -> list[str]:
             "were picked at random."
         )
     if late := _late_codes(codebook):
-        names = ", ".join(late[:_LISTED]) + " and others" * (len(late) > _LISTED)
         found.append(
-            f"Added after some rows were audited: {names}. Those rows could not be given them, so "
-            "their shares may be too low until the audit's labels are looked over."
+            f"Added after some rows were audited: {_listed(late)}. Those could not get them, "
+            "so their shares may be too low until the audit's labels are looked over."
         )
     n_more, n_left = 3 * len(labelled), int((codebook.seen.rows >= 0).sum()) - len(labelled)
     if n_more <= n_left and not unaudited_waves(codebook):
         found.append(f"About {n_more:,} more audited rows would halve the intervals.")
     return found
+
+
+def skipped_share(codebook: Codebook) -> float:
+    return float(np.mean([own.label == "" for own in codebook.audit if own.label is not None]))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_LISTED]) + " and others" * (len(names) > _LISTED)
 
 
 def unaudited_waves(codebook: Codebook) -> list[str]:

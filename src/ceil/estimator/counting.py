@@ -15,6 +15,7 @@ from ceil.counting import (
     Audit,
     Counts,
     Tally,
+    check_scales,
     given_periods,
     given_segments,
     given_weights,
@@ -212,7 +213,8 @@ class Counting(Fitted):
 
     def _tally(self, weights: Any) -> Tally:
         weights, model = aligned(weights, self._index, "weights"), self._model
-        return Tally.fitted(model).weighted(given_weights(weights, model.n_rows))
+        check_scales(model, own := given_weights(weights, model.n_rows))
+        return Tally.fitted(model).weighted(own)
 
     def _audited(self, by: Any, weights: Any) -> Audit:
         model, by = self._model, aligned(by, self._index, "by")
