@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from ceil.base.neighbours import unit
 from ceil.naming import describe_clusters, describe_levels
 from ceil.naming.clauses import find_clauses
+from ceil.naming.probes import EXAMPLES
 from ceil.naming.tokens import tokenize
 
 SUPPORT = [
@@ -216,8 +217,55 @@ def test_a_placeholder_is_in_no_name_or_keyword(mask):
     assert not re.search("xx|name|person|redacted|0", f"{found.name} {found.keywords}".lower())
 
 
+def test_no_phrase_names_a_cluster_if_few_of_its_texts_hold_it():
+    goods, faults = ("kettle", "toaster", "lamp"), ("broke", "melted", "sparked", "smoked")
+    texts = [f"The {good} {fault}" for good in goods for fault in faults]
+    found = names([texts, SUPPORT[0]])[0].lower()
+    assert sorted(re.split(", | and ", found)) == ["kettle", "lamp", "toaster"]
+
+
+def test_a_piece_of_a_sentence_is_no_name():
+    causes = "glass", "mould", "salmonella", "plastic", "nuts", "metal"
+    recalls = [f"Products recalled due to {cause}" for cause in causes]
+    assert not names([recalls, SUPPORT[0]])[0].endswith("due")
+
+
+RUDE = [
+    "Orla Penhallow was rude at the desk",
+    "A rude welcome from Orla Penhallow",
+    "Orla Penhallow hung up on me",
+    "I felt insulted by Orla Penhallow",
+    "Orla Penhallow ignored us",
+]
+
+
+def test_no_level_is_named_after_a_person():
+    texts, labels = RUDE + SUPPORT[0] + SUPPORT[1], np.repeat(range(3), [5, 8, 8])
+    parts = np.repeat(range(4), [3, 2, 8, 8])
+    themes, clusters, subclusters = describe_levels(
+        texts, vectors_of(labels), np.array([0, 0, 1]), labels, parts, {}
+    )
+    assert "rude" in clusters[0].name.lower()
+    assert not re.search("Orla|Penhallow", f"{themes} {clusters[0].name} {subclusters}")
+
+
+@pytest.mark.parametrize(("like", "is_kept"), [("Sarah Whitfield", False), ("Adobe Acrobat", True)])
+def test_the_encoder_tells_a_product_from_a_person(like, is_kept):
+    labels = np.repeat([0, 1], [5, 8])
+    vectors = np.hstack([vectors_of(labels), np.zeros((13, len(EXAMPLES)))])
+    axes = np.eye(vectors.shape[1])
+    known = dict(zip(EXAMPLES, axes[-len(EXAMPLES) :], strict=True))
+    known["Orla Penhallow"] = 0.6 * axes[0] + 0.8 * known[like]
+
+    def encode(phrases):
+        return np.array([known.get(each, axes[2]) for each in phrases])
+
+    name = describe_clusters(RUDE + SUPPORT[0], vectors, labels, encode=encode)[0].name
+    assert (name == "Orla Penhallow") == is_kept
+
+
 def test_the_encoder_picks_the_word_that_lies_near_all_of_a_cluster():
-    pairs = [("cat", "dog"), ("dog", "cat"), ("cat", "pet"), ("dog", "pet")]
+    pairs = [("cat", "dog"), ("pet", "dog"), ("cat", "pet"), ("dog", "pet")]
     texts = [f"A {one} or a {other}" for one, other in pairs] + SUPPORT[0]
     labels = np.repeat([0, 1], [4, 8])
     vectors, calls = vectors_of(labels), []

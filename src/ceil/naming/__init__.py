@@ -124,7 +124,7 @@ def describe_levels(
     bottom = Level.of(subclusters, whole_subclusters, centred, candidates, _ESTIMATED)
     # There are three times as many subclusters, so neither encoder nor server is asked about them.
     if encode:
-        middle, top = with_encoder([middle, top], encode)
+        middle, top = with_encoder([middle, top], encode, tokens.language)
     names = name_level("clusters", middle, given, list(given.values()))
     above, below = (
         name_level(kind, level, {group: names[own] for group, own in whole.items()}, names)

@@ -37,9 +37,12 @@ COURTESY = _any(
 # What opens a request or a remark, and adds nothing to its subject.
 _LEAD_INS = {
     "en": _any(
-        r"and but so also just well actually really very all(?=_the) to maybe the an? my our for "
+        r"and but so also just well actually really very still being all(?=_the) to maybe "
+        r"the an? my our for "
         r"do_to (?:i|we)(?:'?(?:m|ve|d)|'re|_am|_are|_was|_were|_had|_have(?:_been|_got)?|_would)"
         r"(?!_(?:not|never|no)\b) i we (?:i|we)_can(?!_not) how_(?:can|do)_i "
+        r"how_(?:could_i|i_(?:can|could)) what_(?:to|do_i_(?:have|need)_to)_do_to "
+        r"(?:see|check)(?:ing)?(?=_(?:the|your)_) "
         r"regarding it(?:'s|_is|_was)(?!_not\b) they_(?:are|were)(?!_not\b) "
         r"there(?:'s|_is|_are|_was) (?:can|could|would|will)_(?:you|u|ya|someone|somebody) "
         r"(?:can|could|may)_i(?=_(?:get|have|know|ask)_) (?:like|love|have|got|how|able|going)_to "
@@ -47,7 +50,8 @@ _LEAD_INS = {
         r"(?:want|need)(?:ed)? wanna gotta like(?=_(?:an?|some|help|assistance)_) "
         r"(?:get_|some_)?u?(?:help|assist|assistance)(?:_me|_us)?(?:_(?:to|with|in|on))? "
         r"(?:tell|show|give|let)_(?:me|us)(?:_about)? (?:do_not|don'?t)_know know(?:_about)? "
-        r"(?:to_)?(?:see|check|find_out|ask)(?:ing)?(?=_(?:how|what|when|where|why|which|if)\b) if "
+        r"(?:to_)?(?:see|check|find_out|ask)(?:ing)?"
+        r"(?=_(?:how|(?:in_)?what|when|where|why|which|if)\b) if "
         r"is_it_(?:possible_to|true_that) (?:think|thought|feel|felt|found)_that think"
     ),
     "de": _any(
@@ -95,7 +99,7 @@ _END = re.compile(rf"(?: +(?:{COURTESY}|{_TAIL}))+ *$")
 _UNFIT = re.compile(
     rf"^{_DEPENDENT}\b|(?:^| )(?:{COURTESY}\b|(?:mrs?|ms|dr)$|\W?\d+\b|ur?\b)"
     r"|\b(?P<twice>\w+) (?P=twice)\b|\bwhom\b"
-    r"|[@<>{}=_/]|\d{3}| '|[\U0001f300-\U0001faff]|www\."
+    r"|[@<>{}=_/]|\d{3}| '| \W+$|[\U0001f300-\U0001faff]|www\."
     r"|[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]"
     # A question in the style of a search box: "who covid deaths".
     r"|^wh(?:o|at|en|ere|y) (?!.*\b(?:is|are|was|were|do|does|did|can|will|should|has|have|to|i)\b)"
@@ -120,6 +124,8 @@ def find_clauses(text: str, language: Language) -> Iterator[tuple[int, int, bool
         for stop in [end, *(found.start() for found in details)]:
             clause = read[first:stop].rstrip()
             loose = language.is_stop(clause.rpartition(" ")[2]) and not _WHOLE.search(clause)
+            # Where the stop words were taken out, many words in a row make no sentence.
+            loose |= len(words := clause.split()) > 3 and not any(map(language.is_stop, words))
             if clause and not loose and is_short(clause) and not _UNFIT.search(clause):
                 yield first, first + len(clause), stop == end
 

@@ -124,11 +124,11 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
         last = first + length - 1
         nominal = tokens.noun[last]
         nominal *= np.where(branded[first], _BRAND_WEIGHT, 1) * (1 - 0.6 * filler[last])
-        nominal *= np.where(
-            unspaced[counts.group] | (tokens.end[first] - tokens.start[first] > 2), 1, 0.3
-        )
+        short = (tokens.end[first] - tokens.start[first] <= 2) & ~tokens.proper[first]
+        nominal *= np.where(short & ~unspaced[counts.group], 0.3, 1)
         if length > 1:
-            nominal *= np.minimum(1, 2 - 2 * tokens.verb[first]) ** 2
+            # With a verb in it, a run is a piece of a sentence: "products recalled due".
+            nominal *= np.minimum(1, 2 - 2 * tokens.verb[window[:, :-1]].max(axis=1)) ** 2
         linked = counts.mean(tokens.linked[window[:, 1:]].all(axis=1))
         nominal = counts.mean(nominal) * linked**3 * whole * (1 + head_first * leading)
         nominal *= np.where(unspaced, 1, min(length, 2) ** 0.6)

@@ -38,13 +38,14 @@ _ARTICLES = frozenset(
     "lo um uma meu minha het een mijn".split()
 )
 _PREPOSITIONS = frozenset("of for about with from in on at de del du des di da do con sin".split())
+_TITLES = frozenset("mr mrs ms miss dr prof sr sra mme".split())
 _BEFORE_OTHERS = frozenset(
     "to i we you u they he she it is are was were be been being am very so not t can will me "
     "je j nous se yo eu ik أن لم هل لقد".split()
 )
-# Participles and times: "meetings scheduled", "sent Monday".
+# Participles, times and words that need more: "meetings scheduled", "sent Monday", "due".
 _NEVER_A_SUBJECT = regex.compile(
-    r"\w{2,}[^e]ed|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|pm"
+    r"\w{2,}[^e]ed|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|pm|due|(?:un)?able"
 )
 _LONGEST_TEXT = 1000
 _LONGEST_WORD = 30
@@ -88,6 +89,8 @@ class Tokens:
     unspaced: np.ndarray
     proper: np.ndarray
     """Whether its capital marks a proper noun."""
+    personal: np.ndarray
+    """Whether its word is written like a part of a person's full name."""
     sentence_case: np.ndarray
     """Whether its capital only marks the start of a sentence."""
     _spelt: dict[int, str] = field(default_factory=dict, repr=False)
@@ -209,6 +212,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         vague=vague[kept],
         unspaced=kinds.unspaced[kept],
         proper=proper[kept],
+        personal=_personal(words, kinds, proper)[kept],
         sentence_case=sentence_case[kept],
     )
 
@@ -290,6 +294,20 @@ def _capitals(words: _Words, kinds: _Kinds, language: Language) -> tuple[np.ndar
     # Capitals inside a sentence mark proper nouns, unless titles or German put them everywhere.
     telling = language.code != "de" and capital_inside.sum() < 0.6 * inside.sum()
     return (usually | capital_inside) & telling, words.capital & ~words.joined & ~usually & telling
+
+
+def _personal(words: _Words, kinds: _Kinds, proper: np.ndarray) -> np.ndarray:
+    """Which words always have a capital, and mostly stand beside another such, or after a title.
+
+    Things and places are spared if they ever follow an article or "in": "my American Express".
+    """
+    named = kinds.content & (words.times(~words.capital) == 0)
+    second = named & proper & words.joined & _previous(named)
+    thing = words.after(_ARTICLES | {"in"})
+    thing |= second & _previous(thing)
+    in_full = 2 * words.times(second | _next(second)) > words.times(named)
+    titled = proper & _previous(words.among(_TITLES))
+    return named & (in_full & (words.times(thing) == 0) | (words.times(titled) > 0))
 
 
 def _noun_and_verb(
