@@ -240,7 +240,7 @@ def test_the_update_command_stacks_the_rows_under_their_columns(cluster):
     pd.DataFrame({"ID": 8, "Text": [*NEW, None], "extra": True}).to_parquet("new.parquet")
     assert "New: cluster 2" in ceil("update", "out", "new.parquet", "--out", "next").stdout
     old, rows = (pd.read_parquet(f"{folder}/assignments.parquet") for folder in ("out", "next"))
-    pd.testing.assert_frame_equal(rows[:20].drop(columns="extra"), old)
+    pd.testing.assert_frame_equal(rows[:20].drop(columns=["extra", "source"]), old)
     assert rows["text"][:50].tolist() == OLD + NEW
     assert (rows["id"][50], rows["cluster"][50]) == ("8", -1)
     ceil("apply", "next")  # It reads from the stored model which clusters are new.
