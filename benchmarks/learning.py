@@ -3,6 +3,7 @@
 confirming  Clusters are renamed and two merged. Ten suggested texts then get their clusters' names.
 few         5, 10 and 25 random true labels: the change in ACC from a fit with none.
 rounds      100 suggested answers, in five rounds.
+steady      Two random 80% of the rows: their AMI on the shared ones, and the ratio of their K.
 teacher     A simulated teacher that is right, wrong on a fifth, or random; against none.
 unlisted    The classes' names as categories, but for two. Sets with ids for names are skipped.
 
@@ -19,6 +20,7 @@ import numpy as np
 import pandas as pd
 from corpora import ROOT
 from real import CachedEncoder, labelled_sets
+from sklearn.metrics import adjusted_mutual_info_score
 
 from ceil import CEIL
 from ceil.codebook.teach import as_sent
@@ -59,6 +61,17 @@ def rounds(data, make, draft, rng):
         model.learn(known_labels={row: data.classes[row] for row in rows})
     before, after = (data.accuracy(own.labels_, answered) for own in (draft, model))
     return {"no answers": before, "100 answers": after}
+
+
+def steady(data, make, draft, rng):
+    parts = [np.flatnonzero(rng.random(len(data.texts)) < 0.8) for _ in range(2)]
+    fits = [make().fit([data.texts[row] for row in rows]) for rows in parts]
+    one, other = (pd.Series(own.labels_, rows) for own, rows in zip(fits, parts, strict=True))
+    counts = [own.n_clusters_ for own in fits]
+    return {
+        "agreement": 100 * adjusted_mutual_info_score(*one.align(other, join="inner")),
+        "ratio of K, in percent": 100 * max(counts) / min(counts),
+    }
 
 
 def unlisted(data, make, draft, rng):
@@ -110,7 +123,7 @@ def teacher(data, make, draft, rng):
     return {"none": data.accuracy(draft.labels_)} | found
 
 
-PARTS = {part.__name__: part for part in (confirming, few, rounds, teacher, unlisted)}
+PARTS = {part.__name__: part for part in (confirming, few, rounds, steady, teacher, unlisted)}
 
 
 def main():
@@ -130,7 +143,7 @@ def main():
         def make(encoder=encoder):
             return CEIL(model=encoder, threads=arguments.threads)
 
-        draft = None if arguments.part == "unlisted" else make().fit(data.texts)
+        draft = None if arguments.part in ("steady", "unlisted") else make().fit(data.texts)
         for seed in range(arguments.draws):
             found = PARTS[arguments.part](data, make, draft, np.random.default_rng(seed))
             rows.append({"dataset": name} | found)
