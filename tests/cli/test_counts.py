@@ -53,7 +53,7 @@ def check_against_the_rows(folder, columns=("channel", "shop"), within=None):
     rows = pd.read_parquet(f"{folder}/assignments.parquet").query("cluster >= 0")
     rows["all"] = 0
     breakdown = pd.read_csv(f"{folder}/breakdown.csv", dtype={"value": str})
-    assert tuple(breakdown["column"].unique()) == columns
+    assert tuple(breakdown["column"].unique()) == columns + ("source",) * ("source" in rows)
     for column, cells in breakdown.groupby("column"):
         values = rows[column].fillna("(blank)").astype(str).replace("=email", "'=email")
         cells = cells.set_index(["value", "cluster"])

@@ -102,8 +102,8 @@ def check_counts(folder, n_placed):
     assert clusters.set_index("name")["size"].to_dict() == sizes.to_dict()
     np.testing.assert_allclose(clusters["share"], clusters["size"] / n_placed, atol=1e-6)
     sheets = pd.read_excel(f"{folder}/assignments.xlsx", sheet_name=None, engine="openpyxl")
-    for name in "summary", "breakdown":
-        assert sheets[name].groupby("name")["count"].sum().to_dict() == sizes.to_dict()
+    for table in sheets["summary"], sheets["breakdown"].query("column != 'source'"):
+        assert table.groupby("name")["count"].sum().to_dict() == sizes.to_dict()
 
 
 def test_the_files_and_the_terminal_agree_with_a_pivot(folder):

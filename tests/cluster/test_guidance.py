@@ -21,7 +21,8 @@ def settle(labels=None, must=None, cannot=None, texts=TEXTS):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         given = given_pairs(must, "must_link", corpus) + given_pairs(cannot, "cannot_link", corpus)
-        known = Guidance.of(corpus, given_labels(labels, corpus), given)
+        by_row = given_labels(labels, corpus, None)
+        known = Guidance.of(corpus, list(map(by_row.get, range(len(texts)))), given)
     plain = known and (
         {corpus.texts[t]: known.names[own] for t, own in enumerate(known.classes) if own >= 0},
         *(

@@ -180,7 +180,10 @@ def shipped_overlay(name):
 def test_the_paper_preset_has_one_reading_beside_table_2s_templates_and_words():
     plan = plan_of("presets/paper")
     each = [plan.settings(dataset, "base") for dataset in plan.config.datasets]
-    assert len({(own.filter, own.classify, own.cdcc, own.sccl, own.gmm) for own in each}) == 1
+    assert (
+        len({(own.filter.method, own.classify, own.cdcc, own.sccl, own.gmm) for own in each}) == 1
+    )
+    assert [own.filter.beta for own in each] == [0.8] + [0.6] * 8
     assert {own.aggregate.delta for own in each} == {0.95, 1}
 
 

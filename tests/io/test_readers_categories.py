@@ -2,7 +2,9 @@ import openpyxl
 import pytest
 
 from ceil import CeilError
-from ceil.cli.inputs import read_known_categories
+from ceil.cli.inputs import read_teaching
+from ceil.io.categories import Category
+from ceil.text.corpus import Corpus
 
 LISTS = [
     ["Billing", "Lost or stolen card", "Top up by transfer", "Where is my card"],
@@ -10,6 +12,10 @@ LISTS = [
     ["Billing", "Status", "Complaint", "Other"],
     ["Customer feedback", "Billing"],
 ]
+
+
+def read(path):
+    return read_teaching(Corpus.of([]), [], [], str(path)).categories
 
 
 @pytest.mark.parametrize("suffix", ["csv", "txt", "xlsx"])
@@ -24,14 +30,12 @@ def test_a_list_loses_no_name_to_a_header_and_gains_none(tmp_path, suffix, above
         book.save(path)
     else:
         path.write_text("\n".join(above + names))
-    assert read_known_categories(str(path)) == [{"name": name} for name in names]
+    assert read(path) == list(map(Category, names))
 
 
 def test_columns_may_have_kindred_names_but_names_are_needed(tmp_path):
     (path := tmp_path / "list.csv").write_text("Category;Examples\nBilling;Where is my invoice?\n")
-    assert read_known_categories(str(path)) == [
-        {"name": "Billing", "example": "Where is my invoice?"}
-    ]
+    assert read(path) == [Category("Billing", examples=["Where is my invoice?"])]
     path.write_text("description\nAll about money\n")
     with pytest.raises(CeilError, match="no column 'name'"):
-        read_known_categories(str(path))
+        read(path)

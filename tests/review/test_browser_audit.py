@@ -67,9 +67,8 @@ def test_the_page_and_a_file_give_the_same_shares(named, auditing, tab):
         press(tab, "Control+Enter")
         expect(tab.locator("#saved")).to_have_text("Finished")
 
-    ceil("audit", by_file, "-n", 60, "--out", "drawn.csv")
-    drawn = pd.read_csv("drawn.csv")
-    drawn.assign(label=drawn["row"].map(given)).dropna().to_csv("labelled.csv", index=False)
+    labelled = {"row": list(given), "label": [label or "-" for label in given.values()]}
+    pd.DataFrame(labelled).to_csv("labelled.csv", index=False)
     ceil("audit", by_file, "--answers", "labelled.csv")
     assert (named / "shares.csv").read_text() == Path(by_file, "shares.csv").read_text()
 

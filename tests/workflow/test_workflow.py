@@ -143,6 +143,7 @@ def test_the_grid_script_has_the_workflows_scores_and_skips_what_is_done(
             [*command, "--configfile", "config.yaml", *more], cwd=built.folder, check=True
         )
     found, expected = pd.read_csv(tmp_path / "grid.csv"), built.table("scores.parquet")
+    expected = expected.sort_values(["method", "iteration"])
     assert found["method"].tolist() == expected["method"].tolist()
     np.testing.assert_allclose(found[["acc", "nmi"]], 100 * expected[["acc", "nmi"]], atol=0.01)
 
@@ -157,6 +158,7 @@ def test_shared_work_gives_the_scores_of_rows_that_run_alone(tiny_model, tmp_pat
     command = [sys.executable, ROOT / "benchmarks/grid.py", "grid.csv"]
     subprocess.run([*command, "--configfile", "config.yaml"], cwd=tmp_path, check=True)
     found, expected = pd.read_csv(tmp_path / "grid.csv"), workshop.table("scores.parquet")
+    expected = expected.sort_values(["method", "iteration"])
     assert found["method"].tolist() == expected["method"].tolist()
     np.testing.assert_allclose(found[["acc", "nmi"]], 100 * expected[["acc", "nmi"]], atol=0.01)
 
