@@ -106,7 +106,7 @@ def test_a_contradiction_is_reported_by_row_and_resolved(labels, must, cannot, l
     [
         ({"labels": ["x"]}, "1 entries for 7 texts"),
         ({"labels": "abcdefg"}, "must be a list"),
-        ({"labels": {0: "x"}}, "must be a list"),
+        ({"labels": {9: "x"}}, "position from 0 to 6"),
         ({"labels": [["x", "y"]] * 7}, "one label"),
         ({"must": (0, 1)}, r"must_link\[0\] is 0, not a pair"),
         ({"must": ("ab", "cd")}, "not a pair"),
