@@ -34,7 +34,7 @@ def rounds(results, arguments):
     texts, labels = results.corpus.texts, results.source.table["label"].to_pylist()
     truth, decided = dict(zip(results.texts, labels, strict=True)), set()
     (results.folder / ".review").mkdir()
-    session = open_session(results, lambda: Results.read(results.folder))
+    session = open_session(results, lambda: Results.read(results.folder), None)
 
     def open_groups():
         own = ([texts[i] for i in g.texts if texts[i] not in decided] for g in session.plan.groups)
