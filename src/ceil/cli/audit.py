@@ -3,7 +3,6 @@
 import os
 import shlex
 from dataclasses import replace
-from itertools import count as count_from
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,9 +11,9 @@ from ceil.base.errors import CeilError
 from ceil.cli.counts import SHARES, CountBy
 from ceil.cli.findings import print_findings
 from ceil.cli.inputs import read_aloud
-from ceil.cli.outputs import CLUSTERS, REPORT
+from ceil.cli.outputs import CLUSTERS, REPORT, numbered_files
 from ceil.cli.results import Results
-from ceil.cli.revising import Revision, has_edits, revising
+from ceil.cli.revising import revising, say_of_edits
 from ceil.codebook.audit import NO_ANSWER, draw_rows, warn_of_other_labels, with_audit_labels
 from ceil.codebook.state import Codebook
 from ceil.counting import Counts
@@ -31,7 +30,7 @@ def draw_file(
 ) -> None:
     folder, texts, path = results.folder, results.texts, _destination(results.folder, out)
     with revising(results, asked) as revision:
-        say_of_edits(results, revision)
+        say_of_edits(results, revision.model)
         codebook = revision.model.codebook
         codebook, rows = draw_rows(replace(codebook, audit=[]) if afresh else codebook, count, seed)
         if not rows:
@@ -56,7 +55,7 @@ def read_back(
     results: Results, files: list[str], encoding: str | None, asked: CountBy, afresh: bool
 ) -> None:
     with revising(results, asked) as revision:
-        say_of_edits(results, revision)
+        say_of_edits(results, revision.model)
         codebook = revision.model.codebook
         if afresh:
             unlabelled = [
@@ -111,15 +110,9 @@ def _destination(folder: Path, out: Path | None) -> Path:
         return next(filter(os.path.lexists, [path, *beside]), None)
 
     if out is None:
-        names = (f"audit_{number}.csv" if number > 1 else "audit.csv" for number in count_from(1))
-        return next(folder / name for name in names if not taken(folder / name))
+        return next(path for path in numbered_files(folder, "audit") if not taken(path))
     if out.suffix.lower() not in {".csv", ".xlsx"}:
         raise CeilError(f"An audit is written as CSV or xlsx. End --out {out} in .csv or .xlsx.")
     if path := taken(out):
         raise CeilError(f"{path} is already there. Move it away, or choose another --out.")
     return out
-
-
-def say_of_edits(results: Results, revision: Revision) -> None:
-    if has_edits(results, revision.model):
-        print(f"Your edits in {results.folder} are applied first, as a step of their own.\n")

@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Callable
 
-from ceil.cli.audit import print_shares, say_of_edits
+from ceil.cli.audit import print_shares
 from ceil.cli.counts import CountBy
 from ceil.cli.results import Results
-from ceil.cli.revising import has_edits, revising, with_edits
+from ceil.cli.revising import has_edits, revising, say_of_edits, with_edits
 from ceil.cli.serving import locked, serve
 from ceil.codebook.audit import warn_of_other_labels
 from ceil.counting import Counts
@@ -39,6 +39,6 @@ def _subject(results: Results) -> Subject:
 
 def _rewrite(results: Results) -> Counts:
     with revising(results) as revision:
-        say_of_edits(results, revision)
+        say_of_edits(results, revision.model)
         warn_of_other_labels(revision.model.codebook)
     return revision.counts

@@ -7,7 +7,7 @@ from ceil.cli.inputs import read_teaching
 from ceil.cli.outputs import REPORT, print_moves, print_summary, print_teacher
 from ceil.cli.results import Results
 from ceil.cli.review import reviewed
-from ceil.cli.revising import has_edits, revising
+from ceil.cli.revising import revising, say_of_edits
 from ceil.cli.terminal import plural, printable
 from ceil.codebook.model import Model
 from ceil.codebook.said import Edit, entries
@@ -37,8 +37,7 @@ def learn_folder(
         learnt = learn_and_teach(edited.codebook, corpus, teaching, options)
         revision.model = model = edited.after("learn", learnt)
 
-    if has_edits(results, edited):
-        print(f"Your edits in {folder} are applied first, as a step of their own.\n")
+    say_of_edits(results, edited)
     if model is edited and options.teacher:
         print(f"The teacher has changed nothing in {folder}.")
         return

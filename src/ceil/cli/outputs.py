@@ -1,7 +1,8 @@
 """From a fitted model to the tables, the report and the printed summary."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,12 @@ def result_files(request: Request, sheet: str) -> list[str]:
     saved = f"model/{MODEL if request.group_by is None else GROUPS}"
     vectors = [VECTORS] * bool(request.vectors)
     return [*assignment_files(sheet), CLUSTERS, REPORT, REMOVED, MAP, saved, RUN, *vectors]
+
+
+def numbered_files(folder: Path, stem: str) -> Iterator[Path]:
+    """The names for one round of questions after another."""
+    yield folder / f"{stem}.csv"
+    yield from (folder / f"{stem}_{number}.csv" for number in count(2))
 
 
 def write_results(

@@ -50,6 +50,11 @@ def has_edits(results: Results, edited: Model) -> bool:
     return len(edited.steps) > len(results.model.steps)
 
 
+def say_of_edits(results: Results, edited: Model) -> None:
+    if has_edits(results, edited):
+        print(f"Your edits in {results.folder} are applied first, as a step of their own.\n")
+
+
 @dataclass
 class Revision:
     """Set `model` to what the folder is to hold. `counts` has its tables once it is written."""

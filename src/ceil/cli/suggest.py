@@ -4,12 +4,12 @@ import os
 import shlex
 import warnings
 from contextlib import suppress
-from itertools import count as count_from
 from pathlib import Path
 
 import pyarrow as pa
 
 from ceil.base.errors import CeilError, CeilWarning
+from ceil.cli.outputs import numbered_files
 from ceil.cli.results import Results
 from ceil.cli.terminal import say
 from ceil.codebook.ask import ask_pairs, ask_texts, text_pairs
@@ -79,10 +79,7 @@ def _warn_of_unused(results: Results) -> None:
 
 def _destination(folder: Path, out: Path | None, stem: str, columns: tuple[str, ...]) -> Path:
     if out is None:
-        names = (
-            f"{stem}_{number}.csv" if number > 1 else f"{stem}.csv" for number in count_from(1)
-        )
-        return next(folder / name for name in names if _is_free(folder / name, columns))
+        return next(path for path in numbered_files(folder, stem) if _is_free(path, columns))
     if out.suffix.lower() not in {".csv", ".xlsx"}:
         raise CeilError(f"Questions are written as CSV or xlsx. End --out {out} in .csv or .xlsx.")
     if not _is_free(out, columns):

@@ -110,14 +110,14 @@ def _with_sorted_categories(
     if told is codebook:
         return codebook
     changed = [edit.cluster for edit in entries(told.said[len(codebook.said) :], Edit)]
-    named = np.union1d(codebook.vouched, codebook.numbers[codebook.standing.labels]).astype(int)
+    named = np.array(codebook.classes, np.int64)
     # A cluster that the user has named gains a definition by being listed, and no texts.
     drawing = [number for number in changed if number in codebook.listed or number not in named]
     told = with_rules(told, space.corpus)
     if not drawing or len(space.sample) < 2:
         return told
 
-    rivals = [n for n in np.union1d(drawing, named[named >= 0]) if n != told.catch_all]
+    rivals = [n for n in np.union1d(drawing, named) if n != told.catch_all]
     present = told.numbers[told.seen.placement.labels[space.sample]]
     parts = np.unique_inverse(told.seen.draft[space.sample])[1]
     descriptions = _descriptions(told, space, rivals, drawing)

@@ -322,6 +322,12 @@ class Codebook:
         return self._edited("listed", "name", "definition", "words")
 
     @cached_property
+    def classes(self) -> list[int]:
+        """Those, and all that a person or a teacher has labelled a text with, in order."""
+        labels = self.standing.labels
+        return sorted({*self.numbers[labels[labels >= 0]].tolist(), *self.vouched})
+
+    @cached_property
     def catch_all(self) -> int | None:
         """The category that was listed under a name such as "Other", whatever it is called now."""
         names = [each.name for each in self.clusters]

@@ -26,7 +26,7 @@ from ceil.codebook.teaching import Answers, Teaching
 from ceil.llm.mask import masked
 from ceil.llm.teachers import Prompted, Teacher, teacher_of
 from ceil.text.corpus import Corpus, tidy
-from ceil.text.words import fold
+from ceil.text.words import fold, printing_only
 
 #: Texts that the categories are proposed from, that each round labels, and that it labels again.
 _SHOWN, _ROUNDS, _REPEATED = 110, (150, 120), 20
@@ -136,14 +136,13 @@ class Classroom:
         if not (rows := [row for own in typical.values() for row in own]):
             return codebook
         self._announce(len(rows))
-        labels, names = (
-            self._label(corpus, rows, given_classes(codebook), not codebook.listed),
-            dict[int, str](),
-        )
+        labels = self._label(corpus, rows, given_classes(codebook), not codebook.listed)
+        names = {}
         for number, own in typical.items():
             votes = Counter(labels[row] for row in own)
             for name, n_votes in votes.most_common(1):
-                names |= {number: name} if name and 2 * n_votes > len(own) else {}
+                if name and 2 * n_votes > len(own):
+                    names[number] = name
         said = (Edit(n, "claimed", codebook.names[n], name, "teacher") for n, name in names.items())
         named = renamed(codebook, names, {}).told(*said)
         named = replace(named, new=[number for number in codebook.new if number in named.live])
@@ -204,9 +203,7 @@ class Classroom:
 
 def given_classes(codebook: Codebook) -> dict[str, str]:
     """Those that a person or a teacher has given, with their definitions."""
-    labels = codebook.standing.labels
-    numbers = np.union1d(codebook.numbers[labels[labels >= 0]], codebook.vouched).astype(int)
-    return {codebook.names[number]: codebook.clusters[number].definition for number in numbers}
+    return {codebook.names[n]: codebook.clusters[n].definition for n in codebook.classes}
 
 
 def _joined(categories: Mapping[str, str], more: Mapping[str, str]) -> dict[str, str]:
@@ -225,11 +222,7 @@ def as_sent(text: str) -> str:
 
 def _line(given: Any) -> str:
     text = "" if given is None else str(given)
-    return tidy(
-        " ".join(
-            "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in text).split()
-        )
-    )
+    return tidy(" ".join(printing_only(text).split()))
 
 
 def _name(given: Any) -> str | None:

@@ -200,8 +200,7 @@ def _with_classes(codebook: Codebook, labels: Mapping[int, str], answers: Answer
             f"The labels name {len(new):,} new classes, past the limit of {_MOST_CLUSTERS:,} "
             "clusters. Each must be a text's class."
         )
-    own = np.union1d(codebook.numbers[codebook.standing.labels], codebook.vouched).astype(np.int64)
-    warn_of_plurals(new, [codebook.names[number] for number in own if number >= 0])
+    warn_of_plurals(new, [codebook.names[number] for number in codebook.classes])
     places = {key: n_ids + place for place, key in enumerate(usual)}
     classes = codebook.numbers[codebook.standing.labels]
     classes[[*labels]] = [ids.get(name, places.get(name_key(name))) for name in labels.values()]

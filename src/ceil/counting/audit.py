@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ceil.codebook.audit import audited_classes, guesses
+from ceil.codebook.audit import NO_ANSWER, audited_classes, guesses
 from ceil.codebook.model import Model
 from ceil.codebook.state import Codebook, Guessed
 from ceil.counting.columns import Segments
@@ -75,9 +75,8 @@ class Audit:
             parts = [(own, self._correction.estimate(own.inside)) for own in self._parts(segments)]
             least = sorted(own.n_audited for _, own in parts)[-_MOST_COMPARED:][0]
             parts = [own for own in parts if own[1].n_audited >= least][:_MOST_COMPARED]
-            pairs = list(combinations(parts, 2))
-            for (one, first), (other, second) in pairs:
-                z = self._joint_z(len(parts))
+            z = self._joint_z(len(parts))
+            for (one, first), (other, second) in combinations(parts, 2):
                 change, low, high = self._difference(first, second, (one.inside, other.inside), z)
                 named = one.column, one.value, other.value, *zip(*self._names, strict=True)
                 cells = *named, change, low, high, (low > 0) | (high < 0)
@@ -95,7 +94,7 @@ class Audit:
         table = np.zeros((correction.n_classes, correction.n_classes))
         np.add.at(table, guessed, correction.truth * correction.weights[:, None])
         right, errors = table.diagonal()[:n_live], (table - np.diag(table.diagonal()))[:, :n_live]
-        names = np.array([*(name for _, name in self._names), "No answer"], object)
+        names = np.array([*(name for _, name in self._names), NO_ANSWER], object)
         involved = correction.truth | np.equal.outer(guessed, np.arange(len(table)))
         return pd.DataFrame(
             {

@@ -12,6 +12,7 @@ from ceil.llm.client import Client, ServerError
 from ceil.llm.mask import masked
 from ceil.naming.clauses import MOST_WORDS, is_short
 from ceil.naming.distinct import capitalised
+from ceil.text.words import printing_only
 
 _SECONDS = 60.0
 _NAME_TOKENS = 40
@@ -123,7 +124,7 @@ def _as_name(reply: str) -> str:
     lines = [line.strip() for line in reply.splitlines()]
     line = next((line for line in lines if line and not line.endswith(":")), "")
     line = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", line)
-    line = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in line)
+    line = printing_only(line)
     line = re.sub(r"(?i)^[\s*#-]*(?:\d+\.\s|(?:group )?(?:name|title|label)\**:)?", "", line)
     name = " ".join(line.split()).strip("\"'`*“”„«»。 ").rstrip('."”')
     is_phrase = any(map(str.isalnum, name)) and name.count(",") < 2 and "<think" not in name

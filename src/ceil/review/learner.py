@@ -13,6 +13,7 @@ import numpy as np
 from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.runtime import fixed_threads, remembering
 from ceil.codebook.ask import ask_texts
+from ceil.codebook.audit import NO_ANSWER
 from ceil.codebook.learn import learn_codebook
 from ceil.codebook.model import Model
 from ceil.codebook.options import Options
@@ -26,7 +27,6 @@ from ceil.text.corpus import Corpus
 
 #: As many as `ceil suggest` writes. The other micro-clusters follow, similar ones together.
 _QUESTIONS = 100
-_NO_ANSWER = "No answer"
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Learner:
                 done.append(place)
             elif at in own:
                 current.append(place)
-        described = [*((each.name, each.keywords) for each in model.clusters), (_NO_ANSWER, [])]
+        described = [*((each.name, each.keywords) for each in model.clusters), (NO_ANSWER, [])]
         groups = micro_clusters.regroup(
             plan.groups, done + current, self._run_vectors(model), self._of_texts(model), described
         )
@@ -113,11 +113,10 @@ class Learner:
         codebook, options = model.codebook, self.options
         rows, _ = ask_texts(codebook, self.corpus, _QUESTIONS, options.parsed(), options.cache)
         groups = _with_non_answers_apart(groups, len(model.clusters))
-        labelled = codebook.numbers[codebook.standing.labels]
         return Plan(
             groups=micro_clusters.in_asking_order(groups, self.corpus.rows[rows].tolist(), n_fixed),
-            clusters=[*codebook.names, _NO_ANSWER],
-            classes=sorted({*labelled[labelled >= 0].tolist(), *codebook.vouched}),
+            clusters=[*codebook.names, NO_ANSWER],
+            classes=codebook.classes,
             n_cut=n_cut,
             fit=fit_digest(model, self.corpus),
             state=state_digest(model),
@@ -187,7 +186,7 @@ def _with_non_answers_apart(groups: list[MicroCluster], non_answers: int) -> lis
     """Their groups say what they are, and are neither offered a neighbour's label nor lend one."""
     apart = {place for place, group in enumerate(groups) if group.cluster == non_answers}
     return [
-        replace(group, name=_NO_ANSWER, keywords=[], near=[])
+        replace(group, name=NO_ANSWER, keywords=[], near=[])
         if place in apart
         else replace(group, near=[other for other in group.near if other not in apart])
         for place, group in enumerate(groups)

@@ -50,6 +50,11 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", name.casefold())
 
 
+def printing_only(text: str) -> str:
+    """With a space for each character that does not print, but for those that join letters."""
+    return "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
+
+
 def name_key(name: str) -> str:
     """Names and labels that differ only in case or spaces are one."""
     return " ".join(name.casefold().split())
