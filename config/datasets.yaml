@@ -2,7 +2,7 @@
 # docs/workflow.md has an example, and docs/config.md every key.
 # The public ones are `raw`, so that scores compare with published ones.
 catalog:
-  # Model-written and model-labelled support messages, bundled with ceil.
+  # Model-written and model-labelled support messages, with made-up dates and channels.
   example:
     path: example
     text: text

@@ -78,7 +78,7 @@ def test_a_file_of_word_vectors_joins_texts_that_share_no_word(row, tmp_path):
 @pytest.mark.parametrize("row", ROWS)
 def test_the_example_is_clustered_better_than_by_chance(row):
     with files("ceil").joinpath("example.csv").open(encoding="utf-8") as file:
-        texts, labels = zip(*list(csv.reader(file))[1:], strict=True)
+        texts, labels, *_ = zip(*list(csv.reader(file))[1:], strict=True)
     chance = score_clusters(labels, np.random.default_rng(0).integers(8, size=len(labels)))["acc"]
     assert accuracy(row, texts, labels) > chance + 0.04
 
