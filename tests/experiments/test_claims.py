@@ -101,11 +101,11 @@ def test_steps_count_the_classifiers_too(tmp_path):
     assert steps_table(file.path)["steps"].tolist() == [0, 10, 10, 24, 38]
 
 
-def test_the_manuals_page_is_that_of_the_committed_scores():
+def test_the_committed_page_is_that_of_the_committed_scores():
     own = [REFERENCE / "scores.parquet", *sorted(REFERENCE.glob("studies/*.parquet"))]
     page = claims_page(ScoreFile(REFERENCE / "paper/scores.csv").read(), default_scores(own))
-    made = (ROOT / "docs/claims.md").read_text("utf-8")
-    assert made == page, "Run `snakemake --cores 1 docs/claims.md`."
+    made = (REFERENCE / "claims.md").read_text("utf-8")
+    assert made == page, "Run `snakemake --cores 1 results/reference/claims.md`."
 
 
 def test_the_committed_paper_scores_have_the_presets_settings():

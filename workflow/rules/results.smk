@@ -262,7 +262,7 @@ use rule figure5 as figure6 with:
 
 
 rule claims:
-    """In a checkout: the manual's page on the paper's claims, from the committed scores."""
+    """In a checkout: the page on the paper's claims, from the committed scores."""
     input:
         committed=[
             "results/reference/paper/scores.csv",
@@ -271,8 +271,8 @@ rule claims:
             *sorted(map(str, Path("results/reference/studies").glob("*.parquet"))),
         ],
     output:
-        page="docs/claims.md",
-        figure="docs/steps.png",
+        page="results/reference/claims.md",
+        figure="results/reference/claims.png",
     log:
         "<results>/logs/claims.log",
     conda:

@@ -14,16 +14,19 @@ from ceil.experiments.sweeps import SEPARATOR
 
 _SHOWN = ["GMM", "GMM_CEIL", "SCCL", "SCCL_CEIL", "CDCC", "CDCC_CEIL"]
 _PAGE = """\
-<!-- Made by `snakemake --cores 1 docs/claims.md`. Edit src/ceil/experiments/claims_page.py. -->
+<!-- Made by `snakemake --cores 1 results/reference/claims.md`. Edit claims_page.py. -->
 # The paper's claims
 
-Each claim of [the CEIL paper](paper.md), first on its own checkpoint and then on ours. Figures are
-ACC in percent at a run's last iteration, on the paper's eight public datasets at the true K.
-[Results](results.md#the-papers-table) has the commands and the hardware.
+Each claim of [the CEIL paper](../../docs/papers.md), first on its own checkpoint and then on ours.
+Figures are ACC in percent at a run's last iteration, on the paper's eight public datasets at the
+true K.
+[Results](../../docs/results.md#the-papers-table) has the hardware. `make paper-rows` makes the runs
+on the paper's checkpoint, each of which had one thread of an EPYC with bfloat16.
 
 ## On the paper's checkpoint
 
-The `paper` preset, in [our reading](paper.md#the-reading), with the few steps that a CPU allows.
+The `paper` preset, in [our reading](../../docs/papers.md#the-paper-preset), with the few steps
+that a CPU allows.
 That reading was **chosen with the labels of tweet and agnews**, and the paper's own settings with
 the labels of each dataset. A mean, and the published one below it, cover the datasets that ran.
 
@@ -31,12 +34,13 @@ the labels of each dataset. A mean, and the published one below it, cover the da
 
 {paper_claims}
 
-![ACC of CDCC and CDCC_CEIL against gradient steps, beside the published scores](steps.png)
+![ACC of CDCC and CDCC_CEIL against gradient steps, beside the published scores](claims.png)
 
 ## On ours
 
 The default preset has another encoder, tunes one token of one layer, and [departs from the
-paper](paper.md#departures) in other ways. A claim that fails here fails for this preset alone.
+paper](../../docs/papers.md#departures) in other ways.
+A claim that fails here fails for this preset alone.
 These are **development scores**: its one configuration was chosen on these datasets.
 
 {own_rows}
@@ -46,13 +50,14 @@ These are **development scores**: its one configuration was chosen on these data
 ## How to read them
 
 - **Ours** is the mean difference over the runs that both rows have, and ± its 95% interval [over
-  datasets](comparing.md#what-the-tests-cover). p is Holm-corrected within the table. "Probably" is
-  a difference whose interval leaves out 0, but which fails that correction.
+  datasets](../../docs/workflow.md#compare-and-sweep). p is Holm-corrected within the table.
+  "Probably" is a difference whose interval leaves out 0, but which fails that correction.
 - **Published** is over the same datasets. Our copy of the paper has no numbers for its Figure 5,
   nor the averages of Table 4's CEIL rows.
 - `_equal` trains for as many steps as the CEIL row. `_rf` has no filter and `_ra` no aggregation.
-  `_p` and `_f` are [Table 4's](paper.md#targets). GMM_p is GMM_CEIL's own start, on the template.
-- The scores are in [`results/reference/`](../results/reference): `paper/scores.csv`, and for ours
+  `_p` and `_f` are [Table 4's](../../docs/papers.md#rebuild-the-tables).
+  GMM_p is GMM_CEIL's own start, on the template.
+- The scores are in this folder: `paper/scores.csv`, and for ours
   `scores.parquet` and `studies/`.
 """
 
