@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 MANUAL = sorted(ROOT.glob("docs/*.md"))
-OTHERS = ["CHANGELOG.md", "config/README.md", "results/README.md"]
+OTHERS = ["CHANGELOG.md", "config/README.md", "results/README.md", "results/reference/claims.md"]
 
 
 def prose(page):

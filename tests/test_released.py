@@ -25,7 +25,6 @@ from ceil.experiments.tables import read_table
 
 RELEASED = Path(__file__).parent / "released"
 DOCS = "".join(path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-COMMANDS = (ROOT / "docs/commands.md").read_text("utf-8")
 #: Names that are gone. Each needs its step in the changelog.
 RETIRED = {"--pieces", "graph.stability"}
 
@@ -113,15 +112,10 @@ def test_every_public_name_and_flag_is_documented():
     for name, kind in public().items():
         assert f"`{name.rpartition('.')[2]}`" in DOCS
         for parameter in inspect.signature(kind).parameters if kind is ceil.CEIL else ():
-            assert f"| `{parameter}` |" in DOCS
-    for command, own in flags().items():
-        # Its section of the commands' page, and the page of its own if it has one.
-        pages = [path.read_text("utf-8") for path in ROOT.glob(f"docs/{command}.md")]
-        pages += [part for part in COMMANDS.split("\n## ") if part.startswith(f"`ceil {command} ")]
-        assert f"ceil {command}" in COMMANDS
-        # A switch is documented by the half that is not its default.
-        own = [flag for flag in own if flag[0] == "-" and f"--no-{flag[2:]}" not in own]
-        assert set(own) <= set(re.findall(r"(?<=[` ])--?\w[\w-]*", "".join(pages)))
+            assert f"\n{parameter} : " in inspect.getdoc(kind)
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"ceil {name}" in DOCS
+        assert [own.name for own in command.params if not own.help] == []
 
 
 @pytest.mark.parametrize("folder", ["graph", "cdcc", "gmm", "grouped"])

@@ -1,4 +1,4 @@
-# The paper's checkpoint, equations and templates, in the reading that docs/paper.md sets out.
+# The paper's checkpoint, equations and templates, in the reading that docs/papers.md sets out.
 # The rates and steps are ours, and few enough for a CPU. literal.yaml has Table 2's, for GPUs.
 results: results/paper
 seeds: [0, 1, 2, 3, 4]

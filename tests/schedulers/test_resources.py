@@ -66,11 +66,6 @@ def test_every_rule_with_encodings_asks_for_room():
     assert with_encodings == {name for name, body in RULES.items() if "disk_mb=disk," in body}
 
 
-def test_the_docs_name_every_rule_that_asks_for_a_gpu():
-    named = re.findall(r"`(\w+)`", re.search(r"(?m)^\| `gpu` \|(.*)", DOCS)[1])
-    assert set(named) == {name for name, body in RULES.items() if " gpu=" in body}
-
-
 def test_the_docs_partitions_take_jobs_by_whether_they_ask_for_a_gpu(jobs, tmp_path):
     (file := tmp_path / "partitions.yaml").write_text(
         re.search(r"yaml\n(partitions:[^`]+)", DOCS)[1]

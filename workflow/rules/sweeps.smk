@@ -1,4 +1,4 @@
-# Sweeps, and comparisons of two rows. See docs/comparing.md.
+# Sweeps, and comparisons of two rows. See docs/workflow.md.
 
 
 rule sweep:

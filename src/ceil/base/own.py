@@ -58,7 +58,7 @@ def own_function(stage: str, settings: Any, **offered: Any) -> Callable[..., Any
     except (TypeError, ValueError) as error:
         raise CeilError(
             f"{where}: {path} cannot be called with {n_arguments} leading arguments and the "
-            f"parameters {dict(parameters)} ({error}). Check them against docs/extending.md."
+            f"parameters {dict(parameters)} ({error}). Check them against docs/workflow.md."
         ) from error
     return partial(function, **keywords)
 

@@ -27,7 +27,7 @@ AFRESH = "run `ceil cluster` again with another --out"
 
 
 class Run(BaseModel):
-    """What `ceil cluster` noted of its input. docs/commands.md gives the format."""
+    """What `ceil cluster` noted of its input. These fields are the format of `run.json`."""
 
     format: int
     ceil: str

@@ -1,7 +1,7 @@
 """Shares of classes, from a guess for every row and the truth for a random few.
 
 The guesses are turned into probabilities, whose mean over all rows is then corrected by their mean
-error on the audited ones. That is unbiased however bad they are. docs/audit.md has the method.
+error on the audited ones. That is unbiased however bad they are. docs/method.md has the method.
 """
 
 from dataclasses import dataclass

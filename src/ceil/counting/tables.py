@@ -1,4 +1,4 @@
-"""The assigned rows, their summary, breakdown and trends. docs/counting.md gives the tests."""
+"""The assigned rows, their summary, breakdown and trends. docs/method.md gives the tests."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -33,7 +33,7 @@ class Dataset:
     text: str | None = None
     #: The column of true labels. A `table` without one runs unscored.
     label: str | None = None
-    #: [Its own vectors](extending.md#vectors) for the encoder's: a `.npy` file, or a column.
+    #: Its own vectors for the encoder's: a `.npy` file, or a column.
     vectors: str | None = None
     #: K, the number of clusters; empty to have it chosen from the texts.
     k: Count | None = None
@@ -205,7 +205,7 @@ class Config(Settings):
     forks: bool = True
     #: The folder of your own sweeps. The shipped ones are found too.
     sweeps: str = "config/sweeps"
-    #: The folder with [a teacher's recorded replies](teacher.md#in-the-workflow) for each dataset.
+    #: The folder with a teacher's recorded replies for each dataset.
     replies: str = "replies"
     #: The dataset of `figure4`.
     figure4: str = "googlenews_s"
@@ -213,17 +213,17 @@ class Config(Settings):
     templates: Annotated[list[str], MinLen(1)]
     #: Every dataset that can be run, by name.
     catalog: dict[str, Dataset]
-    #: [Your own clusterers](extending.md#clusterers) by name: a `class`, and `parameters`.
+    #: Your own clusterers by name: a `class`, and `parameters`.
     clusterers: dict[str, dict[str, Any]] = field(default_factory=dict)
-    #: [Other tools' clusters](extending.md#another-tools-clusters) by name: a `path`, a `column`.
+    #: Other tools' clusters by name: a `path`, a `column`.
     assignments: dict[str, Assignments] = field(default_factory=dict)
     #: Settings for one dataset alone, by its name.
     per_dataset: dict[str, Overrides] = field(default_factory=dict)
     #: Named sets of settings. Each runs beside `base`, and is scored in `scores.parquet`.
     variants: dict[str, Overrides] = field(default_factory=dict)
-    #: The experiments with known labels; its keys are [below](#constrained).
+    #: The experiments with known labels.
     constrained: ConstrainedSettings = field(default_factory=ConstrainedSettings)
-    #: The simulated audits of `audit.csv`; its keys are [below](#audit).
+    #: The simulated audits of `audit.csv`.
     audit: AuditSettings = field(default_factory=AuditSettings)
 
     def known_methods(self) -> dict[str, Method]:

@@ -2,6 +2,11 @@
 
 `constrained.csv` has the modified-cosine paper's Tables 1, 2, 4 and 5, and `pair_distances.csv` its
 Tables 3 and 6. `discovery.csv` has scores on a test split, with some labels known and with none.
+
+In the first, `requested` is the number of clusters asked for, and `used` those that hold an
+unlabelled text. `merged` are left once those with one dominant class are merged, and `discovered`
+are those of them whose class was unseen. A method with `+W` is seeded by the labelled texts. Only
+the unlabelled texts are scored.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,7 @@
 """A process that imports the heavy libraries once, and forks itself for each of the loop's jobs.
 
-Importing torch and scikit-learn takes longer than most of these jobs: docs/workflow.md has the
-figures. The Snakefile calls `start`, and a script that gains from it begins with `hand_over`.
+Importing torch and scikit-learn takes longer than most of these jobs. The Snakefile calls
+`start`, and a script that gains from it begins with `hand_over`.
 """
 
 import atexit

@@ -14,7 +14,7 @@ import pyarrow as pa
 from ceil.base.errors import CeilError
 from ceil.text.words import fold
 
-#: The most that a file may hold. docs/inputs.md lists them.
+#: The most that a file may hold.
 LIMITS = {
     "rows": 5_000_000,
     "columns": 16_384,

@@ -1,6 +1,9 @@
 """The audit's file: a header, then the page's draws and labels, only ever added to.
 
-docs/audit.md gives the format. Every later release must read it.
+After `{"format": "ceil-audit", "version": 1}`, each line has a unique `id`, and either
+`"do": "draw"` with its `rows` (from 1) `of` so many, or `"do": "label"` with `at`, `row`, `text`
+and `label` (empty if skipped). The next command that rewrites the folder takes each label in once,
+if its row still has that text. Every later release must read this format.
 """
 
 from collections.abc import Iterable

@@ -3,7 +3,18 @@
 A decision names texts, never clusters or rows, so it means the same after any new run.
 assets/state.js replays decisions in the same way.
 
-docs/correcting.md gives the format. Every later release must read it.
+Every later release must read this format:
+
+    {"format": "ceil-review", "version": 1}
+    {"id":"a1","at":"2026-01-05T09:30:00.000Z","do":"stray","texts":["Nice weather"]}
+    {"id":"b2","do":"label","label":"Delivery","texts":["My parcel is late"]}
+    {"id":"c3","do":"undo","target":"a1"}
+
+`label` gives the `texts` a label, which is also how merges and renames are written; `"alone": true`
+marks a text that was named on its own. `stray` throws them out, and `clear` leaves them undecided.
+`undo` makes the line `target` not count, and undoing that is a redo. The last line that counts and
+names a text decides it. Labels that differ in case are one, and texts are trimmed and in NFC.
+A line with a repeated `id` is skipped, `at` is optional, and other keys are ignored.
 """
 
 from collections.abc import Mapping, Sequence

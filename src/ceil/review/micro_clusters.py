@@ -15,7 +15,7 @@ from ceil.cluster.graph.partition import membership, micro_clusters
 from ceil.cluster.views import learn_words
 from ceil.naming import describe_clusters
 
-#: The paper of docs/modified-cosine.md (section 4.3) found 300 to 500 best to label.
+#: The modified-cosine paper (section 4.3) found 300 to 500 best to label.
 _USUAL_COUNT = 400
 _USUAL_SIZE = 8
 #: Clusters that come to this share of the usual number are reviewed as they are.

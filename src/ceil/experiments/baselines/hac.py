@@ -1,4 +1,11 @@
-"""HAC_SD and HAC_SD_IC (Rakib et al., 2020)."""
+"""HAC_SD and HAC_SD_IC (Rakib et al., 2020).
+
+HAC_SD is not in the authors' code that we could read
+(rashadulrakib/short-text-clustering-enhancement), so its distance and Ward's linkage are our
+reading. It holds 8n² bytes of distances: 3.2 GB at 20,000 texts. Their HAC_SD_IC refits TF-IDF in
+each round. Here it is fitted once, the classifier leaves out words of a single text and starts from
+its last weights, and the isolation forest grows all its trees together.
+"""
 
 import warnings
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""Self-Train (Hadifar et al., 2019): an autoencoder on SIF vectors, sharpened by DEC."""
+"""Self-Train (Hadifar et al., 2019): an autoencoder on SIF vectors, sharpened by DEC.
+
+The authors' code (hadifar/stc_clustering) has pretrained word vectors, 100 to 1,500 DEC steps by
+dataset and 100 k-means starts, and scores 90% of the texts. Here DEC takes 5 passes with a new
+target for each, k-means has 5 starts, and all texts are scored.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise

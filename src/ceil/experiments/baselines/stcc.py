@@ -1,6 +1,11 @@
 """STCC (Xu et al., 2017): k-means on a network that learnt binary codes of the texts.
 
 The codes come from Laplacian eigenmaps.
+
+The authors' code (jacoxu/STC2) has pretrained word vectors, 20 to 70 bits and 10 or 15 epochs by
+dataset, small weight penalties, and the mean score of 10 single k-means starts. Here there are 2K
+bits, held between 20 and 80, 15 epochs, no penalty, and the best of 5 starts. 1% of the mean degree
+is spread over all pairs, which joins the graph's islands.
 """
 
 from collections.abc import Sequence
