@@ -121,3 +121,138 @@ catalog:
     split: test
     k: 150
     averaged: false
+
+  # The ten sets of real texts, for presets/real.yaml. Some licences forbid passing the texts on.
+  #
+  # The published figures are from prepared samples, in which long numbers and doctors' names were
+  # replaced, and whose draw is not recorded. Each is used where CEIL_DATA has it as `file`.
+  # Otherwise a sample is drawn from `upstream`: distinct texts, in classes of five or more, and of
+  # those the first 3,000 by their hashes. Its scores will differ, and real.csv says which it was.
+  # The `upstream` entries have been tested on stand-ins only, and never on these addresses.
+  # IT service tickets: Adison Goh, IT Service Ticket Classification Dataset (Kaggle). Licence: CC0
+  # (data/README.md).
+  it_tickets:
+    file: real/it_tickets.tsv
+    sha256: f16a17cfcaa9cf58b92bcd0f88cb0e171ef9938ad186edae785ab4972ebb8013
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/Lunalykaya/IT-Service-Ticket-Classification/8603bdc49c1b56ec881e4bb954a2d0905a749e2f/data/test_data.csv
+      text: Document
+      label: Topic_group
+    <<: &sample {text: text, label: label, raw: true, averaged: false}
+    k: 8
+  # Support queries: Bitext Innovations. Licence: CDLA-Sharing-1.0.
+  bitext_support:
+    file: real/bitext_support.tsv
+    sha256: 26f87441d98876e21b2c4634650f6dec8e636f0b9acdd9cb3ec88fe8538ea005
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/bitext/customer-support-llm-chatbot-training-dataset/8b6ca3d9559a4a9abab94f7978fae67019215a82/data/train/Bitext_Sample_Customer_Support_Training_Dataset.csv
+      text: instruction
+      label: intent
+    <<: *sample
+    k: 27
+  # Insurance queries: Gung et al. 2023, DSTC11 Track 2 (Amazon). Licence: CDLA-Permissive-2.0.
+  dstc_insurance:
+    file: real/dstc_insurance.tsv
+    sha256: 65fbede125fcafd27e9fd149d458913bd2072b001d46c344a137e171a0984a09
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/amazon-science/dstc11-track2-intent-induction/969b95a0d7365fbc6cd0e05989f1be6b44e6680c/dstc11/development/test-utterances.jsonl
+      text: utterance
+      label: intent
+      format: jsonl
+    <<: *sample
+    k: 22
+  # A shop's chat queries, half of them out of scope: Arora et al. 2020, HINT3 (Haptik). Licence:
+  # ODbL-1.0.
+  curekart_oos:
+    file: real/curekart_oos.tsv
+    sha256: 4d0d15966e16f095a96500cc2593223fc203c54f53eb27dd1a2c88cfe3c5e42a
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/hellohaptik/HINT3/99965c892ea9a6801a87083d3861b0b04c91a4e7/dataset/v2/test/curekart_test.csv
+      text: sentence
+      label: label
+    <<: *sample
+    k: 17
+  # Patients' survey answers: NHS England and The Strategy Unit, pxtextmining. Licence: MIT
+  # (repository); its Care Opinion data CC BY-NC-SA 4.0.
+  nhs_survey:
+    file: real/nhs_survey.tsv
+    sha256: 47840aa678aa8f23ec2270df686122a2a1af4fb9822d606231d182e61b2ad7c1
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/The-Strategy-Unit/pxtextmining/ba6c0a2f10ca9bb3b964b72afe6047b463095c75/datasets/phase_1/text_data.csv
+      text: feedback
+      label: subcategory
+      classes: 36
+    <<: *sample
+    k: 36
+  # Questions about COVID-19: Wei, Huang, Vosoughi and Wei 2020, COVID-Q. Licence: GPL-3.0 (README).
+  covid_questions:
+    file: real/covid_questions.tsv
+    sha256: d775199f2ab581d083cf276bcfda94406bba69aa583b1bfa04a48f8a26e7de0d
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/JerryWei03/COVID-Q/73dfa475e8a03c5c74223c2c37d85b87fae7dca7/final_master_dataset.csv
+      text: Question
+      label: Question ID
+    <<: *sample
+    k: 119
+  # Job titles: Decorte et al. 2021, JobBERT. Licence: none stated.
+  job_titles:
+    file: real/job_titles.tsv
+    sha256: c56ca2e48fda85d9f260b30745094516b7f7f22f306d9ea76bc6cba2497562bd
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/jensjorisdecorte/JobBERT-evaluation-dataset/127d5e4c378506b498d8591b09f4c1237a94135b/titles.csv
+        - https://raw.githubusercontent.com/jensjorisdecorte/JobBERT-evaluation-dataset/127d5e4c378506b498d8591b09f4c1237a94135b/titles.test.csv
+      text: vacancyTitle
+      label: conceptUri
+      classes: 60
+    <<: *sample
+    k: 60
+  # Arabic banking queries: Jarrar et al. 2023, ArBanking77 (SinaLab, Birzeit University). Licence:
+  # CC BY-SA 4.0.
+  ar_banking:
+    file: real/ar_banking.tsv
+    sha256: 983333ceb60e0af0effc038da55922e33ffe138637cc24fa97cd4052e968c519
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/SinaLab/ArBanking77/2e3a5639e254bc28828ed0af6d3059d64d3b97fc/data/Banking77_Arabized_MSA_test.csv
+      text: text
+      label: label
+    <<: *sample
+    language: ar
+    k: 77
+  # Chinese headlines: Xu et al. 2021, FewCLUE (TNEWS). Licence: none stated.
+  zh_tnews:
+    file: real/zh_tnews.tsv
+    sha256: 5dc4bd09eda6dd2c347ddb98acdcbf0671c8668d67300a30d37177cb9e128860
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/CLUEbenchmark/FewCLUE/62a02c6f31cf32814cfe522f78ef088228840f8d/datasets/tnews/test_public.json
+        - https://raw.githubusercontent.com/CLUEbenchmark/FewCLUE/62a02c6f31cf32814cfe522f78ef088228840f8d/datasets/tnews/train_few_all.json
+        - https://raw.githubusercontent.com/CLUEbenchmark/FewCLUE/62a02c6f31cf32814cfe522f78ef088228840f8d/datasets/tnews/dev_few_all.json
+      text: sentence
+      label: label_desc
+      format: jsonl
+    <<: *sample
+    language: zh
+    k: 15
+  # The openings of German news articles: Timo Block, 10kGNAD; One Million Posts Corpus (OFAI, Der
+  # Standard). Licence: CC BY-NC-SA 4.0.
+  de_gnad:
+    file: real/de_gnad.tsv
+    sha256: 188789e0740c554971a60a69599f70bc29efd742066d5118e3cb1ce9b41da164
+    upstream:
+      urls:
+        - https://raw.githubusercontent.com/tblock/10kGNAD/da845fe4a16f02a8de10903ffbc636d1c8d21862/test.csv
+      text: text
+      label: label
+      options: {sep: ";", quotechar: "'", names: [label, text]}
+      characters: 300
+    <<: *sample
+    language: de
+    k: 9

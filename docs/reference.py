@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ceil.base.settings import Settings
-from ceil.experiments.config import AuditSettings, Config, ConstrainedSettings, Dataset
+from ceil.experiments.config import AuditSettings, Config, ConstrainedSettings, Dataset, Upstream
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- `make reference` writes what follows. -->\n"
@@ -41,7 +41,8 @@ def key_list() -> str:
     sections = {name: keys(kind) for name, kind in SECTIONS.items()}
     shared = [field.name for field in fields(SECTIONS["sccl"])]
     sections["cdcc"] = f"every key of `sccl`, and {keys(SECTIONS['cdcc'], shared)}"
-    lines = {"Top level": keys(Config, SECTIONS), "A `catalog` entry": keys(Dataset), **sections}
+    lines = {"Top level": keys(Config, SECTIONS), "A `catalog` entry": keys(Dataset)}
+    lines |= {"Its `upstream`": keys(Upstream), **sections}
     return "".join(f"- **{title}**: {line}\n" for title, line in lines.items())
 
 
@@ -50,7 +51,7 @@ def schema() -> dict[str, Any]:
     del whole["required"]  # The default config supplies those keys.
     for part in (whole, *whole["$defs"].values()):
         part["additionalProperties"] = False
-    for kind in (Config, Dataset, *SECTIONS.values()):
+    for kind in (Config, Dataset, Upstream, *SECTIONS.values()):
         part = whole if kind is Config else whole["$defs"][kind.__name__]
         for name, description in descriptions(kind).items():
             part["properties"][name]["description"] = description

@@ -155,10 +155,15 @@ def test_the_literal_preset_has_table_2s_row_for_googlenews_s():
     assert (settings.verbalize.n_words, settings.encoder.template) == (35, "Category : [MASK] [X]")
 
 
+UPSTREAM = {"urls": ["file:///a"], "text": "body", "label": "queue"}
+
+
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
         ({"url": "file:///a"}, "needs the file's `sha256`"),
+        ({"upstream": UPSTREAM, "file": "a"}, "needs its `sha256`"),
+        ({"upstream": UPSTREAM}, "Add text: text, label: label"),
         ({"path": "a", "format": "rakib", "group_by": "label"}, "only a `table`"),
         ({"path": "a", "label": "queue", "group_by": "queue"}, "names something twice"),
     ],

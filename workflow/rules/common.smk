@@ -2,10 +2,12 @@
 # Every rule has two parameters, `settings` and `code`. With its inputs, they decide when it reruns.
 
 import re
+from dataclasses import asdict
 
+from ceil.base.files import checksum
 from ceil.experiments import worker
 from ceil.experiments.code import code_hash, own_code_hash
-from ceil.experiments.config import NAME
+from ceil.experiments.config import NAME, prepared_file
 from ceil.experiments.plan import STAGES, Run
 from ceil.base.own import own_path
 
@@ -123,6 +125,23 @@ def in_place(path):
 
 def source(wildcards):
     return in_place(plan.source(wildcards.dataset))
+
+
+def is_prepared(name):
+    """Whether a dataset's prepared sample is at hand: in `CEIL_DATA`, or copied from there."""
+    entry, copy = CATALOG[name], Path(plan.source(name))
+    if prepared_file(entry.file):
+        return True
+    return bool(
+        entry.sha256 and copy.is_file() and checksum(copy) == entry.sha256.lower()
+    )
+
+
+def sample_settings(wildcards):
+    """With a `sha256`, the job's file is as good as its checksum."""
+    entry = CATALOG[wildcards.dataset]
+    sha256 = entry.sha256 if is_prepared(wildcards.dataset) else None
+    return {"file": entry.file, "sha256": sha256, "upstream": asdict(entry.upstream)}
 
 
 def truth(wildcards):

@@ -23,6 +23,26 @@ rule download:
         "../scripts/download.py"
 
 
+rule sample:
+    output:
+        "<results>/samples/{dataset}.tsv",
+    log:
+        "<results>/logs/data/{dataset}/sample.log",
+    wildcard_constraints:
+        dataset=one_of(name for name, entry in CATALOG.items() if entry.upstream),
+    localrule: True
+    conda:
+        "../../envs/ceil.yaml"
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(10),
+    params:
+        settings=sample_settings,
+        code=lambda w: code_of("sample"),
+    script:
+        "../scripts/sample.py"
+
+
 rule read_texts:
     input:
         source=source,

@@ -5,7 +5,12 @@ from itertools import product
 
 from ceil.experiments.comparisons import Comparison
 from ceil.experiments.config import FEATURES
-from ceil.experiments.studies import TABLE4, resolved_config, study_runs
+from ceil.experiments.studies import (
+    TABLE4,
+    command_settings,
+    resolved_config,
+    study_runs,
+)
 
 AVERAGED = [name for name, dataset in CATALOG.items() if dataset.averaged]
 PAPER = [
@@ -22,9 +27,16 @@ SCRIPTS = {
     "figure5": ["figure"],
     "figure6": ["figure"],
     "audit": ["teach_codebook", "simulate_audits", "audit"],
-    "teacher": ["replay_teacher", "teacher"],
+    "teacher": ["fit_real", "teacher"],
+    "real": ["fit_real", "real"],
     "constrained": ["split_labels", "map_features", "cluster_images", "constrained"],
     "pair_distances": ["split_labels", "map_features", "pair_distances"],
+}
+FIT = "fits/{dataset}/{tool}/seed{seed}.parquet"
+PREPARED = {
+    name: (entry.sha256 or "").lower()
+    for name, entry in CATALOG.items()
+    if entry.upstream
 }
 CONSTRAINED = plan.config.constrained
 DRAWS = [
@@ -83,7 +95,9 @@ def made_for(study):
     if study == "audit":
         return for_draws("audits/{dataset}/seed{seed}/scores.parquet", draws_of(study))
     if study == "teacher":
-        return for_draws("taught/{dataset}/seed{seed}.parquet", draws_of(study))
+        return fits_of("ceil") + fits_of("teacher")
+    if study == "real":
+        return for_draws(FIT, real_fits())
     if study == "discovery":
         return for_draws("discovery/{dataset}/seed{seed}/labels.parquet", DRAWS)
     if study in {"constrained", "pair_distances"}:
@@ -101,6 +115,26 @@ def draws_of(study):
 
 def for_draws(path, draws):
     return [f"{plan.results}/{path.format(**draw)}" for draw in draws]
+
+
+def replies_for(dataset):
+    return f"{plan.config.replies}/{dataset}.json"
+
+
+def real_fits():
+    """A teacher's replies are about a prepared sample, and miss most texts of one drawn anew."""
+    fits = []
+    for draw in draws_of("real"):
+        name = draw["dataset"]
+        as_recorded = not CATALOG[name].upstream or is_prepared(name)
+        taught = as_recorded and Path(replies_for(name)).is_file()
+        tools = ["ceil", *["teacher"] * taught, *plan.config.peers]
+        fits += [draw | {"tool": tool} for tool in tools]
+    return fits
+
+
+def fits_of(tool):
+    return for_draws(FIT, [draw | {"tool": tool} for draw in draws_of("teacher")])
 
 
 def study_code(wildcards):

@@ -1,23 +1,15 @@
-import numpy as np
 import pandas as pd
 
 from ceil.base.files import whole_file
-from ceil.base.metrics import score_clusters
 from ceil.experiments.job import job
-from ceil.experiments.tables import read_about, read_table
+from ceil.experiments.real import score_run
+from ceil.experiments.tables import read_about
 
 with job(snakemake), whole_file(snakemake.output[0]) as draft:
-    rows, files = [], snakemake.input
-    for run, path, truth in zip(
-        snakemake.params.settings["runs"], files.runs, files.truth, strict=True
-    ):
-        clusters, about = read_table(path), read_about(path)
-        classes = np.unique_inverse(read_table(truth)["label"].to_pylist()).inverse_indices
-        row = run | {key: about[key] for key in ("teacher", "unrecorded")}
-        for method in ("alone", "taught"):
-            labels = clusters[method].to_numpy()
-            scores = score_clusters(classes, labels, ["acc", "ami"])
-            row |= {f"{key}_{method}": round(100 * own, 2) for key, own in scores.items()}
-            row[f"k_{method}"] = len(np.unique(labels[labels >= 0]))
-        rows.append(row)
-    pd.DataFrame(rows).to_csv(draft, index=False)
+    rows, files = snakemake.params.settings["runs"], snakemake.input
+    for row, alone, taught, truth in zip(rows, files.alone, files.taught, files.truth, strict=True):
+        row |= {key: read_about(taught)[key] for key in ("teacher", "unrecorded")}
+        for name, path in {"alone": alone, "taught": taught}.items():
+            scores = score_run(path, truth)
+            row |= {f"{key}_{name}": scores[key] for key in ("acc", "ami", "k")}
+    pd.DataFrame(rows).round(2).to_csv(draft, index=False)

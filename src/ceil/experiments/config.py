@@ -1,5 +1,6 @@
 """The workflow's config: its keys, a dataset's entry, and the checks that run before any job."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -16,12 +17,39 @@ from ceil.cluster.methods import LOOP, METHODS, Method
 
 
 @dataclass(frozen=True)
+class Upstream:
+    #: The files, whose rows are joined. They have no checksum, so name a commit in each address.
+    urls: Annotated[list[str], MinLen(1)]
+    #: Their column of texts.
+    text: str
+    #: Their column of true labels.
+    label: str
+    #: How pandas reads them.
+    format: Literal["csv", "jsonl"] = "csv"
+    #: Further arguments of `pandas.read_csv` or `read_json`, such as `sep`.
+    options: dict[str, Any] = field(default_factory=dict)
+    #: Keep only this many classes, the largest.
+    classes: Count | None = None
+    #: Keep only this many characters of each text.
+    characters: Count | None = None
+
+
+def prepared_file(name: str | None) -> Path | None:
+    """The file of this name in the `CEIL_DATA` folder, if there is one."""
+    folder = os.environ.get("CEIL_DATA")
+    path = Path(folder, name).expanduser().absolute() if folder and name else None
+    return path if path and path.is_file() else None
+
+
+@dataclass(frozen=True)
 class Dataset:
     #: A file of your own, relative to the working folder; or `example`, for the bundled one.
     path: str | None = None
     #: Or a file to download. It needs `sha256`.
     url: str | None = None
-    #: The download's checksum.
+    #: Or files to draw a sample from, unless `CEIL_DATA` has a prepared one as `file`.
+    upstream: Upstream | None = None
+    #: The checksum of the download, or of the prepared sample.
     sha256: str | None = None
     #: The download's name in a `CEIL_DATA` folder; by default the URL's last part.
     file: str | None = None
@@ -207,6 +235,10 @@ class Config(Settings):
     sweeps: str = "config/sweeps"
     #: The folder with a teacher's recorded replies for each dataset.
     replies: str = "replies"
+    #: Beside ceil in `real.csv`: `kmeans`, `ward`, `spectral`; if installed, `bertopic`, `evoc`.
+    peers: list[Literal["kmeans", "ward", "spectral", "bertopic", "evoc"]] = field(
+        default_factory=lambda: ["kmeans", "ward", "spectral"]
+    )
     #: The dataset of `figure4`.
     figure4: str = "googlenews_s"
     #: The templates that `templates.csv` compares.
@@ -280,7 +312,7 @@ def parse_config(values: Mapping[str, Any], *, check_files: bool = True) -> Conf
         looping = [name for name, method in methods.items() if method.iterations]
         for name in config.iterations:
             check_choice("iterations", name, looping, "CEIL method")
-    for key in ("datasets", "methods", "seeds"):
+    for key in ("datasets", "methods", "seeds", "peers"):
         check_distinct(key, getattr(config, key))
     for template in config.templates:
         try:
@@ -310,8 +342,12 @@ def _check_clusterer(name: str, entry: Mapping[str, Any]) -> None:
 
 
 def _check_source(name: str, dataset: Dataset, check_file: bool) -> None:
-    if (dataset.path is None) == (dataset.url is None):
-        raise CeilError(f"catalog.{name}: give either a `path` or a `url`.")
+    if sum(source is not None for source in (dataset.path, dataset.url, dataset.upstream)) != 1:
+        raise CeilError(f"catalog.{name}: give either a `path`, a `url` or an `upstream`.")
+    if dataset.upstream and dataset.file and not dataset.sha256:
+        raise CeilError(f"catalog.{name}: a prepared `file` needs its `sha256`.")
+    if dataset.upstream and (dataset.text, dataset.label) != ("text", "label"):
+        raise CeilError(f"catalog.{name}: a sample has two columns. Add text: text, label: label.")
     if dataset.url and not dataset.sha256:
         raise CeilError(f"catalog.{name}: a `url` needs the file's `sha256`.")
     named = [column for column in (dataset.text, dataset.label, dataset.group_by) if column]

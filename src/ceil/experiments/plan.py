@@ -208,6 +208,8 @@ class Plan:
         dataset = self.config.catalog[name]
         if dataset.path == EXAMPLE:
             return str(Path(__file__).parents[1] / "example.csv")
+        if dataset.upstream:
+            return f"{self.results}/samples/{name}.tsv"
         return dataset.path or f"{self.results}/downloads/{name}/{dataset.file_name}"
 
     def encoded(self, run: Run) -> str:

@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from ceil.base.errors import CeilError
+from ceil.base.settings import EncoderSettings
 from ceil.base.validation import check_choice
 from ceil.cluster.methods import DEFAULT_METHOD
 from ceil.experiments.comparisons import COMPARISONS, SWEEPS, Comparison, check_variants
@@ -52,7 +53,7 @@ def _runs(plan: Plan, study: str) -> list[Run]:
         return plan.runs([("KMEANS", BASE)])
     if study in {"constrained", "pair_distances"}:
         return plan.runs([("KMEANS", BASE)], plan.config.constrained.datasets)
-    if study in {"audit", "teacher"}:
+    if study in {"audit", "teacher", "real"}:
         if not (names := [n for n in plan.config.datasets if plan.config.catalog[n].labelled]):
             raise CeilError(f"{study}.csv needs true labels. Give a dataset a `label` column.")
         _check_estimator(plan, study, names)
@@ -85,6 +86,15 @@ def estimator_settings(plan: Plan, dataset: str) -> dict[str, Any]:
     del sections["baselines"]  # The estimator has none, so they should rerun nothing.
     spec = plan.encoding(dataset, DEFAULT_METHOD, BASE)[1]["spec"]
     sections["encoder"] |= {"model": spec["model"], "revision": spec["revision"]}
+    return sections
+
+
+def command_settings(plan: Plan, dataset: str) -> dict[str, Any]:
+    """The estimator's `settings`, under which the texts decide the encoder unless one is named."""
+    sections = asdict(plan.settings(dataset, BASE))
+    del sections["baselines"]
+    defaults = asdict(EncoderSettings())
+    sections["encoder"] = {k: own for k, own in sections["encoder"].items() if own != defaults[k]}
     return sections
 
 
