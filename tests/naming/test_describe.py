@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from ceil.base.neighbours import unit
 from ceil.naming import describe_clusters, describe_levels
-from ceil.naming.clauses import find_clauses
+from ceil.naming.clauses import as_sentence, find_clauses
 from ceil.naming.probes import EXAMPLES
 from ceil.naming.tokens import tokenize
 
@@ -118,6 +118,9 @@ def test_names_are_phrases_that_the_texts_use():
         ("en", "Where did it come from?", ["Where did it come from"]),
         ("en", "Get a quote for my car", ["Get a quote for my car", "Get a quote"]),
         ("en", "When does post from Spain come?", ["When does post from Spain come"]),
+        ("en", "How long?", []),
+        ("en", "Tell me what hours I can call", []),
+        ("en", "I want to know when my parcel comes", []),
         ("en", "la la land", []),
         ("de", "Bei der Wahl am", []),
         ("en", "one two three four five six seven eight nine", []),
@@ -129,6 +132,51 @@ def test_names_are_phrases_that_the_texts_use():
 def test_clauses_lose_their_filler_and_keep_their_sense(language, text, clauses):
     found = find_clauses(text, tokenize([text, SAMPLES[language]]).language)
     assert [text[start:end] for start, end, _ in found] == clauses
+
+
+@pytest.mark.parametrize(
+    ("clause", "mark"),
+    [
+        ("how long do refunds take", "?"),
+        ("What's the limit", "?"),
+        ("can I pay by card", "?"),
+        ("how long refunds take", ""),
+        ("can't log in", ""),
+        ("have not been paid", ""),
+    ],
+)
+def test_a_question_gets_its_mark_back(clause, mark):
+    assert as_sentence(clause) == clause + mark
+
+
+def test_two_kinds_of_one_thing_share_their_noun_in_the_plural():
+    asks = "Is there a {} bill?", "The {} bill is late", "A copy of my {} bill", "About {} bills"
+    bills = [ask.format(kind) for kind in ("gas", "water") for ask in asks]
+    assert names([bills, SUPPORT[0]])[0] in ("Gas and water bills", "Water and gas bills")
+
+
+def headlines(*subjects):
+    """Without capitals or stop words."""
+    return [[f"{each} item{n}x{len(each)}" for n in range(60) for each in own] for own in subjects]
+
+
+def test_headlines_without_capitals_are_named_in_title_case():
+    assert names(headlines(["nokia lumia"], ["nfl draft"])) == ["Nokia Lumia", "NFL Draft"]
+
+
+def test_words_of_headlines_that_come_in_either_order_are_no_phrase():
+    found = names(headlines(["packers vikings", "vikings packers"], ["nokia lumia"]))
+    assert found[0] in ("Packers", "Vikings")
+
+
+@pytest.mark.parametrize("address", ["zelda@example.com", "@zelda", "link.zelda+shop@example.com"])
+def test_a_user_name_is_in_no_name_or_keyword(address):
+    """Keywords go to a namer, where no mask would know a name without its address."""
+    texts = [f"Send the {thing} to {address}" for thing in ("form", "copy", "scan")]
+    texts.append("a " * 495 + address)
+    found = describe([texts, SUPPORT[0]])[0]
+    assert "form" in found.keywords
+    assert not re.search("zelda|link|example", f"{found.name} {found.keywords}".lower())
 
 
 def test_a_theme_lists_its_clusters_and_subclusters_differ_from_their_cluster():
@@ -239,6 +287,14 @@ RUDE = [
 ]
 
 
+def test_without_an_encoder_a_first_name_is_the_last_to_be_listed():
+    things = "towels", "pillows", "curtains"
+    texts = [f"{lead} the {thing}" for thing in things for lead in ("About", "It was")]
+    texts += ["A word with Julie", "It was about Julie", "Not from Julie"]
+    listed = re.split(", | and ", names([texts, SUPPORT[0]])[0].lower())
+    assert sorted(listed) == sorted(things)
+
+
 def test_no_level_is_named_after_a_person():
     texts, labels = RUDE + SUPPORT[0] + SUPPORT[1], np.repeat(range(3), [5, 8, 8])
     parts = np.repeat(range(4), [3, 2, 8, 8])
@@ -279,6 +335,45 @@ def test_the_encoder_picks_the_word_that_lies_near_all_of_a_cluster():
 
     assert [name_with("pet"), name_with("dog")] == ["Pet", "Dog"]
     assert len(calls) == 2
+
+
+@pytest.mark.parametrize(("cosine", "is_named"), [(0.9, True), (0.3, False)])
+def test_a_question_names_the_texts_that_ask_it_in_other_words(cosine, is_named):
+    asks = [
+        "When will my parcel arrive?",
+        "Is the box on its way?",
+        "How soon is the delivery?",
+        "Has the courier set off?",
+        "Is my package coming today?",
+        "Any news of the shipment?",
+    ]
+    labels = np.repeat([0, 1], [6, 8])
+    vectors = np.hstack([vectors_of(labels), np.zeros((14, 1))])
+    axes = np.eye(vectors.shape[1])
+    question = cosine * axes[0] + np.sqrt(1 - cosine**2) * axes[-1]
+
+    def encode(phrases):
+        return np.array([question if "will my parcel" in each else axes[-1] for each in phrases])
+
+    name = describe_clusters(asks + SUPPORT[0], vectors, labels, encode=encode)[0].name
+    assert (name == asks[0]) == is_named
+
+
+def test_a_person_without_capitals_names_no_cluster_nor_subcluster():
+    texts = [text for own in headlines(["orla penhallow, gala"], ["nokia lumia"]) for text in own]
+    labels, parts = np.repeat([0, 1], 60), np.repeat([0, 1, 2], [30, 30, 60])
+    axes = np.eye(3 + len(EXAMPLES))
+    known = dict(zip(EXAMPLES, axes[3:], strict=True))
+    known["orla penhallow"] = 0.6 * axes[0] + 0.8 * known["Sarah Whitfield"]
+
+    def encode(phrases):
+        return np.array([known.get(each, unit(axes[2:3] + known["music"])[0]) for each in phrases])
+
+    _, clusters, below = describe_levels(
+        texts, axes[labels], np.arange(2), labels, parts, {}, encode=encode
+    )
+    assert "Gala" in clusters[0].name
+    assert not re.search("(?i)orla|penhallow", f"{clusters[0].name} {below}")
 
 
 def test_nothing_is_encoded_where_the_user_named_every_cluster():

@@ -3,25 +3,31 @@
 Only a `Namer` that the user asked for has a server write the names.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
-from ceil.naming.candidates import Candidates
+from ceil.base.neighbours import cluster_sums, unit
+from ceil.naming.candidates import Candidates, Shortlist
 from ceil.naming.clauses import is_courtesy
 from ceil.naming.distinct import distinct_names, opening
-from ceil.naming.names import Encode, Level, members, rank_names, unnamed, with_encoder
+from ceil.naming.names import people, rank_names
 from ceil.naming.phrases import choose_keywords, find_phrases
+from ceil.naming.probes import Encode, Meanings
 from ceil.naming.server import Namer
-from ceil.naming.tokens import tokenize
+from ceil.naming.tokens import Tokens, tokenize
 from ceil.text.words import split_words
 
 #: Clauses come from so many central texts of each subcluster.
 _READ = 30
-#: The most nouns on a group's shortlist, where the encoder may reorder them and where not.
-_ENCODED, _ESTIMATED = 20, 8
+#: The most words on a group's shortlist, where the encoder judges them and where not.
+_ENCODED, _UNENCODED = 12, 6
+#: The most texts that stand for a group.
+_SAMPLE = 300
+#: A name must tell its group from so many of the nearest.
+_RIVALS = 8
 _EXAMPLES = 5
 _CONSIDERED = 60
 _SAME_WORDS = 0.7
@@ -79,19 +85,28 @@ def describe_levels(
     `themes` has each cluster's. A theme or a subcluster that is one whole cluster has its name.
     Names are chosen better with `encode`, which must be what made the `vectors`.
     """
-    tokens, centred = tokenize(texts), vectors - vectors.mean(axis=0)
+    tokens = tokenize(texts)
     phrases = find_phrases(tokens, labels)
     keywords = list(map(choose_keywords, phrases))
     typical = [typical_texts(texts, vectors, rows) for rows in members(labels)]
     read = np.concatenate([_nearest(vectors, rows)[:_READ] for rows in members(subclusters)])
-    candidates = Candidates(tokens, centred, list(chain.from_iterable(phrases)), read)
+    central = np.einsum("ij,ij->i", vectors, _centroids(vectors, labels)[labels])
+    candidates = Candidates(tokens, list(chain.from_iterable(phrases)), read, central)
 
-    def name_level(
-        kind: str, level: Level, kept: Mapping[int, str], reserved: Sequence[str]
-    ) -> list[str]:
-        groups, wanted = members(level.labels), unnamed(level.labels, kept)
-        offline = rank_names(level, vectors, tokens.language)
-        asked = namer if kind != "subclusters" else None
+    def shortlists(kind: str, named: Container[int]) -> dict[int, Shortlist]:
+        groups = members(levels[kind])
+        samples = {
+            group: groups[group][:: _step(groups[group])] for group in _unnamed(levels[kind], named)
+        }
+        most = _ENCODED if encode and kind != "subclusters" else _UNENCODED
+        # A theme holds many requests, and a clause says just one.
+        return candidates.shortlists(levels[kind], samples, most, kind != "themes")
+
+    def name_level(kind: str, kept: Mapping[int, str], reserved: Sequence[str]) -> list[str]:
+        groups, wanted = members(levels[kind]), _unnamed(levels[kind], kept)
+        # There are three times as many subclusters, so neither encoder nor server hears of them.
+        asked, known = (namer, meanings) if kind != "subclusters" else (None, None)
+        centroids = _centroids(vectors, levels[kind])
         written = asked.write(kind, {each: shown(each, kind) for each in wanted}) if asked else {}
 
         def proposals(group: int) -> Iterator[str]:
@@ -99,7 +114,9 @@ def describe_levels(
             some = [tokens.sources[row] for row in groups[group][:12]]
             if tokens.language.code == "en" and 3 * sum(map(is_courtesy, some)) > len(some):
                 yield "Greetings and pleasantries"
-            yield from offline.get(group, ())
+            if group in listed[kind]:
+                rivals = _rivals(group, groups, centroids) if known else groups[group][:0]
+                yield from rank_names(listed[kind][group], tokens, vectors, rivals, known)
             yield opening(texts[_nearest(vectors, groups[group])[0]] if some else "")
 
         found = distinct_names(
@@ -117,21 +134,14 @@ def describe_levels(
         own = sorted(np.flatnonzero(themes == group), key=lambda c: -np.sum(labels == c))[:_SENT]
         return [texts[typical[c][0]] for c in own], [names[c] for c in own]
 
-    whole_themes, whole_subclusters = _whole(themes[labels], labels), _whole(subclusters, labels)
-    most = _ENCODED if encode else _ESTIMATED
-    middle = Level.of(labels, given, centred, candidates, most)
-    top = Level.of(themes[labels], whole_themes, centred, candidates, most, children=labels)
-    bottom = Level.of(subclusters, whole_subclusters, centred, candidates, _ESTIMATED)
-    # There are three times as many subclusters, so neither encoder nor server is asked about them.
-    if encode:
-        middle, top = with_encoder([middle, top], encode, tokens.language)
-    names = name_level("clusters", middle, given, list(given.values()))
+    levels = {"themes": themes[labels], "clusters": labels, "subclusters": subclusters}
+    whole = {kind: _whole(levels[kind], labels) for kind in ("themes", "subclusters")}
+    listed = {kind: shortlists(kind, whole.get(kind, given)) for kind in levels}
+    meanings = _judge(listed, encode, tokens) if encode else None
+    names = name_level("clusters", given, list(given.values()))
     above, below = (
-        name_level(kind, level, {group: names[own] for group, own in whole.items()}, names)
-        for kind, level, whole in [
-            ("themes", top, whole_themes),
-            ("subclusters", bottom, whole_subclusters),
-        ]
+        name_level(kind, {group: names[own] for group, own in same.items()}, names)
+        for kind, same in whole.items()
     )
     return above, list(map(Description, names, keywords, typical)), below
 
@@ -143,6 +153,53 @@ def keywords_and_typical(
     keywords = map(choose_keywords, find_phrases(tokenize(texts), labels))
     typical = (typical_texts(texts, vectors, rows) for rows in members(labels))
     return list(zip(keywords, typical, strict=True))
+
+
+def members(labels: np.ndarray) -> list[np.ndarray]:
+    """Each group's rows, in order."""
+    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
+
+
+def _unnamed(labels: np.ndarray, named: Container[int]) -> list[int]:
+    """The other groups, the largest first."""
+    order = np.argsort(-np.bincount(labels), kind="stable").tolist()
+    return [group for group in order if group not in named]
+
+
+def _judge(
+    listed: Mapping[str, dict[int, Shortlist]], encode: Encode, tokens: Tokens
+) -> Meanings | None:
+    """Encode the candidates of themes and clusters, and take people off every level's lists."""
+    judged = [listed["themes"], listed["clusters"]]
+    pool = [each for level in judged for own in level.values() for each in own.candidates]
+    if not pool:
+        return None
+    nouns = (each.text for each in pool if not each.is_clause)
+    meanings = Meanings(nouns, (each.text for each in pool), encode, tokens.language)
+    everyone = set[int]()
+    for level in judged:
+        for group, own in level.items():
+            everyone |= (barred := people(own, meanings, tokens))
+            level[group] = own.without(barred)
+    below = listed["subclusters"]
+    below |= {group: own.without(everyone) for group, own in below.items()}
+    return meanings
+
+
+def _step(rows: np.ndarray) -> int:
+    """Every so many of a group's texts stand for it."""
+    return 1 + max(len(rows) - 1, 0) // _SAMPLE
+
+
+def _rivals(group: int, groups: Sequence[np.ndarray], centroids: np.ndarray) -> np.ndarray:
+    """The rows of the nearest other groups, thinned as are the group's own."""
+    nearest = np.argsort(-(centroids @ centroids[group]), kind="stable")
+    step, others = _step(groups[group]), nearest[nearest != group][:_RIVALS]
+    return np.concatenate([groups[group][:0], *(groups[each][::step][:_SAMPLE] for each in others)])
+
+
+def _centroids(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return unit(cluster_sums(vectors, labels, labels.max() + 1))
 
 
 def _whole(groups: np.ndarray, clusters: np.ndarray) -> dict[int, int]:

@@ -38,7 +38,7 @@ COURTESY = _any(
 _LEAD_INS = {
     "en": _any(
         r"and but so also just well actually really very still being all(?=_the) to maybe "
-        r"the an? my our for "
+        r"the an? my our your for "
         r"do_to (?:i|we)(?:'?(?:m|ve|d)|'re|_am|_are|_was|_were|_had|_have(?:_been|_got)?|_would)"
         r"(?!_(?:not|never|no)\b) i we (?:i|we)_can(?!_not) how_(?:can|do)_i "
         r"how_(?:could_i|i_(?:can|could)) what_(?:to|do_i_(?:have|need)_to)_do_to "
@@ -46,7 +46,7 @@ _LEAD_INS = {
         r"regarding it(?:'s|_is|_was)(?!_not\b) they_(?:are|were)(?!_not\b) "
         r"there(?:'s|_is|_are|_was) (?:can|could|would|will)_(?:you|u|ya|someone|somebody) "
         r"(?:can|could|may)_i(?=_(?:get|have|know|ask)_) (?:like|love|have|got|how|able|going)_to "
-        r"(?:want|need|wish|try|look|call|hop|writ|wonder)(?:ed|ing)?_(?:to|for|about|if) "
+        r"(?:want|need|wish|try|tri|look|call|hop|writ|wonder)(?:ed|ing)?_(?:to|for|about|if) "
         r"(?:want|need)(?:ed)? wanna gotta like(?=_(?:an?|some|help|assistance)_) "
         r"(?:get_|some_)?u?(?:help|assist|assistance)(?:_me|_us)?(?:_(?:to|with|in|on))? "
         r"(?:tell|show|give|let)_(?:me|us)(?:_about)? (?:do_not|don'?t)_know know(?:_about)? "
@@ -95,6 +95,15 @@ _ADJUNCT = re.compile(r" (?:for|from|in|on|at|with|during|after|before|when|if|a
 _VERB_LAST = re.compile(
     r"(?:wh\w+ |how (?:\w+ )?)?(?:do|does|did|is|are|was|will|can|has) (?!i |you |there )"
 )
+_AUXILIARY = (
+    r"(?:(?:do|does|did|is|are|was|were|has|have|would|could|should)(?:n'?t)?"
+    r"|am|can(?:'?t|not)?|will|won'?t)"
+)
+_QUESTION = re.compile(
+    rf"(?:wh(?:at|o|ere|en|y|ich)|how)(?:'?s| (?:\w+ ){{0,3}}{_AUXILIARY}) "
+    r"|(?:(?:do|did) (?:i|you|we|the|my)|have (?:i|you|we)"
+    r"|does|is|are|am|can|could|will|should) (?!not )"
+)
 _END = re.compile(rf"(?: +(?:{COURTESY}|{_TAIL}))+ *$")
 _UNFIT = re.compile(
     rf"^{_DEPENDENT}\b|(?:^| )(?:{COURTESY}\b|(?:mrs?|ms|dr)$|\W?\d+\b|ur?\b)"
@@ -103,6 +112,9 @@ _UNFIT = re.compile(
     r"|[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]"
     # A question in the style of a search box: "who covid deaths".
     r"|^wh(?:o|at|en|ere|y) (?!.*\b(?:is|are|was|were|do|does|did|can|will|should|has|have|to|i)\b)"
+    # A piece of a question, or one that was asked indirectly: "what hours I can call".
+    rf"|^how \w+$|^(?:wh\w+|how) (?:(?!{_AUXILIARY} )\w+ ){{0,2}}(?:i|you|we)\b"
+    r"|^(?:when|where|why|how) (?:my|our|your|the) "
 )
 _COURTESY = re.compile(rf"\b{COURTESY}(?!\w)")
 
@@ -128,6 +140,11 @@ def find_clauses(text: str, language: Language) -> Iterator[tuple[int, int, bool
             loose |= len(words := clause.split()) > 3 and not any(map(language.is_stop, words))
             if clause and not loose and is_short(clause) and not _UNFIT.search(clause):
                 yield first, first + len(clause), stop == end
+
+
+def as_sentence(clause: str) -> str:
+    """With the mark that an English question lost when it was cut out."""
+    return f"{clause}?" if _QUESTION.match(lower(clause).replace("’", "'")) else clause
 
 
 def is_short(name: str) -> bool:

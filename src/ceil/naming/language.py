@@ -76,9 +76,7 @@ class Language:
 
     def is_stop(self, word: str) -> bool:
         """Whether a word is only grammar, as are "I've" and "qu'il"."""
-        return word in self.stop or all(
-            part in self.stop for part in word.replace("’", "'").split("'")
-        )
+        return word in self.stop or self.stop.issuperset(word.replace("’", "'").split("'"))
 
     def stems(self, words: Sequence[str]) -> list[str]:
         """One form for a word, its plural and its other inflections."""
@@ -102,7 +100,7 @@ def detect_language(vocabulary: Sequence[str], presence: sparse.csr_array) -> La
 
     # Related languages share stop words, so a further one must win texts that no other explains.
     totals = hits.sum(axis=0)
-    found = [int(totals.argmax()) if totals.max() >= 0.1 * n_texts else 0]
+    found = [int(totals.argmax()) if totals.max() >= max(0.1 * n_texts, 0.05 * presence.nnz) else 0]
     while True:
         wins = (hits >= hits[:, found].max(axis=1, keepdims=True) + 2).sum(axis=0)
         if wins.max() < max(3, 0.01 * n_texts):

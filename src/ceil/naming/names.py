@@ -1,217 +1,235 @@
 """A group's best names: a phrase that is true of most of its texts, or else a list of keywords."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, compress
 
 import numpy as np
 
-from ceil.base.neighbours import cluster_sums, unit
-from ceil.naming import probes
-from ceil.naming.candidates import Candidate, Candidates
-from ceil.naming.clauses import is_short
+from ceil.naming.candidates import COMMON, LEAST_FITNESS, RARE, Candidate, Shortlist
+from ceil.naming.clauses import as_sentence, is_short
 from ceil.naming.language import Language
-from ceil.naming.tokens import lower
+from ceil.naming.probes import Meanings
+from ceil.naming.tokens import Tokens, lower
 from ceil.text.words import split_words
 
-#: From phrases to their unit vectors, in the space of the texts' own.
-Encode = Callable[[list[str]], np.ndarray]
-
-#: The most texts that stand for a group.
-_SAMPLE = 300
-#: A name's words must be in more than this share of the texts.
-_MOST = 0.5
-#: A lone word says less, so it must be in more of them.
-_MOST_FOR_A_WORD = 2 / 3
-#: Two nouns are related if their vectors have this cosine.
-_RELATED = 0.45
+#: Shares of a group's texts.
+_MOST, _CLEARLY_MOST = 1 / 2, 2 / 3
+#: A word tells of a group whose texts use it so many times as often as the others do.
+_TELLING = 2
+#: A phrase and a text with this cosine say much the same.
+_CLOSE = 0.55
 
 
 @dataclass(frozen=True)
-class Level:
-    """The themes, the clusters or the subclusters."""
+class _Option:
+    """A candidate, as it suits one group."""
 
-    #: Each text's group.
-    labels: np.ndarray
-    #: Unit vectors, from the mean of all texts to that of each group.
-    centroids: np.ndarray
-    #: The candidates of the groups that need a name and have words, the largest group first.
-    shortlists: dict[int, list[Candidate]]
-    #: Themes only: each text's cluster, as a theme's name should cover its clusters.
-    children: np.ndarray | None = None
-    #: Whether the candidates have the encoder's vectors, or estimates.
-    encoded: bool = False
+    text: str
+    is_clause: bool
+    is_word: bool
+    #: How surely it names a thing, or 0.
+    as_noun: float
+    fluency: float
+    #: Which texts hold all of its words.
+    holders: np.ndarray
+    #: The share of the texts that hold its rarest word.
+    rarest: float
+    #: The share of them that hold a word of it that tells the group from the others.
+    cover: float
+    #: The share of the group's texts that a search for it finds first.
+    found: float
+    #: Its mean cosine with the texts.
+    closeness: float
+    #: The same, less half of that with the texts of the nearest groups.
+    lead: float
 
-    @classmethod
-    def of(
-        cls,
-        labels: np.ndarray,
-        named: Container[int],
-        centred: np.ndarray,
-        candidates: Candidates,
-        most: int,
-        children: np.ndarray | None = None,
-    ) -> "Level":
-        centroids, groups = _centroids(centred, labels), members(labels)
-        samples = {group: _thinned(groups[group]) for group in unnamed(labels, named)}
-        # A theme holds many requests, and a clause says just one.
-        shortlists = candidates.shortlists(labels, centroids, samples, most, children is None)
-        return cls(labels, centroids, shortlists, children)
+    @property
+    def score(self) -> float:
+        """Near the texts, apart from other groups, and in common words.
 
+        A noun phrase makes the best heading. A lone word says little, and a clause is long.
+        """
+        n_words = 2 if self.is_word else len(self.text.split()) * self.is_clause
+        merits = self.found + min(self.rarest, _MOST) + self.fluency
+        return self.closeness + 0.2 * merits - 0.02 * n_words
 
-def members(labels: np.ndarray) -> list[np.ndarray]:
-    """Each group's rows, in order."""
-    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
-
-
-def unnamed(labels: np.ndarray, named: Container[int]) -> list[int]:
-    """The other groups, the largest first."""
-    order = np.argsort(-np.bincount(labels), kind="stable").tolist()
-    return [group for group in order if group not in named]
-
-
-def with_encoder(levels: Sequence[Level], encode: Encode, language: Language) -> list[Level]:
-    """The levels with their candidates' true vectors, from one call, and without people."""
-    listed = [each for level in levels for own in level.shortlists.values() for each in own]
-    if not listed:
-        return list(levels)
-    heads = {each.text: _head(each.text, language) for each in listed if each.is_noun}
-    texts = {*(each.text for each in listed), *heads.values()}
-    phrases = list(dict.fromkeys([*probes.EXAMPLES, *sorted(texts)]))
-    vectors = dict(zip(phrases, encode(phrases), strict=True))
-    heading, person = probes.as_heading(vectors), probes.as_person(vectors)
-
-    def judged(each: Candidate) -> Candidate:
-        nominal = min(heading[each.text], heading[heads[each.text]]) if each.is_noun else 1
-        return replace(
-            each,
-            vector=vectors[each.text],
-            merit=each.merit + 0.6 * min(nominal - 0.6, 0),
-            is_personal=False,
-            # The encoder does not know every product, but its capitals show it to be a noun.
-            is_whole=each.is_whole and (nominal > 0.3 or not each.text.islower()),
-        )
-
-    def encoded(own: list[Candidate]) -> list[Candidate]:
-        people = [each.text for each in own if _is_person(each, person[each.text])]
-        barred = {word for name in people for word in split_words(name)}
-        return [judged(each) for each in own if barred.isdisjoint(split_words(each.text))]
-
-    def shortlists(level: Level) -> dict[int, list[Candidate]]:
-        return {group: encoded(own) for group, own in level.shortlists.items()}
-
-    return [replace(level, shortlists=shortlists(level), encoded=True) for level in levels]
+    @property
+    def is_true(self) -> bool:
+        """Whether most texts say it, in its words or in others."""
+        if self.is_word:
+            return self.cover > _CLEARLY_MOST and self.found > _MOST
+        in_words = self.cover > _MOST and self.rarest >= COMMON
+        return in_words or (self.closeness > _CLOSE and self.found > _MOST and self.rarest >= RARE)
 
 
-def rank_names(level: Level, vectors: np.ndarray, language: Language) -> dict[int, Iterator[str]]:
-    """For each group with candidates, its possible names, the best first."""
-    mean, groups = vectors.mean(axis=0), members(level.labels)
-    parts = vectors - mean
-    if level.children is not None:
-        parts = _centroids(parts, level.children)[level.children]
-    return {
-        group: _names(level, group, parts[_thinned(groups[group])], mean, language)
-        for group in level.shortlists
-    }
-
-
-def _names(
-    level: Level, group: int, parts: np.ndarray, mean: np.ndarray, language: Language
+def rank_names(
+    shortlist: Shortlist,
+    tokens: Tokens,
+    vectors: np.ndarray,
+    rivals: np.ndarray,
+    meanings: Meanings | None,
 ) -> Iterator[str]:
-    """The phrases that are true of the group, then lists of keywords, then any other phrase."""
-    own = [each for each in level.shortlists[group] if not each.is_personal]
+    """A group's possible names, the best first.
+
+    `vectors` are those of all the texts, and `rivals` the rows of the nearest other groups.
+    """
+    options = _options(shortlist, vectors, rivals, meanings)
+    options.sort(key=lambda each: -each.score)
+    phrases = [each for each in options if each.is_clause or each.as_noun]
+    nouns = [each for each in options if each.as_noun and each.cover and each.holders.sum() > 1]
+    language = tokens.language
+
+    def ranked() -> Iterator[Sequence[_Option]]:
+        pairs = _halves(nouns, language)
+        yield from (pair for pair in pairs if _share_head(pair, language))
+        yield from ([each] for each in phrases if each.is_true)
+        yield from pairs
+        # These words are true as well, but of other groups too, or only just.
+        if phrases and phrases[0].cover > _MOST and phrases[0].found > _CLEARLY_MOST:
+            yield phrases[:1]
+        yield from ([each] for each in nouns if each.is_word and each.cover > _CLEARLY_MOST)
+        yield from _lists(nouns, meanings, language)
+        rest = sorted(options, key=lambda each: (each.is_clause, -each.cover))
+        yield from ([each] for each in rest)
+
+    return filter(is_short, (_written(items, tokens) for items in ranked()))
+
+
+def _options(
+    shortlist: Shortlist, vectors: np.ndarray, rivals: np.ndarray, meanings: Meanings | None
+) -> list[_Option]:
+    # Only the encoder can clear what is written like a full name.
+    own = [each for each in shortlist.candidates if meanings or not each.is_personal]
+    n_rows = len(shortlist.rows)
     if not own:
-        return
-    vectors, scores, cover, is_noun = (
-        np.array([getattr(each, field) for each in own])
-        for field in ("vector", "merit", "cover", "is_noun")
-    )
-    near = vectors @ parts.T / max(np.linalg.norm(parts.mean(axis=0)), 1e-6)
-    scores += near.mean(axis=1)
-    scores -= 0.2 * np.delete(vectors @ level.centroids.T, group, axis=1).max(axis=1, initial=0)
-    if level.children is None:
-        # "Covid symptoms" says more on a slide than "Symptoms", though all texts are about covid.
-        # Estimates lack what all texts share, but a clause has more of it than a noun.
-        scores += 0.5 * (vectors @ mean if level.encoded else 0.5 * (mean @ mean) * ~is_noun)
+        return []
+    # Candidates × terms, and terms × texts.
+    has, held = shortlist.terms_of(own), shortlist.held
+    share = held.mean(axis=1)
+    holders = has @ held == has.sum(axis=1, keepdims=True)
+    rarest = np.where(has, share, 1).min(axis=1)
+    telling = has * (share >= _TELLING * shortlist.elsewhere)
+    cover = (telling @ held > 0).mean(axis=1)
+    if meanings:
+        searched = vectors[np.append(shortlist.rows, rivals)]
+        near = np.array([meanings.vectors[each.text] for each in own]) @ searched.T
+        found = (np.argpartition(-near, n_rows - 1)[:, :n_rows] < n_rows).mean(axis=1)
+        closeness = near[:, :n_rows].mean(axis=1)
+        lead = closeness - 0.5 * near[:, n_rows:].sum(axis=1) / max(len(rivals), 1)
+    else:
+        # A search by words is as precise as the most telling of them.
+        found = lead = np.minimum((has * shortlist.precision).max(axis=1), cover)
+        closeness = np.minimum(0.2 * telling @ share, _CLOSE)
+    measures = zip(holders, rarest, cover, found, closeness, lead, strict=True)
+    return [
+        _Option(
+            each.text,
+            each.is_clause,
+            len(each.terms) == 1 and not each.is_clause,
+            _as_noun(each, meanings),
+            each.fluency,
+            *rest,
+        )
+        for each, rest in zip(own, measures, strict=True)
+    ]
 
-    alone = scores - 0.5 * near.std(axis=1) + 0.3 * np.minimum(cover, 0.9)
-    ranked = [own[index] for index in np.argsort(-alone, kind="stable")]
-    phrases = [each for each in ranked if is_short(each.text)]
-    yield from (each.text for each in phrases if _is_true(each))
-    lists = _lists(level, own, scores, near, language)
-    yield from filter(is_short, map(language.listed, lists))
-    yield from (each.text for each in sorted(phrases, key=lambda each: -each.cover))
+
+def _as_noun(candidate: Candidate, meanings: Meanings | None) -> float:
+    """How surely it names a thing: 0 if the words around it, or the encoder, speak against it."""
+    fitness = candidate.fitness
+    if fitness <= LEAST_FITNESS:
+        return 0
+    if not meanings:
+        # Nothing else tells a first name from a brand, so both are the last to be listed.
+        return fitness * (0.01 if candidate.is_proper else 1)
+    heading = meanings.as_heading(candidate.text)
+    # The encoder does not know every product, but its capitals show it to be a noun.
+    is_noun = heading + fitness > 0.7 or candidate.text != lower(candidate.text)
+    return is_noun * fitness * max(heading, 0.1)
 
 
-def _is_true(phrase: Candidate) -> bool:
-    needed = _MOST if " " in phrase.text else _MOST_FOR_A_WORD
-    return phrase.is_whole and phrase.cover > needed
+def people(shortlist: Shortlist, meanings: Meanings, tokens: Tokens) -> set[int]:
+    """The terms that the encoder takes for parts of people's names."""
+
+    def seems_a_person(each: Candidate) -> bool:
+        """The more it is written like a name, the less sure need the encoder be."""
+        could_be = tokens.is_uncased or not each.text.islower()
+        needed = 0.3 if each.is_personal else 0.45 if could_be else 0.65
+        return not each.is_clause and meanings.person[each.text] > needed
+
+    found = set[int]()
+    for each in filter(seems_a_person, shortlist.candidates):
+        # Unlike those of "Lorry Driver", the words of a name seldom stand apart.
+        held = shortlist.held[[shortlist.terms[term] for term in each.terms]]
+        found.update(compress(each.terms, 2 * held.all(axis=0).sum() >= held.sum(axis=1)))
+    return found
+
+
+def _halves(nouns: Sequence[_Option], language: Language) -> list[list[_Option]]:
+    """The pairs that share a group out between them: "Drupal and SharePoint"."""
+    common = [each for each in nouns if COMMON <= each.holders.mean() <= _CLEARLY_MOST]
+    return [
+        _commonest_first(pair)
+        for pair in combinations(common, 2)
+        if np.mean(pair[0].holders | pair[1].holders) > _CLEARLY_MOST
+        and 2 * min(each.holders.sum() for each in pair) > max(each.holders.sum() for each in pair)
+        and np.mean(pair[0].holders & pair[1].holders) < RARE
+        and (_share_head(pair, language) or not _repeats(*pair, language))
+    ]
 
 
 def _lists(
-    level: Level, own: Sequence[Candidate], scores: np.ndarray, near: np.ndarray, language: Language
-) -> Iterator[list[str]]:
-    """From each keyword, the best first, a list that goes on with those that add most texts.
+    nouns: Sequence[_Option], meanings: Meanings | None, language: Language
+) -> Iterator[list[_Option]]:
+    """From each noun, the best first, a list that goes on with those that add most texts."""
 
-    It has three items. Two must cover most texts, and be related unless a third adds no text.
-    """
-    holders = np.array([each.holders for each in own])
-    listable = np.array([each.is_listable and each.cover > 0 for each in own]) & (
-        holders.sum(axis=1) > 1
-    )
-    roots = [_roots(each.text, language) for each in own]
-
-    def ranked(chosen: list[int]) -> list[int]:
-        missed = ~holders[chosen].any(axis=0)
-        worth = scores + 0.1 * np.log((holders & missed).mean(axis=1) + 0.02)
-        if level.children is not None and missed.any():
-            # A theme's next keyword should speak for another of its clusters.
-            worth += near[:, missed].mean(axis=1) - near.mean(axis=1)
-        order = np.argsort(-worth, kind="stable").tolist()
-        said = set[str]().union(*(roots[index] for index in chosen))
-        return [i for i in order if listable[i] and i not in chosen and said.isdisjoint(roots[i])]
-
-    def cover(chosen: list[int]) -> float:
-        return holders[chosen].any(axis=0).mean()
-
-    def related(pair: list[int]) -> bool:
-        one, other = unit(np.array([own[index].vector for index in pair]))
-        # Estimates come from the texts, so within a group they are all alike.
-        return level.encoded and one @ other >= _RELATED
+    def ranked(chosen: list[_Option]) -> list[_Option]:
+        missed = ~np.logical_or.reduce([each.holders for each in chosen])
+        added = {each.text: np.mean(each.holders & missed) for each in nouns}
+        new = [
+            each
+            for each in nouns
+            if added[each.text] > 0
+            and not any(_repeats(each, other, language) for other in chosen)
+            and not (meanings and any(meanings.alike(each.text, other.text) for other in chosen))
+        ]
+        return sorted(new, key=lambda one: -one.lead * (added[one.text] * one.as_noun) ** 0.3)
 
     for first in ranked([]):
         chosen = [first, *ranked([first])[:1]]
-        longer = chosen + ranked(chosen)[:1]
-        if cover(chosen) <= _MOST:
-            chosen = longer if len(longer) == 3 else [first]
-        elif cover(longer) > cover(chosen) and not related(chosen):
-            chosen = longer
-        yield [own[index].text for index in sorted(chosen, key=lambda i: -holders[i].sum())]
+        if np.logical_or.reduce([each.holders for each in chosen]).mean() <= _CLEARLY_MOST:
+            chosen += ranked(chosen)[:1]
+        if len(chosen) > 1:
+            yield _commonest_first(chosen)
 
 
-def _head(phrase: str, language: Language) -> str:
-    """The word that must be a noun, where we know which: in English, the last."""
-    last = phrase.split()[-1]
-    return last if language.code == "en" and not language.is_stop(lower(last)) else phrase
+def _commonest_first(items: Sequence[_Option]) -> list[_Option]:
+    return sorted(items, key=lambda each: -each.holders.sum())
 
 
-def _is_person(candidate: Candidate, likeness: float) -> bool:
-    """The encoder's word counts for what is written like a name. It must be surer of the rest."""
-    if candidate.is_personal:
-        return likeness > 0.3
-    could_be = candidate.is_noun and (candidate.text.istitle() or len(candidate.text.split()) == 2)
-    # Unlike those of "Lorry Driver", the words of a name seldom stand apart.
-    return could_be and 2 * candidate.holders.mean() >= candidate.cover and likeness > 0.6
+def _share_head(items: Sequence[_Option], language: Language) -> bool:
+    """Whether they are kinds of one thing, as are "gas bill" and "water bill"."""
+    words = [each.text.split() for each in items]
+    are_pairs = language.code == "en" and len(words) > 1 and all(len(own) == 2 for own in words)
+    return are_pairs and len(set(language.stems([lower(own[1]) for own in words]))) == 1
 
 
-def _centroids(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return unit(cluster_sums(vectors, labels, labels.max() + 1))
+def _repeats(one: _Option, other: _Option, language: Language) -> bool:
+    """Also catches what a stemmer leaves apart, as it does "delivered" and "delivery"."""
+
+    def roots(phrase: str) -> set[str]:
+        words = [word for word in split_words(phrase) if not language.is_stop(word)]
+        return {form.removeprefix("ال")[:4] for form in words + language.stems(words)}
+
+    return not roots(one.text).isdisjoint(roots(other.text))
 
 
-def _thinned(rows: np.ndarray) -> np.ndarray:
-    return rows[:: 1 + max(len(rows) - 1, 0) // _SAMPLE]
-
-
-def _roots(phrase: str, language: Language) -> set[str]:
-    """Catches what a stemmer leaves apart, as it does "delivered" and "delivery"."""
-    words = [word for word in split_words(phrase) if not language.is_stop(word)]
-    return {form.removeprefix("ال")[:4] for form in words + language.stems(words)}
+def _written(items: Sequence[_Option], tokens: Tokens) -> str:
+    texts = [each.text for each in items]
+    if items[0].is_clause:
+        return as_sentence(texts[0])
+    if _share_head(items, tokens.language):
+        texts[:-1] = [text.split()[0] for text in texts[:-1]]
+        return tokens.as_heading(tokens.language.listed(texts))
+    return tokens.language.listed(list(map(tokens.as_heading, texts)))

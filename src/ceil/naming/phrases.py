@@ -130,7 +130,7 @@ def find_phrases(tokens: Tokens, labels: np.ndarray) -> list[list[Phrase]]:
             # With a verb in it, a run is a piece of a sentence: "products recalled due".
             nominal *= np.minimum(1, 2 - 2 * tokens.verb[window[:, :-1]].max(axis=1)) ** 2
         linked = counts.mean(tokens.linked[window[:, 1:]].all(axis=1))
-        nominal = counts.mean(nominal) * linked**3 * whole * (1 + head_first * leading)
+        nominal = counts.mean(nominal) * linked**3 * whole**2 * (1 + head_first * leading)
         nominal *= np.where(unspaced, 1, min(length, 2) ** 0.6)
         everywhere = counts.inside + counts.outside
         if length == 2:

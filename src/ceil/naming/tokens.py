@@ -1,25 +1,35 @@
 """All the texts as one array of tokens, so that phrases can be counted without a Python loop."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 import regex
 from scipy import sparse
 
 from ceil.naming.language import UNSPACED, Language, detect_language
-from ceil.text.words import split_words
+from ceil.text.words import SPACED_LETTER, split_words
 
 # One written character, with the Thai and Lao vowels that cannot stand apart from it.
 _CHARACTER = regex.compile(r"[เ-ไເ-ໄ]?\X[ะาๆະາ]*")
 _UNSPACED_GRAMMAR = regex.compile(r"[\p{Hiragana}的了吗嗎呢吧啊呀我你您他她们們是在和很也都这這那]")
+#: The words of `split_words` in an ASCII text, whatever their case.
+_ASCII_WORD = re.compile(r"([A-Za-z0-9]+(?:'[A-Za-z0-9]+)*(?:\+\+|#)?)")
 _TITLE_CASE = regex.compile(r"\b\w*\p{Ll}\w*|\b\w\b")
 # What stands for a name or a number that was taken out. It counts as a number.
 _PLACEHOLDER = regex.compile(
     r"\b[Xx]{2,}\b|\{\{?[\w ]+\}\}?|<[A-Z_\d]+>|(?<=\[)[A-Z_\d ]+(?=\])|(?i:\bredacted\b)"
+)
+_MAY_BE_MASKED = re.compile(r"xx|[{<\[]|redacted")
+# An e-mail address or a handle, whose words are someone's name. It takes every run, with "@" or
+# without, and so reads no character many times.
+_ADDRESS = regex.compile(
+    rf"(?:{SPACED_LETTER}|[_.+%'-])*+(?P<at>[@＠](?:{SPACED_LETTER}|[_-]|\.\b)++)?", regex.V1
 )
 # Left by someone who turned every "i" into "I".
 _REPLACED_I = regex.compile(r"\p{Ll}I")
@@ -43,10 +53,13 @@ _BEFORE_OTHERS = frozenset(
     "to i we you u they he she it is are was were be been being am very so not t can will me "
     "je j nous se yo eu ik أن لم هل لقد".split()
 )
-# Participles, times and words that need more: "meetings scheduled", "sent Monday", "due".
+# Participles, times, adverbs and words that need more: "meetings scheduled", "sent today", "due".
 _NEVER_A_SUBJECT = regex.compile(
-    r"\w{2,}[^e]ed|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|pm|due|(?:un)?able"
+    r"\w{2,}[^e]ed|(?:to|yester)day|tomorrow|pm|due|(?:un)?able"
+    r"|\w{3,}(?:ical|ous|ful|ally|[^abfilop]ly)|sent|given|taken|made|told|seen|done|paid"
 )
+# What cannot be spoken as a word: "nfl", "tv".
+_INITIALS = regex.compile(r"[b-df-hj-np-tv-xz]{2,4}|[a-z]{2}")
 _LONGEST_TEXT = 1000
 _LONGEST_WORD = 30
 _MOST_SKIPPED = 2
@@ -93,6 +106,12 @@ class Tokens:
     """Whether its word is written like a part of a person's full name."""
     sentence_case: np.ndarray
     """Whether its capital only marks the start of a sentence."""
+    plurals: dict[str, str]
+    """Of the English nouns that the texts use for things that can be counted."""
+    is_uncased: bool
+    """Whether the texts have next to no capitals."""
+    in_sentences: bool
+    """False for titles, and for texts that have lost their stop words."""
     _spelt: dict[int, str] = field(default_factory=dict, repr=False)
 
     def spelling(self, first: np.ndarray, length: int) -> str:
@@ -125,6 +144,17 @@ class Tokens:
                 start = self.end[token]
         name = " ".join("".join([*parts, lowered(source[start:end])]).split())
         return regex.sub(r"\bi\b", "I", name) if self.language.code == "en" else name
+
+    def as_heading(self, phrase: str) -> str:
+        """An English noun phrase as a slide would have it: "Refunds", "Nokia Lumia"."""
+        if self.language.code != "en":
+            return phrase
+        *words, last = phrase.split()
+        words.append(last if "of" in words else self.plurals.get(last, last))
+        if self.is_uncased and not self.in_sentences:
+            # Nothing tells which words of a headline are proper nouns. Title case suits all.
+            words = [_titled(word, self.language) for word in words]
+        return " ".join(words)
 
     @cached_property
     def _uses(self) -> tuple[np.ndarray, np.ndarray]:
@@ -180,8 +210,7 @@ class _Kinds:
 
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Split texts, and mark what each token may do in a phrase."""
-    sources = [unicodedata.normalize("NFC", text[:_LONGEST_TEXT]) for text in texts]
-    sources = [_PLACEHOLDER.sub("000", source) for source in sources]
+    sources = list(map(_source, texts))
     words = _scan(sources)
     language = _language(words, len(texts))
     kinds = _kinds(words, language)
@@ -214,7 +243,20 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         proper=proper[kept],
         personal=_personal(words, kinds, proper)[kept],
         sentence_case=sentence_case[kept],
+        plurals=_plurals(words, kinds),
+        is_uncased=words.capital.sum() < 0.02 * len(texts) and len(texts) > 100,
+        in_sentences=_in_sentences(kinds),
     )
+
+
+def _source(text: str) -> str:
+    """The start of a text, with a number for each address and placeholder."""
+    # Addresses go before the last cut, which could leave a user name without its "@".
+    text = unicodedata.normalize("NFC", text[: 2 * _LONGEST_TEXT])
+    if "@" in text or "＠" in text:
+        text = _ADDRESS.sub(lambda found: "000" if found["at"] else found[0], text)
+    text = text[:_LONGEST_TEXT]
+    return _PLACEHOLDER.sub("000", text) if _MAY_BE_MASKED.search(text.lower()) else text
 
 
 def _previous(marked: np.ndarray) -> np.ndarray:
@@ -239,6 +281,10 @@ def _kinds(words: _Words, language: Language) -> _Kinds:
         unspaced=words.where(UNSPACED.match),
         grammar=words.where(_UNSPACED_GRAMMAR.match),
     )
+
+
+def _in_sentences(kinds: _Kinds) -> bool:
+    return bool(4 * (kinds.stop | kinds.unspaced).sum() > kinds.lettered.sum())
 
 
 def _stems(words: _Words, language: Language) -> np.ndarray:
@@ -310,17 +356,25 @@ def _personal(words: _Words, kinds: _Kinds, proper: np.ndarray) -> np.ndarray:
     return named & (in_full & (words.times(thing) == 0) | (words.times(titled) > 0))
 
 
+def _runs(words: _Words, kinds: _Kinds) -> tuple[np.ndarray, np.ndarray]:
+    """Which words go on a run of content words, and where each word's run starts."""
+    inner = words.joined & kinds.content & _previous(kinds.content)
+    return inner, np.flatnonzero(~inner)[np.cumsum(~inner) - 1]
+
+
 def _noun_and_verb(
     words: _Words, kinds: _Kinds, language: Language
 ) -> tuple[np.ndarray, np.ndarray]:
     """From 0 to 1, how surely each word is a noun, and a verb, by all of its uses."""
-    # `inner` words go on a run of content words, which an article or a preposition may open.
-    inner = words.joined & kinds.content & _previous(kinds.content)
-    start_of_run = np.flatnonzero(~inner)[np.cumsum(~inner) - 1]
+    inner, start_of_run = _runs(words, kinds)
     opened = words.after(_ARTICLES | _PREPOSITIONS)[start_of_run]
     as_noun, as_verb = _uses_as_noun_and_verb(words, kinds, language, inner, opened)
     n_nouns, n_verbs, n_unclear = map(words.times, (as_noun, as_verb, ~as_noun & ~as_verb))
     noun = (n_nouns + 0.3 * n_unclear + 0.5) / (n_nouns + 0.6 * n_unclear + 3 * n_verbs + 1)
+    if language.code == "en" and _in_sentences(kinds):
+        # What nearly always has a word after it describes that word: "coronary", "annual".
+        ends = words.times(~_next(inner) | words.capital)
+        noun[ends + 1 < 0.15 * words.times(kinds.lettered)] = 0.1
     verb = (n_verbs + 0.5) / (n_verbs + words.times(opened | as_noun) + 1)
     return noun, verb
 
@@ -347,6 +401,25 @@ def _uses_as_noun_and_verb(
     return as_noun | ((words.start == 0) & ~as_verb), as_verb
 
 
+def _plurals(words: _Words, kinds: _Kinds) -> dict[str, str]:
+    """The words that end a phrase after "a" or "an", each with its plural if the texts have it."""
+    inner, start_of_run = _runs(words, kinds)
+    counted = words.after({"a", "an"})[start_of_run] & kinds.content & ~_next(inner)
+    known = set(words.vocabulary)
+    return {
+        word: plural
+        for word in (words.vocabulary[each] for each in np.unique(words.word[counted]))
+        for plural in (f"{word}s", word.removesuffix("y") + "ies")
+        if plural in known
+    }
+
+
+def _titled(word: str, language: Language) -> str:
+    if language.is_stop(word) or not word.islower():
+        return word
+    return word.upper() if _INITIALS.fullmatch(word) else word[0].upper() + word[1:]
+
+
 def lower(text: str) -> str:
     """Lower case of the same length: "İ" alone would become two characters."""
     return text.replace("İ", "i").lower()
@@ -360,21 +433,40 @@ def _case_weight(phrase: str) -> float:
 
 
 def _scan(sources: Sequence[str]) -> _Words:
-    index: dict[str, int] = {}
-    rows: list[int] = []
-    for number, source in enumerate(sources):
-        lowered, end = lower(source), 0
-        for word in _split(lowered):
-            start = lowered.find(word, end)
-            if start < 0 or len(word) > _LONGEST_WORD:
-                continue
-            gap = lowered[end:start] if end else None
-            end = start + len(word)
-            capital = source[start].isupper() and source[start + 1 : end].islower()
-            column = index.setdefault(word, len(index))
-            rows += number, start, end, column, gap in _JOINERS, gap in _HYPHENS, capital
-    columns = np.array(rows, dtype=np.int64).reshape(-1, 7).T
-    return _Words(list(index), *columns[:4], *columns[4:].astype(bool))
+    pieces = [_ASCII_WORD.split(each)[:-1] if each.isascii() else _pieces(each) for each in sources]
+    flat, counts = list(chain.from_iterable(pieces)), np.array([*map(len, pieces)], int) // 2
+    text = np.repeat(np.arange(len(sources)), counts)
+    # Places in all the texts end to end, less the place where a word's own text starts.
+    places = np.append(0, np.fromiter(map(len, flat), np.int64, len(flat)).cumsum())
+    first = (counts.cumsum() - counts)[text]
+    start, end = places[1::2] - places[2 * first], places[2::2] - places[2 * first]
+
+    # Each gap and each spelling is looked at once, however often it occurs.
+    (gaps, gap), (spellings, spelling) = _numbered(flat[::2]), _numbered(flat[1::2])
+    vocabulary, word = _numbered([*map(lower, spellings)])
+    capital = np.array([each[0].isupper() and each[1:].islower() for each in spellings], bool)
+    fits = end - start <= _LONGEST_WORD
+    follows = (np.arange(len(text)) > first) & _previous(fits)
+    joined = np.array([each in _JOINERS for each in gaps], bool)[gap] & follows
+    hyphened = np.array([each in _HYPHENS for each in gaps], bool)[gap] & follows
+    columns = text, start, end, word[spelling], joined, hyphened, capital[spelling]
+    return _Words(vocabulary, *(column[fits] for column in columns))
+
+
+def _numbered(items: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct items in the order in which they come, and each item's place among them."""
+    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+
+
+def _pieces(source: str) -> list[str]:
+    """By turns, what stands before a word, and the word."""
+    pieces: list[str] = []
+    lowered, end = lower(source), 0
+    for word in _split(lowered):
+        if (start := lowered.find(word, end)) >= 0:
+            pieces += source[end:start], source[start : (end := start + len(word))]
+    return pieces
 
 
 def _split(text: str) -> Iterator[str]:
