@@ -114,10 +114,12 @@ def describe_levels(
             some = [tokens.sources[row] for row in groups[group][:12]]
             if tokens.language.code == "en" and 3 * sum(map(is_courtesy, some)) > len(some):
                 yield "Greetings and pleasantries"
-            if group in listed[kind]:
-                rivals = _rivals(group, groups, centroids) if known else groups[group][:0]
-                yield from rank_names(listed[kind][group], tokens, vectors, rivals, known)
-            yield opening(texts[_nearest(vectors, groups[group])[0]] if some else "")
+            # A quotation is for groups without words: it would bring back the people left out.
+            if (own := listed[kind].get(group)) and own.terms:
+                rivals = _rivals(group, groups, centroids) if known else own.rows[:0]
+                yield from rank_names(own, tokens, vectors, rivals, known)
+            else:
+                yield opening(texts[_nearest(vectors, groups[group])[0]] if some else "")
 
         found = distinct_names(
             {each: proposals(each) for each in wanted}, reserved, tokens.language

@@ -122,7 +122,7 @@ class Candidates:
     ) -> dict[int, Shortlist]:
         """The most promising candidates of some groups. `samples` has the rows that stand for each.
 
-        Each gets at `most` so many words, and fewer longer phrases and clauses.
+        Each gets up to about `most` words, and fewer longer phrases and clauses.
         """
         sizes, everywhere = np.bincount(labels), self._held.sum(axis=0)
         groups = _ones(labels, np.arange(len(labels)), (len(sizes), len(labels)))
@@ -152,7 +152,9 @@ class Candidates:
             seen = set[object]()
             # The encoder's work stays a small part of what the texts cost it.
             length = int(np.clip(np.sqrt(sizes[group]), _FEWEST, most))
-            lengths = length, length // 2, length * 2 // 3 * with_clauses
+            # Where no capitals give people away, they take places until the encoder finds them.
+            spare = length // 2 * (self._tokens.is_uncased and not self._tokens.in_sentences)
+            lengths = length + spare, length // 2, length * 2 // 3 * with_clauses
             own = [each for kind, n in enumerate(lengths) for each in islice(best(group, kind), n)]
             terms = np.array(sorted({term for each in own for term in each.terms}), int)
             held = _columns(self._held, rows, terms)

@@ -23,7 +23,7 @@ _CLOSE = 0.55
 
 @dataclass(frozen=True)
 class _Option:
-    """A candidate, as it suits one group."""
+    """A candidate, as it suits one group. With no encoder, its words stand in for its vector."""
 
     text: str
     is_clause: bool
@@ -41,17 +41,18 @@ class _Option:
     found: float
     #: Its mean cosine with the texts.
     closeness: float
-    #: The same, less half of that with the texts of the nearest groups.
+    #: The same, less half of that with the texts of the nearest groups. It ranks keywords.
     lead: float
 
     @property
     def score(self) -> float:
-        """Near the texts, apart from other groups, and in common words.
+        """Near the texts, apart from other groups, in common words, and well formed.
 
         A noun phrase makes the best heading. A lone word says little, and a clause is long.
         """
         n_words = 2 if self.is_word else len(self.text.split()) * self.is_clause
-        merits = self.found + min(self.rarest, _MOST) + self.fluency
+        form = self.fluency if self.is_clause else min(self.as_noun - 0.5, 0)
+        merits = self.found + min(self.rarest, _MOST) + form
         return self.closeness + 0.2 * merits - 0.02 * n_words
 
     @property
@@ -75,6 +76,8 @@ def rank_names(
     `vectors` are those of all the texts, and `rivals` the rows of the nearest other groups.
     """
     options = _options(shortlist, vectors, rivals, meanings)
+    if not options:
+        return iter(["Unnamed"])
     options.sort(key=lambda each: -each.score)
     phrases = [each for each in options if each.is_clause or each.as_noun]
     nouns = [each for each in options if each.as_noun and each.cover and each.holders.sum() > 1]
@@ -119,8 +122,10 @@ def _options(
         lead = closeness - 0.5 * near[:, n_rows:].sum(axis=1) / max(len(rivals), 1)
     else:
         # A search by words is as precise as the most telling of them.
-        found = lead = np.minimum((has * shortlist.precision).max(axis=1), cover)
+        found = np.minimum((has * shortlist.precision).max(axis=1), cover)
         closeness = np.minimum(0.2 * telling @ share, _CLOSE)
+        # Nothing else tells a first name from a brand, so both are the last to be listed.
+        lead = found * [0.1 if each.is_proper else 1 for each in own]
     measures = zip(holders, rarest, cover, found, closeness, lead, strict=True)
     return [
         _Option(
@@ -141,8 +146,7 @@ def _as_noun(candidate: Candidate, meanings: Meanings | None) -> float:
     if fitness <= LEAST_FITNESS:
         return 0
     if not meanings:
-        # Nothing else tells a first name from a brand, so both are the last to be listed.
-        return fitness * (0.01 if candidate.is_proper else 1)
+        return fitness
     heading = meanings.as_heading(candidate.text)
     # The encoder does not know every product, but its capitals show it to be a noun.
     is_noun = heading + fitness > 0.7 or candidate.text != lower(candidate.text)
