@@ -1,13 +1,9 @@
-import sys
-
 import numpy as np
 import pytest
 
 from ceil.base import neighbours
 from ceil.base.neighbours import nearest_neighbours, unit
 from ceil.base.runtime import fixed_threads
-
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux gets Faiss.")
 
 
 @pytest.mark.parametrize(("n", "k"), [(2, 1), (5, 9), (70, 3), (333, 10)])
@@ -32,12 +28,11 @@ def blobs(n, seed=0):
     )
 
 
-@on_linux
 def test_past_the_limit_neighbours_are_nearly_the_exact_ones_at_any_threads(monkeypatch):
     vectors = blobs(5000)
     exact = nearest_neighbours(vectors, 10)[0]
     monkeypatch.setattr(neighbours, "_EXACT_UP_TO", 100)
-    monkeypatch.setattr(neighbours, "_PROBES", 4)
+    monkeypatch.setattr(neighbours, "_SPILL", 3)
     indices, cosines = nearest_neighbours(vectors, 10)
     assert 0.9 < (indices[:, :, None] == exact[:, None]).any(axis=2).mean() < 1
     np.testing.assert_allclose(
@@ -47,22 +42,11 @@ def test_past_the_limit_neighbours_are_nearly_the_exact_ones_at_any_threads(monk
         np.testing.assert_array_equal(nearest_neighbours(vectors, 10)[0], indices)
 
 
-@pytest.mark.parametrize("platform", ["darwin", "win32"])
-def test_outside_linux_an_installed_faiss_is_never_loaded(platform, monkeypatch):
-    monkeypatch.setattr(neighbours, "_EXACT_UP_TO", 100)
-    monkeypatch.setattr(neighbours, "find_spec", lambda name: True)
-    monkeypatch.setitem(sys.modules, "faiss", None)  # Importing it now fails.
-    monkeypatch.setattr(sys, "platform", platform)
-    exact = neighbours.exact_neighbours(blobs(200), 5)[0]
-    np.testing.assert_array_equal(nearest_neighbours(blobs(200), 5)[0], exact)
-
-
-@on_linux
 @pytest.mark.parametrize("vectors", [blobs(50), unit(np.ones((50, 4)))], ids=["sparse", "equal"])
 def test_every_vector_gets_k_others_where_cells_are_too_small_or_vectors_equal(
     vectors, monkeypatch
 ):
-    monkeypatch.setattr(neighbours, "_PROBES", 1)
+    monkeypatch.setattr(neighbours, "_SPILL", 1)
     indices, _ = neighbours.approximate_neighbours(vectors, 20)
     assert all(len(set(row) - {own, -1}) == 20 for own, row in enumerate(indices.tolist()))
 

@@ -114,3 +114,22 @@ def test_equalising_moves_the_least_sure_texts():
 def test_agreement_is_the_jaccard_overlap_of_a_text_s_clusters():
     found = partition.agreement(np.array([0, 0, 0, 1]), [np.array([1, 1, 0, 0])])
     np.testing.assert_allclose(found, [2 / 3, 2 / 3, 1 / 4, 1 / 2])
+
+
+def two_cliques():
+    """Texts 0 to 4 and 5 to 9, with one edge from 4 to 5."""
+    edges = np.kron(np.eye(2), np.ones((5, 5))) - np.eye(10)
+    edges[4, 5] = edges[5, 4] = 1
+    walk = sparse.csr_array(edges / edges.sum(axis=1, keepdims=True))
+    return network.Network(np.eye(10), sparse.csr_array(edges), walk, np.eye(10))
+
+
+def test_modularity_is_the_share_of_steps_that_stay_less_chance():
+    walk = two_cliques().walk
+    assert partition.modularity(np.arange(10) // 5, walk) == pytest.approx((8 + 1.6) / 10 - 1 / 2)
+    assert partition.modularity(np.zeros(10, int), walk) == pytest.approx(0)
+
+
+def test_a_text_among_another_clusters_texts_follows_them():
+    labels = classifier.follow_neighbours(two_cliques(), np.array([1, 0, 0, 0, 0, 1, 1, 1, 1, 1]))
+    assert labels.tolist() == [0] * 5 + [1] * 5

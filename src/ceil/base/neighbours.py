@@ -1,13 +1,10 @@
 """Cosine geometry: unit vectors, centroids and nearest neighbours."""
 
-import sys
-from importlib.util import find_spec
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from ceil.base.runtime import fixed_threads, side_by_side, track
+from ceil.base.runtime import side_by_side, track
 
 #: Similarities held at once, so that memory stays linear in the number of texts.
 _BLOCK_CELLS = 1 << 22
@@ -15,12 +12,11 @@ _BLOCK_CELLS = 1 << 22
 _TILE, _LANDMARKS = 1024, 20
 #: That pays with this many dimensions a neighbour. With fewer, sorting costs what products save.
 _WIDE = 32
-#: Above this many vectors, neighbours are approximate. docs/results.md has the times.
-_EXACT_UP_TO = 25_000
-#: The inverted index has this many times √n cells, and a query looks into `_PROBES` of them.
-_CELLS = 2
-_PROBES = 24
-_QUERIES = 2048
+#: Above this many vectors, neighbours are approximate; or above the second, where rough ones do.
+_EXACT_UP_TO, _ROUGH_ABOVE = 25_000, 5_000
+#: n vectors then fall into √n cells, and each is a candidate in this many of the nearest.
+_SPILL = 24
+_CELL_ROUNDS = 3
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -40,14 +36,14 @@ def row_blocks(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
-def nearest_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def nearest_neighbours(
+    vectors: np.ndarray, k: int, *, rough: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """Indices and cosines (vectors × k) of each unit vector's nearest others, best first.
 
     Fewer than `k` columns come back where there are fewer others.
     """
-    # ceil-light leaves Faiss out: it is a tenth of the install, for seconds on the largest samples.
-    # Outside Linux, its OpenMP runtime and torch's end a process that loads both.
-    if len(vectors) > _EXACT_UP_TO and sys.platform == "linux" and find_spec("faiss"):
+    if len(vectors) > (_ROUGH_ABOVE if rough else _EXACT_UP_TO):
         return approximate_neighbours(vectors, k)
     if len(vectors) >= 2 * _TILE and 0 < _WIDE * k <= min(vectors.shape[1], _TILE):
         return _by_tiles(vectors, k)
@@ -55,31 +51,27 @@ def nearest_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndar
 
 
 def approximate_neighbours(vectors: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each vector's neighbours among those in the nearest cells of Faiss's inverted index."""
-    import faiss
-    from faiss.contrib.inspect_tools import get_invlist
+    """Each vector's neighbours among those that lie in or near its own cell of a short k-means."""
+    k, everyone = min(k, len(vectors) - 1), np.arange(len(vectors))
+    centres, sample = vectors[:: int(len(vectors) ** 0.5)], vectors[::4]
+    for _ in range(_CELL_ROUNDS):
+        cells = np.unique_inverse((sample @ centres.T).argmax(axis=1))
+        centres = unit(cluster_sums(sample, cells.inverse_indices, len(cells.values)))
+    near, _ = exact_neighbours(centres, _SPILL, vectors)
+    is_candidate = np.zeros((len(centres), len(vectors)), bool)
+    is_candidate[near, everyone[:, None]] = True
+    indices = np.empty((len(vectors), k + 1), dtype=np.int64)
+    cosines = np.empty((len(vectors), k + 1), dtype=np.float32)
 
-    vectors, k = np.ascontiguousarray(vectors, np.float32), min(k, len(vectors) - 1)
-    (n_vectors, width), n_cells = vectors.shape, int(_CELLS * len(vectors) ** 0.5)
-    index: Any = faiss.index_factory(width, f"IVF{n_cells},Flat", faiss.METRIC_INNER_PRODUCT)
-    index.cp.niter, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 5, 1, 40
-    index.nprobe = _PROBES
-    with fixed_threads(1):
-        index.train(vectors)
-        index.add(vectors)
-    indices = np.empty((n_vectors, k + 1), dtype=np.int64)
-    cosines = np.empty((n_vectors, k + 1), dtype=np.float32)
+    def search(cell: int) -> None:
+        rows, among = np.flatnonzero(near[:, 0] == cell), np.flatnonzero(is_candidate[cell])
+        among = among if len(among) > k else everyone
+        found, cosines[rows] = exact_neighbours(vectors[among], k + 1, vectors[rows])
+        indices[rows] = among[found]
 
-    def search(rows: np.ndarray) -> None:
-        cosines[rows], indices[rows] = index.search(vectors[rows], k + 1)
-
-    # Queries from one cell read the same cells, which then stay in the CPU's cache.
-    by_cell = np.concatenate([get_invlist(index.invlists, cell)[0] for cell in range(n_cells)])
-    side_by_side(search, np.array_split(by_cell, -(-n_vectors // _QUERIES)), "Finding neighbours")
-    if len(short := np.flatnonzero(indices[:, -1] < 0)):
-        indices[short], cosines[short] = exact_neighbours(vectors, k + 1, vectors[short])
+    side_by_side(search, range(len(centres)), "Finding neighbours")
     # Each row drops the vector itself or, where equal vectors crowded that out, its last.
-    own = indices == np.arange(n_vectors)[:, None]
+    own = indices == everyone[:, None]
     own[:, -1] |= ~own.any(axis=1)
     return indices[~own].reshape(-1, k), cosines[~own].reshape(-1, k)
 

@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from ceil.base.neighbours import cluster_sums, row_blocks, unit
-from ceil.base.runtime import Arrays, eigh_alone
+from ceil.base.runtime import Arrays
 from ceil.cluster.graph.classifier import PSEUDO_COUNT
 from ceil.cluster.graph.partition import membership
-from ceil.cluster.views import learn_words, word_sequences
+from ceil.cluster.views import learn_words, principal_axes, word_sequences
 
 #: Log odds for the cosine that the first cluster leaves over, and against two alike clusters.
 _REST, _ALIKE = 10.5, 1.3
@@ -38,8 +38,9 @@ def learn_second(
     centred = unit(vectors - centre)
     means = (cluster_sums(centred, labels, len(sizes)) / sizes[:, None]).astype(np.float32)
     residuals = centred[:_MOST_TEXTS] - means[labels[:_MOST_TEXTS]]
-    variances, axes = eigh_alone(residuals.T @ residuals)
-    metric = (axes / np.sqrt(variances.clip(0) + variances.mean() + 1e-6)).astype(np.float32)
+    variances, axes = principal_axes(residuals, spanning=centred)
+    usual = variances.sum() / len(axes)
+    metric = (axes / np.sqrt(variances.clip(0) + usual + 1e-6)).astype(np.float32)
     vocabulary, counts = learn_words(texts)
     table = (counts.sign().T @ membership(labels)).tocsr()
     words, lengths = word_sequences(texts, vocabulary)
@@ -90,7 +91,9 @@ def _best_others(
     )
     others, best = np.empty(len(labels), np.int64), np.empty(len(labels), np.float32)
     for block in row_blocks(len(labels), _MOST_WORDS * len(numbers)):
-        cosines = unit(unit(vectors[block] - arrays["centre"]) @ arrays["metric"]) @ centroids.T
+        cosines = (
+            _in_metric(unit(vectors[block] - arrays["centre"]), arrays["metric"]) @ centroids.T
+        )
         # A merged cluster has several centroids.
         own, rows = numbers == labels[block, None], np.arange(len(cosines))
         first = np.where(own, cosines, -np.inf).argmax(axis=1)
@@ -104,6 +107,14 @@ def _best_others(
         odds[own] = -np.inf
         others[block], best[block] = numbers[odds.argmax(axis=1)], odds.max(axis=1)
     return others, best
+
+
+def _in_metric(vectors: np.ndarray, metric: np.ndarray) -> np.ndarray:
+    """From unit vectors to unit ones. What lies off a narrow metric's axes adds to the length."""
+    mapped, scales = vectors @ metric, np.linalg.norm(metric, axis=0)
+    outside = (1 - np.square(mapped / scales).sum(axis=1, keepdims=True)).clip(0)
+    squares = np.square(mapped).sum(axis=1, keepdims=True) + outside * scales.max() ** 2
+    return mapped / np.sqrt(squares.clip(1e-24))
 
 
 def word_changes(

@@ -1,6 +1,7 @@
 """One vector a text, from its encoder's vector and its words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,7 @@ _LEXICAL_DIMENSIONS = 256
 _DIMENSIONS = 192
 _OVERSAMPLING = 16
 _POWER_STEPS = 2
+_WIDEST, _MOST_AXES = 1300, 768
 
 
 def learn_words(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
@@ -41,21 +43,22 @@ def word_sequences(
     texts: Sequence[str], vocabulary: np.ndarray
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """Each text's known words in order, as indices into `vocabulary`; and its count of all."""
-    hashes, columns, ends = _list_all(texts)
+    hashes, columns, ends = _list_all(tuple(texts))
     known, places = np.isin(hashes, vocabulary)[columns], np.searchsorted(vocabulary, hashes)
     cuts = np.append(0, known.cumsum())[ends[1:-1]]
     return np.split(places[columns[known]], cuts), np.diff(ends)
 
 
 def _count_all(texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
-    hashes, columns, ends = _list_all(texts)
+    hashes, columns, ends = _list_all(tuple(texts))
     ones = np.ones(len(columns), np.float32)
-    counts = sparse.csr_array((ones, columns, ends), shape=(len(texts), len(hashes)))
+    counts = sparse.csr_array((ones, columns, ends), shape=(len(texts), len(hashes)), copy=True)
     counts.sum_duplicates()
     return hashes, counts
 
 
-def _list_all(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@lru_cache(maxsize=1)  # One step after another asks for the same texts' words.
+def _list_all(texts: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct words' hashes, every word's index into them, and each text's bounds in those."""
     index: dict[str, int] = {}
     columns: list[int] = []
@@ -76,7 +79,24 @@ def join_views(vectors: np.ndarray, counts: sparse.csr_array, lexical_weight: fl
         views.append(lexical_weight * unit(lexical))
     joined = np.hstack(views)
     joined -= joined.mean(axis=0)
-    return unit(joined @ _main_axes(joined.T @ joined, _DIMENSIONS)[1])
+    return unit(joined @ _leading(*principal_axes(joined), _DIMENSIONS)[1])
+
+
+def principal_axes(
+    rows: np.ndarray, spanning: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues of the rows' scatter, rising, and its eigenvectors (width × axes).
+
+    That costs the cube of the width. So very wide rows get only the axes within the main span of
+    `spanning`, or else of themselves; exactly so where those are few.
+    """
+    if rows.shape[1] <= _WIDEST:
+        return eigh_alone(rows.T @ rows)
+    sample = (rows if spanning is None else spanning)[: 4 * _MOST_AXES]
+    basis = np.linalg.qr(sample.T @ (sample @ sample[:_MOST_AXES].T))[0]
+    inside = rows @ basis
+    variances, axes = eigh_alone(inside.T @ inside)
+    return variances, basis @ axes
 
 
 # scikit-learn has this and `latent_semantics`, but importing it takes four times as long as
@@ -99,13 +119,12 @@ def latent_semantics(weights: sparse.csr_array, dimensions: int) -> np.ndarray:
     basis = np.random.default_rng(0).standard_normal((weights.shape[1], width), np.float32)
     for _ in range(_POWER_STEPS + 1):
         basis = (weights.T @ (weights @ basis)).astype(np.float64)
-        variances, axes = _main_axes(basis.T @ basis, width)
+        variances, axes = _leading(*eigh_alone(basis.T @ basis), width)
         spanned = variances > 1e-10 * variances[0]
         basis = (basis @ (axes[:, spanned] / np.sqrt(variances[spanned]))).astype(np.float32)
     projected = weights @ basis
-    return projected @ _main_axes(projected.T @ projected, dimensions)[1]
+    return projected @ _leading(*principal_axes(projected), dimensions)[1]
 
 
-def _main_axes(scatter: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    variances, axes = eigh_alone(scatter)
+def _leading(variances: np.ndarray, axes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return variances[::-1][:count], np.ascontiguousarray(axes[:, ::-1][:, :count])

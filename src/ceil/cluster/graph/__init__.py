@@ -15,8 +15,14 @@ from ceil.base.neighbours import unit
 from ceil.base.runtime import Arrays
 from ceil.base.settings import GraphSettings
 from ceil.cluster import CLOSE_COUNTS, Clustering, Task
-from ceil.cluster.graph.classifier import balance, classify, fit_classifier, refine, text_weights
-from ceil.cluster.graph.constraints import learn_metric
+from ceil.cluster.graph.classifier import (
+    balance,
+    classify,
+    fit_classifier,
+    follow_neighbours,
+    refine,
+    text_weights,
+)
 from ceil.cluster.graph.learning import learn_classes
 from ceil.cluster.graph.linkage import choose_count, read_out, vote
 from ceil.cluster.graph.network import Network, build_network
@@ -26,18 +32,16 @@ from ceil.cluster.graph.partition import (
     explained,
     fill_empty,
     micro_clusters,
+    modularity,
     staying_chance,
-    unevenness,
 )
 from ceil.cluster.guidance import Guidance
-from ceil.cluster.views import count_words, join_views, learn_words
+from ceil.cluster.views import count_words, learn_words
 
 #: Above this K, the tables of merge costs and of memberships would near n × n.
 _MOST_MERGED = 1000
-#: Past this unevenness the credit grows only linearly, or a collapse would score best.
-_KNEE = 0.4
-#: Equal sizes must keep this share of the explained variance.
-_EVEN_FIT = 0.935
+#: Equal sizes must keep this share of the explained variance, and the second with no K given.
+_EVEN_FIT, _EVEN_FIT_CHOSEN = 0.935, 0.96
 #: Fewer copies than this are no flood, however small the input.
 _LEAST_FLOOD = 10
 
@@ -141,7 +145,7 @@ def _find_clusters(
     n_texts = len(network.vectors)
     floods = _floods(network, np.ones(n_texts) if counts is None else counts, n_clusters)
     n_clusters -= len(floods) * is_given
-    labels, voters = _partition(network, words, n_clusters, settings)
+    labels, voters = _partition(network, words, n_clusters, settings, is_given)
     labels[floods] = n_clusters + np.arange(len(floods))
     labels = fill_empty(labels, np.zeros(n_texts), n_clusters + len(floods))
     if guidance := network.guidance:
@@ -167,9 +171,17 @@ def _floods(network: Network, counts: np.ndarray, n_clusters: int) -> np.ndarray
 
 
 def _partition(
-    network: Network, words: sparse.csr_array, n_clusters: int, settings: GraphSettings
+    network: Network,
+    words: sparse.csr_array,
+    n_clusters: int,
+    settings: GraphSettings,
+    is_given: bool,
 ) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The labels, and every partition that was considered on the way."""
+    """The labels, and every partition that was considered on the way.
+
+    A chosen K is rarely the number of classes. Some borders then run through a class, and would
+    follow the sample's accidents. So equal sizes must fit better, and neighbours decide last.
+    """
     if not 1 < n_clusters <= min(_MOST_MERGED, len(network.vectors) // 2):
         voters = micro_clusters(network.smoothed, [n_clusters])
         return voters[0].copy(), voters
@@ -177,13 +189,15 @@ def _partition(
     candidates = [vote(voters, n_clusters) for voters in by_linkage]
     everyone = [voter for voters in by_linkage for voter in voters]
     fits = np.array([explained(network.smoothed, labels) for labels in candidates])
+    labels = None
     if settings.balance and settings.refinements:
-        even = balance(network, words, candidates[0], settings.refinements)
-        if even is not None and explained(network.smoothed, even) > _EVEN_FIT * fits.max():
-            return even, everyone
-    # Ward's linkage explains most, but to do so it splits large classes and merges small ones.
-    most_skewed = np.flatnonzero(fits >= fits.max() * (1 - settings.skew / 100))[-1]
-    return refine(network, words, candidates[most_skewed], settings.refinements), everyone
+        labels = balance(network, words, candidates[0], settings.refinements)
+    least = (_EVEN_FIT if is_given else _EVEN_FIT_CHOSEN) * fits.max()
+    if labels is None or explained(network.smoothed, labels) <= least:
+        # Ward's linkage explains most, but to do so it splits large classes and merges small ones.
+        most_skewed = np.flatnonzero(fits >= fits.max() * (1 - settings.skew / 100))[-1]
+        labels = refine(network, words, candidates[most_skewed], settings.refinements)
+    return labels if is_given else follow_neighbours(network, labels), everyone
 
 
 def assign(
@@ -202,16 +216,13 @@ def partition_score(
     settings: GraphSettings,
     guidance: Guidance | None = None,
 ) -> float:
-    """Cohesion in the frozen joined views, plus a credit for uneven sizes. Higher is better.
+    """Cohesion in the frozen joined views, plus modularity in their graph. Higher is better.
 
-    Cohesion alone always prefers splitting a large class to keeping a small one. The credit's
-    slope is the squared unevenness, so it vanishes for even sizes. Scores compare between
-    partitions of the same texts into the same K.
+    Cohesion alone prefers to split a large class, and modularity alone to swallow small ones.
+    Scores compare between partitions of the same texts.
     """
-    uneven = unevenness(labels)
-    bent = min(uneven, _KNEE)
-    credit = bent**3 / 3 + bent**2 * (uneven - bent)
-    views = join_views(frozen_vectors, learn_words(texts)[1], settings.lexical_weight)
-    if guidance:
-        views = unit(views @ learn_metric(views, guidance))
-    return cohesion(views, labels) + credit
+    if len(texts) == 1:
+        return 0.0
+    words, n_clusters = learn_words(texts)[1], int(labels.max()) + 1
+    network = build_network(frozen_vectors, words, n_clusters, settings, guidance, rough=True)
+    return cohesion(network.vectors, labels) + modularity(labels, network.walk)

@@ -7,10 +7,11 @@ from scipy import sparse
 from scipy.special import expit, softmax
 
 from ceil.base.neighbours import row_blocks, unit
-from ceil.base.runtime import Arrays, eigh_alone, track
+from ceil.base.runtime import Arrays, track
 from ceil.cluster.graph.network import Network, word_trust
 from ceil.cluster.graph.partition import fill_empty, membership, unevenness
 from ceil.cluster.guidance import Guidance
+from ceil.cluster.views import principal_axes
 
 #: A vector's dimensions are far from independent: they count as this many.
 VECTOR_EVIDENCE = 25.0
@@ -46,6 +47,11 @@ def refine(
 ) -> np.ndarray:
     """The labels after `rounds` of EM."""
     return _harden(_em(network, words, membership(labels).toarray(), rounds))
+
+
+def follow_neighbours(network: Network, labels: np.ndarray) -> np.ndarray:
+    """For each text, the cluster in which two steps from it most often end."""
+    return _harden(network.walk @ (network.walk @ membership(labels).toarray()))
 
 
 def follow_scores(
@@ -177,11 +183,14 @@ def fit_classifier(
     centred = unit(vectors - centre)
     means = (members.T @ centred / sizes[:, None]).astype(np.float32)
     residuals = centred - means[labels]
-    variances, axes = eigh_alone(residuals.T * weights @ residuals / weights.sum())
-    variances = variances.clip(0) + _LEAST_VARIANCE / len(variances)
+    variances, axes = principal_axes(residuals * np.sqrt(weights / weights.sum())[:, None])
+    # The directions that have no axis follow, with no variance of their own.
+    width, n_axes = axes.shape
+    variances = np.pad(variances.clip(0), (0, width - n_axes)) + _LEAST_VARIANCE / width
     precisions = 1 / (variances + _SHRINKAGE * variances.mean())
     precisions *= _VECTOR_EVIDENCE / (precisions @ variances)
-    directions = (means @ axes * precisions) @ axes.T
+    rest = precisions[-1]
+    directions = rest * means + (means @ axes * (precisions[:n_axes] - rest)) @ axes.T
     counts = (words.T @ members).tocsr()
     totals = counts.sum(axis=0) + PSEUDO_COUNT * max(words.shape[1], 1)
     return {

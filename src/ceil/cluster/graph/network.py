@@ -39,8 +39,13 @@ def build_network(
     n_clusters: int,
     settings: GraphSettings,
     guidance: Guidance | None = None,
+    *,
+    rough: bool = False,
 ) -> Network:
-    """Join the views of two texts or more, and link each to at most a cluster's worth of others."""
+    """Join the views of two texts or more, and link each to at most a cluster's worth of others.
+
+    `rough` neighbours are quicker to find, and do where clusters are only corrected or scored.
+    """
     joined = join_views(vectors, counts, settings.lexical_weight * word_trust(len(vectors)))
     if guidance:
         joined = unit(joined @ learn_metric(joined, guidance))
@@ -48,7 +53,7 @@ def build_network(
     root = len(joined) ** 0.5
     most = min(max(root / 2, min(root, _FEW_NEIGHBOURS)), len(joined) / max(n_clusters, 1))
     k = min(settings.neighbours, max(int(most), 2))
-    edges = link_neighbours(joined, k, settings.sharpness)
+    edges = link_neighbours(joined, k, settings.sharpness, rough=rough)
     if guidance:
         edges = steer_edges(edges, guidance)
     walk = sparse.diags_array(1 / edges.sum(axis=1)).tocsr() @ edges
@@ -60,13 +65,15 @@ def word_trust(n_texts: int) -> float:
     return float(min(n_texts / _ENOUGH_FOR_WORDS, 1) ** 0.5)
 
 
-def link_neighbours(vectors: np.ndarray, k: int, sharpness: float) -> sparse.csr_array:
+def link_neighbours(
+    vectors: np.ndarray, k: int, sharpness: float, *, rough: bool = False
+) -> sparse.csr_array:
     """Symmetric edge weights (texts × texts) from each text to its k nearest.
 
     A text's nearest neighbour weighs 1, and the k-th of a typical text exp(−sharpness). A text
     of a class smaller than k is thus held by its few close neighbours, on any encoder's scale.
     """
-    indices, cosines = nearest_neighbours(vectors, k)
+    indices, cosines = nearest_neighbours(vectors, k, rough=rough)
     n_texts, k = indices.shape
     weights = np.exp(-sharpness * relative_gaps(cosines))
     starts = np.arange(n_texts + 1) * k

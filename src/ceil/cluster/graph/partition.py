@@ -26,6 +26,12 @@ def cohesion(vectors: np.ndarray, labels: np.ndarray) -> float:
     return float(np.log(max(lengths.sum(dtype=np.float64) / len(labels), 1e-12)))
 
 
+def modularity(labels: np.ndarray, walk: sparse.csr_array) -> float:
+    """The share of steps that stay in their cluster, less what its size alone would give."""
+    members, shares = membership(labels), np.bincount(labels) / len(labels)
+    return float((walk @ members).multiply(members).sum() / len(labels) - shares @ shares)
+
+
 def unevenness(labels: np.ndarray) -> float:
     """Nats by which the sizes' entropy falls short of that of a draw from equal classes."""
     shares = np.unique_counts(labels).counts / len(labels)
