@@ -83,8 +83,9 @@ class EncoderSettings:
     vector: Literal["residual", "mean", "mask"] = "residual"
     #: Scale vectors to length 1.
     normalize: bool = True
-    #: Run the frozen layers on 8-bit integers, on the CPU. Faster, and slightly less exact.
-    int8: bool = False
+    #: Run the frozen layers on 8-bit integers, on the CPU: twice as fast, and slightly less exact.
+    #: `auto` does so for a file of over 5,000 texts on a default encoder; never in the workflow.
+    int8: Switch = "auto"
     #: Let a model run the Python code that comes with it. Read that code first.
     trust_remote_code: bool = False
 

@@ -41,7 +41,7 @@ def parse_settings(*layers: Mapping[str, Any], where: str = "") -> Settings:
             "which the stream cannot tune. Choose 'residual', or set encoder.depth to 'top' or "
             "'all'."
         )
-    if settings.encoder.int8 and settings.encoder.depth == "all":
+    if settings.encoder.int8 is True and settings.encoder.depth == "all":
         raise CeilError(
             f"{where}encoder.int8: it is for frozen layers, and encoder.depth 'all' leaves none. "
             "Set it to false, or choose another depth."

@@ -107,8 +107,9 @@ def cluster(
         bool, Option(help="Keep encodings for the next run, in CEIL_CACHE or your cache folder.")
     ] = True,
     int8: Annotated[
-        bool, Option("--int8", help="Encode with 8-bit integers on the CPU: faster, less exact.")
-    ] = False,
+        bool | None,
+        Option(help="Encode with 8-bit integers: faster, less exact. By default, large files are."),
+    ] = None,
     sample: Annotated[
         int | None,
         Option(
@@ -148,9 +149,9 @@ def cluster(
         from ceil.io.grid import Layout
 
         check_replaceable(out, {"answers": answers or [], "pairs": pairs or []})
-        switches = {"int8": int8, "trust_remote_code": trust}
+        switches = {"int8": int8, "trust_remote_code": trust or None}
         settings: dict[str, dict[str, Any]] = {
-            "encoder": {key: True for key, on in switches.items() if on},
+            "encoder": {key: on for key, on in switches.items() if on is not None},
             "scale": {"sample": sample} if sample else {},
         }
         options = Options(
@@ -279,6 +280,7 @@ def learn(
     encoding: Encoding = None,
     model: Moved = None,
     device: RunDevice = None,
+    threads: Threads = None,
     trust: Trust = False,
 ) -> None:
     """Refine DIR in place from these files and all that you have said before."""
@@ -287,7 +289,7 @@ def learn(
         from ceil.cli.learn import learn_folder
         from ceil.cli.results import Results
 
-        results = Results.read(folder, model, device, trust)
+        results = Results.read(folder, model, device, trust, threads)
         options = with_teacher(results.options, question, teacher, teacher_model, folder)
         learn_folder(
             replace(results, options=options), answers or [], pairs or [], categories, encoding
@@ -335,14 +337,14 @@ def update(
     """Add a new file's rows to an earlier run. Its clusters stay, and new subjects get new ones."""
     with talking():
         from ceil.cli.counts import CountBy
-        from ceil.cli.inputs import Request, thread_count, with_teacher
+        from ceil.cli.inputs import Request, with_teacher
         from ceil.cli.results import Results
         from ceil.cli.update import update_file
         from ceil.io.grid import Layout
 
-        results = Results.read(folder, model, device, trust)
+        results = Results.read(folder, model, device, trust, threads)
         options = with_teacher(results.options, question, teacher, teacher_model, out)
-        results = replace(results, options=replace(options, threads=thread_count(threads)))
+        results = replace(results, options=options)
         request = Request(
             file,
             text or [],
@@ -418,6 +420,7 @@ def suggest(
     ] = 0,
     model: Moved = None,
     device: RunDevice = None,
+    threads: Threads = None,
     trust: Trust = False,
 ) -> None:
     """Write the questions that would help most, for `ceil learn --answers` or `--pairs`."""
@@ -425,7 +428,7 @@ def suggest(
         from ceil.cli.results import Results
         from ceil.cli.suggest import suggest_pairs_file, suggest_texts_file
 
-        results = Results.read(folder, model, device, trust)
+        results = Results.read(folder, model, device, trust, threads)
         if texts:
             suggest_texts_file(results, count, out)
         else:

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from ceil.base.errors import CeilError, CeilWarning, check_format
-from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus
+from ceil.cli.inputs import cache_folder, label_cells, quiet_class_names, read_corpus, thread_count
 from ceil.cli.run import AFRESH, ROWS, RUN, VECTORS, Run, damaged
 from ceil.cluster.guidance import Pair
 from ceil.codebook.assign import own_corpus, with_non_answers
@@ -50,6 +50,7 @@ class Results:
         encoder: Path | None = None,
         device: str | None = None,
         trust: bool = False,
+        threads: int | None = None,
     ) -> "Results":
         run = Run.read(folder)
         if run.group_by is not None:
@@ -60,7 +61,9 @@ class Results:
         model = load_model(folder / "model", encoder and str(encoder.resolve()))
         options = Options.restored(model.parameters, None, trust=trust)
         cache = cache_folder() if run.cache else None
-        options = replace(options, device=device or run.device, cache_dir=cache)
+        options = replace(
+            options, device=device or run.device, cache_dir=cache, threads=thread_count(threads)
+        )
         source, corpus = _read_rows(folder, run, model)
         results = cls(folder, run, source, corpus, model, options, model.placement.labels)
         if run.is_unlogged or model.codebook.non_answers == "among outliers":

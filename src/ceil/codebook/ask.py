@@ -10,18 +10,21 @@ from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.neighbours import unit
 from ceil.base.runtime import fixed_threads
 from ceil.base.settings import Settings
+from ceil.cluster.graph.network import build_network
 from ceil.cluster.graph.questions import choose_questions
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.cluster.guidance import Guidance, Pair
-from ceil.codebook.assign import row_vectors, was_fitted
+from ceil.cluster.views import learn_words
+from ceil.codebook.assign import own_corpus, text_vectors, was_fitted
 from ceil.codebook.said import find_hashes
-from ceil.codebook.space import Space
 from ceil.codebook.state import Codebook
 from ceil.codebook.teaching import logged_labels, logged_pairs
 from ceil.text.cleaning import cleaned
 from ceil.text.corpus import Corpus
 
 _MOST_QUESTIONS = 2000
+#: Questions are chosen in the graph of this many random texts, and of the answered ones.
+_GRAPH_TEXTS = 6000
 
 
 def ask_texts(
@@ -46,15 +49,18 @@ def ask_texts(
     places = find_hashes(codebook.seen.hashes, corpus.hashes[sample])[0]
     answered = np.isin(sample, corpus.rows[list(answered_rows)])
     answered |= codebook.standing.labels[places] >= 0
-    space, found = Space(codebook, corpus, sample, settings, cache), codebook.placement.take(places)
+    is_used = answered | ((~answered).cumsum() <= _GRAPH_TEXTS)  # Hash order is random.
+    vectors = unit(text_vectors(codebook, corpus, sample, settings, cache)[0][is_used])
+    sample, places, answered = sample[is_used], places[is_used], answered[is_used]
+    found = codebook.placement.take(places)
     # Doubt about clusters that the user has not shaped says nothing about the user's classes.
     # Nor does an outlier's answer say much of other texts.
     confidence = np.where(found.outlier, 1, found.confidence * answered.any())
     held_out = codebook.held_out[places]
     with fixed_threads(settings.compute.threads):
-        chosen = choose_questions(
-            space.network, space.vectors, confidence, answered, count, held_out
-        )
+        words = learn_words(corpus.texts_at(sample))[1]
+        network = build_network(vectors, words, 0, settings.graph)
+        chosen = choose_questions(network, vectors, confidence, answered, count, held_out)
     return corpus.first_rows[sample[chosen]], found.labels[chosen]
 
 
@@ -73,10 +79,17 @@ def ask_pairs(
     clusters = codebook.placement.take(codebook.seen.rows).labels
     placed = (clusters >= 0) & ~codebook.held_out[codebook.seen.rows]
     placed = placed[corpus.first_rows]
+    # The near-duplicates that another text stood in for may be asked about, while there is room.
+    is_fitted = codebook.seen.fitted[codebook.seen.rows[corpus.first_rows]]
+    placed &= is_fitted | (placed.sum() <= _GRAPH_TEXTS)
+    placed &= placed.cumsum() <= _GRAPH_TEXTS
     if guidance:
         guidance = guidance.among(np.flatnonzero(placed := placed | guidance.bound))
     rows = corpus.first_rows[placed]
-    vectors = unit(row_vectors(codebook, corpus.take(rows), settings, cache))
+    texts = codebook.seen.rows[rows]
+    sample = np.union1d(texts, np.flatnonzero(codebook.seen.fitted))
+    vectors, _ = text_vectors(codebook, own_corpus(codebook, corpus), sample, settings, cache)
+    vectors = unit(vectors[sample.searchsorted(texts)])
     # Answers that gave way are no constraints, but to ask them again would settle nothing.
     dropped = text_pairs(pairs, corpus.rows) - text_pairs(
         guidance.pairs if guidance else [], corpus.rows

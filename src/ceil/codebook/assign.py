@@ -123,10 +123,18 @@ def text_vectors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The final vectors and the frozen unit ones of a cleaned corpus's texts at `indices`."""
     final, frozen = np.empty((2, len(indices), codebook.encoder.width), np.float32)
-    fitted = was_fitted(codebook, corpus)[indices]  # These make up the fit's entry in the cache.
-    for own in (indices[fitted], indices[~fitted]):
-        for shard, *found in codebook.encoder.stream(corpus, own, settings, cache):
-            final[place := np.searchsorted(indices, shard)], frozen[place] = found
+    seen, places = codebook.seen, find_hashes(codebook.seen.hashes, corpus.hashes)[0]
+    # Each wave's fitted texts were encoded together, and are found only together.
+    waves = np.where(seen.fitted, codebook.wave_of_rows[seen.first_rows], -1)
+    parts = np.where(was_fitted(codebook, corpus), waves[places], -1)
+    for part in np.unique(parts[indices]):
+        own, whole = indices[parts[indices] == part], np.flatnonzero(parts == part)
+        keep = part >= 0 and len(whole) == (waves == part).sum() < 2 * len(own)
+        found = codebook.encoder.stream(corpus, whole if keep else own, settings, cache, keep=keep)
+        for shard, vectors, plain in found:
+            wanted = np.isin(shard, own)
+            place = np.searchsorted(indices, shard[wanted])
+            final[place], frozen[place] = vectors[wanted], plain[wanted]
     return final, frozen
 
 

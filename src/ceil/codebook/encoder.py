@@ -13,11 +13,11 @@ from scipy import sparse
 from ceil.base.errors import CeilError, CeilWarning
 from ceil.base.neighbours import unit
 from ceil.base.runtime import Arrays, track
-from ceil.base.settings import Settings
+from ceil.base.settings import EncoderSettings, Settings
 from ceil.cluster.methods import Method
 from ceil.encoding import Embeddings
 from ceil.encoding.bridge import Bridge
-from ceil.encoding.embed import embed_texts, warn_if_not_covered
+from ceil.encoding.embed import embed_texts, wants_gpu, warn_if_not_covered
 from ceil.encoding.spec import EncodingSpec
 from ceil.io.arguments import as_matrix
 from ceil.text.corpus import Corpus
@@ -25,6 +25,10 @@ from ceil.text.language import needs_multilingual
 
 if TYPE_CHECKING:
     from ceil.train.encoder import EncoderState
+
+#: `encoder.int8: auto` holds above so many distinct texts, for the encoders that it was tried on.
+_MANY_TEXTS = 5000
+_TRIED_IN_INT8 = EncoderSettings.model, EncoderSettings.multilingual_model
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,13 @@ class Encoder:
     weights: Arrays = field(default_factory=dict)
     #: For the texts of other languages, where most are English.
     bridge: Bridge | None = None
+    #: The embeddings of the fitted texts, by their hashes, for later steps. Never stored.
+    kept: dict[bytes, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def pretrained(
         cls,
+        corpus: Corpus,
         texts: Sequence[str],
         method: Method,
         settings: Settings,
@@ -55,12 +62,17 @@ class Encoder:
         *,
         named: bool,
     ) -> "Encoder":
-        """The `named` encoder of the settings, or else the one for the texts' language."""
+        """The `named` encoder of the settings, or else the one for these cleaned texts of it."""
         own, bridge = settings.encoder, None
         spec, multilingual = (
             _located(EncodingSpec.of(own, prompted=method.reads_template(own), english=english))
             for english in (True, False)
         )
+        is_large = own.int8 == "auto" and len(corpus.texts) > _MANY_TEXTS and not method.tunes
+        if is_large and not wants_gpu(corpus.texts, spec, settings.compute):
+            spec, multilingual = (
+                replace(each, int8=each.model in _TRIED_IN_INT8) for each in (spec, multilingual)
+            )
         if not named and needs_multilingual(texts):
             if not method.tunes:
                 bridge = Bridge.learn(texts, spec, multilingual, settings.compute, cache)
@@ -87,9 +99,26 @@ class Encoder:
         return unit(vectors) if self.normalize else vectors
 
     def embed(
-        self, corpus: Corpus, indices: np.ndarray, settings: Settings, cache: Path | None = None
+        self,
+        corpus: Corpus,
+        indices: np.ndarray,
+        settings: Settings,
+        cache: Path | None = None,
+        *,
+        keep: bool = False,
     ) -> Embeddings:
-        """Some of the corpus's texts, before any tuning."""
+        """Some of the corpus's texts, before any tuning. `keep` spares later steps the encoding."""
+        if corpus.vectors is not None:
+            return self._embed(corpus, indices, settings, cache)
+        key = corpus.hashes[indices].tobytes()
+        found: Embeddings = self.kept.get(key) or self._embed(corpus, indices, settings, cache)
+        if keep:
+            self.kept[key] = found
+        return found
+
+    def _embed(
+        self, corpus: Corpus, indices: np.ndarray, settings: Settings, cache: Path | None
+    ) -> Embeddings:
         texts = corpus.texts_at(indices)
         if corpus.vectors is not None:
             vectors = _mean_of_rows(corpus, indices)
@@ -141,13 +170,19 @@ class Encoder:
             )
 
     def stream(
-        self, corpus: Corpus, indices: np.ndarray, settings: Settings, cache: Path | None = None
+        self,
+        corpus: Corpus,
+        indices: np.ndarray,
+        settings: Settings,
+        cache: Path | None = None,
+        *,
+        keep: bool = False,
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Shard by shard: texts' indices, their final vectors, and their frozen unit vectors."""
         if self.weights and corpus.vectors is not None:
             raise CeilError("This model tuned its encoder, so it takes no vectors. Leave them out.")
-        # A fit's entry in the cache holds a whole sample.
-        size, n_cut = settings.scale.sample if cache else settings.scale.shard, 0
+        # What a fit kept holds a whole sample, with its floods and labelled texts.
+        size, n_cut = 2 * settings.scale.sample if cache or keep else settings.scale.shard, 0
         for start in track(range(0, len(indices), size), "Shards"):
             shard = indices[start : start + size]
             if self.weights:
@@ -155,7 +190,7 @@ class Encoder:
                     self._check(frozen := state.encodings.embeddings)
                     vectors = state.embed()
             else:
-                self._check(frozen := self.embed(corpus, shard, settings, cache))
+                self._check(frozen := self.embed(corpus, shard, settings, cache, keep=keep))
                 vectors = self.scaled(frozen.vectors)
             n_cut += frozen.n_cut
             if start + size >= len(indices):

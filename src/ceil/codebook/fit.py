@@ -94,7 +94,9 @@ class Recipe:
             named = options.model is not None or "model" in (options.settings or {}).get(
                 "encoder", {}
             )
-            encoder = Encoder.pretrained(texts, method, settings, options.cache, named=named)
+            encoder = Encoder.pretrained(
+                corpus, texts, method, settings, options.cache, named=named
+            )
         elif method.tunes:
             raise CeilError(
                 f"{name} tunes the encoder, so it takes neither vectors nor an object as `model`. "
@@ -256,7 +258,7 @@ def _encode_and_cluster(chosen: _Texts, recipe: Recipe) -> tuple[Encoder, Task, 
             )
             frozen = state.encodings.embeddings
         else:
-            frozen = encoder.embed(chosen.corpus, chosen.sample, settings, recipe.cache)
+            frozen = encoder.embed(chosen.corpus, chosen.sample, settings, recipe.cache, keep=True)
         warn_if_not_covered(texts, frozen, "Name no model, to get a multilingual one.")
 
         n_clusters = recipe.n_clusters or 0

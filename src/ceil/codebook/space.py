@@ -55,4 +55,4 @@ class Space:
 
     @cached_property
     def network(self) -> Network:
-        return build_network(self.vectors, self.counted[1], 0, self.settings.graph)
+        return build_network(self.vectors, self.counted[1], 0, self.settings.graph, rough=True)

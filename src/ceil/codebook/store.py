@@ -118,7 +118,7 @@ def _plain(value: Any, arrays: Arrays, keys: dict[int, str]) -> Any:
         return value.to_dict()
     if is_dataclass(value):
         own: Any = replace(value, own=None) if isinstance(value, Encoder) else value
-        value = {field.name: getattr(own, field.name) for field in fields(own)}
+        value = {field.name: getattr(own, field.name) for field in fields(own) if field.compare}
     if isinstance(value, dict):
         return {str(key): _plain(each, arrays, keys) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -168,7 +168,7 @@ def _opened(codebook: Codebook, given: Any) -> Codebook:
     is_named = len(codebook.subcluster_names) == len(codebook.tree["parents"])
     if not (is_named and all(each.theme in themes for each in codebook.clusters)):
         raise ValueError("it lacks a name for each theme and subcluster")
-    encoder = replace(codebook.encoder, own=None)
+    encoder = replace(codebook.encoder, own=None, kept={})
     if bridge := encoder.bridge:  # A stored file must not choose what code runs.
         spec = replace(bridge.spec, trust_remote_code=False)
         encoder = replace(encoder, bridge=replace(bridge, spec=spec))

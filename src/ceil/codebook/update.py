@@ -101,8 +101,8 @@ def _searched(
     blind, search_p = placed.labels, np.zeros(len(texts))
     if len(texts) > 1:
         counts = learn_words(texts)[1]
-        network, words = build_network(vectors, counts, 0, space.settings.graph), counts.sign()
-        labels = codebook.numbers[placed.labels]
+        network = build_network(vectors, counts, 0, space.settings.graph, rough=True)
+        words, labels = counts.sign(), codebook.numbers[placed.labels]
         subjects, search_p = new_subjects(network, words, labels, new_rows / rows)
         floods = new_floods(space.frozen, rows, new_rows, subjects)
         subjects = _by_size(np.where(floods >= 0, subjects.max() + 1 + floods, subjects), rows)

@@ -31,7 +31,7 @@ from ceil.encoding.spec import EncodingSpec, folder_revision
 from ceil.encoding.tokens import Tokens, english_only
 from ceil.text.language import needs_multilingual
 
-FORMAT = 1
+FORMAT = 2
 #: Tokens a batch. On a CPU, small batches stay in the cache.
 _BATCH_TOKENS = {"cpu": 768, "cuda": 32768, "mps": 8192}
 #: With fewer characters, the default encoder is done on a CPU before torch has started a GPU.
@@ -84,7 +84,7 @@ def cache_entry(
     """Named after all that changes the vectors, and after `more`."""
     disk_budget()  # Refuses a bad one before the work rather than after.
     spec, pipeline = resolve(spec)
-    on_gpu = _wants_gpu(texts, spec, compute) and [compute.device, compute.mixed_precision]
+    on_gpu = wants_gpu(texts, spec, compute) and [compute.device, compute.mixed_precision]
     return cache / f"encoded-{spec.key(repr(pipeline), on_gpu, texts_digest(texts), *more)}"
 
 
@@ -168,7 +168,7 @@ def _layers(
     from ceil.encoding.onnx_layers import ACTIVATIONS
 
     device = "cpu"
-    if _wants_gpu(texts, spec, compute):
+    if wants_gpu(texts, spec, compute):
         require("torch", f"The device {compute.device}")
         from ceil.encoding.devices import pick_device
 
@@ -197,7 +197,7 @@ def _session(model: Checkpoint, kept: int, int8: bool) -> Layers:
         return OnnxLayers(model, kept, int8=int8)
 
 
-def _wants_gpu(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings) -> bool:
+def wants_gpu(texts: Sequence[str], spec: EncodingSpec, compute: ComputeSettings) -> bool:
     """Whether to ask torch for a GPU. Only an NVIDIA driver's presence makes `auto` import it."""
     if spec.int8 or compute.device != "auto":
         return not spec.int8 and compute.device != "cpu"

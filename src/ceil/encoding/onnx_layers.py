@@ -18,6 +18,8 @@ ACTIVATIONS: dict[str, tuple[str, dict[str, str]]] = {
 _CONTRIB = "com.microsoft"
 #: Weights keep seven bits: with eight, sums of two products overflow on CPUs that lack VNNI.
 _LARGEST_WEIGHT = 63
+#: The byte that stands for a state of 0.
+_ZERO = np.array([128], np.uint8)
 
 
 class OnnxLayers:
@@ -38,7 +40,8 @@ class OnnxLayers:
             graph.serialized(hidden[-kept:]),
             options,
             ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is the slower one.
+            # The fused kernels are the slower ones.
+            disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],
         )
         self._values = values  # The session may go on reading them.
 
@@ -61,6 +64,7 @@ class _Graph:
         self.constants: list[bytes] = []
         #: Matrices, which the session takes from memory rather than from the serialized graph.
         self.external: dict[str, np.ndarray] = {}
+        self._quantized: dict[str, tuple[str, str]] = {}
         heads = self.shape["heads"]
         self.by_head = self.node("Concat", "batch", np.array([heads, self.width // heads]), axis=0)
 
@@ -103,7 +107,24 @@ class _Graph:
         weight = scale * weight.T
         steps = np.maximum(np.abs(weight).max(axis=0), 1e-12) / _LARGEST_WEIGHT
         whole = np.rint(weight / steps).astype(np.int8, order="C")
-        return self.node("DynamicQuantizeMatMul", states, whole, steps, "", bias, domain=_CONTRIB)
+        rows, row_steps = self._in_bytes(states)
+        scales = np.ones(1, np.float32), steps
+        product = self.node("MatMulIntegerToFloat", rows, whole, *scales, _ZERO, domain=_CONTRIB)
+        product = self.node("Mul", product, row_steps)
+        # A key's bias adds the same to all of a query's scores.
+        return product if name.endswith(".key") else self.node("Add", product, bias)
+
+    def _in_bytes(self, states: str) -> tuple[str, str]:
+        """Each token has a step of its own, so that no text's vector depends on its batch."""
+        if states not in self._quantized:
+            node, across = self.node, np.array([1])
+            high, low = (node(f"Reduce{end}", states, across, keepdims=0) for end in ("Max", "Min"))
+            largest = node("Max", high, node("Neg", low), np.array([1e-12], np.float32))
+            steps = node("Div", largest, np.array([127], np.float32))
+            zeros = node("Expand", _ZERO, node("Shape", steps))
+            rows = node("QuantizeLinear", states, steps, zeros, axis=0)
+            self._quantized[states] = rows, node("Unsqueeze", steps, across)
+        return self._quantized[states]
 
     # The rest writes onnx.proto's messages, with its field numbers. Importing the `onnx` package
     # to do that takes about as long as encoding a small file.
@@ -146,7 +167,7 @@ class _Graph:
         return name
 
 
-_TYPES = {"float32": 1, "int8": 3, "int64": 7}
+_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
 #: For each kind of attribute, the field that holds it and its number as a type.
 _ATTRIBUTES = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7)}
 

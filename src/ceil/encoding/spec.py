@@ -42,7 +42,7 @@ class EncodingSpec:
             max_length=settings.max_length,
             depth=settings.depth,
             layers=0 if settings.depth == "all" else settings.layers,
-            int8=settings.int8,
+            int8=settings.int8 is True,
             trust_remote_code=settings.trust_remote_code,
             count_template=settings.count_template,
             prefix=settings.prefix,
