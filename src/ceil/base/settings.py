@@ -164,7 +164,7 @@ class SCCLSettings:
     restarts: Count = 2
     #: Also start k-means from Ward's tree on a sample. The least inertia wins.
     ward_start: bool = True
-    #: [Your own loss](extending.md#stages), as `module.function`; empty for the paper's.
+    #: Your own loss, as `module.function`; empty for the paper's.
     loss: Own | None = None
     #: Keyword arguments for a function of your own.
     parameters: dict[str, Any] = field(default_factory=dict, hash=False)
@@ -180,7 +180,7 @@ class CDCCSettings(SCCLSettings):
 
 @dataclass(frozen=True)
 class FilterSettings:
-    #: Agreeing `neighbours`, the paper's `search`, `none`, or [your own](extending.md#stages).
+    #: Agreeing `neighbours`, the paper's `search`, `none`, or your own.
     method: Literal["neighbours", "search", "none"] | Own = "neighbours"
     #: How many nearest neighbours vote.
     neighbours: Count = 10
@@ -206,11 +206,11 @@ AFTER_TUNING = 1.0, 20
 
 @dataclass(frozen=True)
 class AggregateSettings:
-    #: Merge centroids by their `spread` or `delta`; `none`; or [your own](extending.md#stages).
+    #: Merge centroids by their `spread` or `delta`; `none`; or your own.
     method: Literal["spread", "delta", "none"] | Own = "spread"
     #: `spread` merges above this × cohesion. Empty for 0.93, or 1 after SCCL and CDCC.
     closeness: Positive | None = None
-    #: Before that, [trade clusters](method.md#the-loop). `auto` does so after SCCL and CDCC.
+    #: Before that, trade clusters. `auto` does so after SCCL and CDCC.
     exchange: Switch = "auto"
     #: δ: `delta` merges above this cosine.
     delta: Cosine = 0.95
@@ -226,7 +226,7 @@ class VerbalizeSettings:
     n_words: Count = 10
     #: Whole `words`, or single vocabulary `tokens`.
     unit: Literal["words", "tokens"] = "words"
-    #: Rank each class's words by `tfidf`, or by [your own](extending.md#stages) function.
+    #: Rank each class's words by `tfidf`, or by your own function.
     method: Literal["tfidf"] | Own = "tfidf"
     #: Keyword arguments for a function of your own.
     parameters: dict[str, Any] = field(default_factory=dict, hash=False)
@@ -244,7 +244,7 @@ class ClassifySettings:
     reads: Literal["vector", "token"] = "token"
     #: What computes the prompt's class scores. `openprompt` needs `make install-openprompt`.
     backend: Literal["native", "openprompt"] = "native"
-    #: Over `classes`; Eq. 8 as `vocabulary` or for `each_word`; or [yours](extending.md#stages).
+    #: Over `classes`; Eq. 8 as `vocabulary` or for `each_word`; or yours.
     loss: Literal["classes", "vocabulary", "each_word"] | Own = "classes"
     #: The most gradient steps an iteration. Empty for 60, or 20 after SCCL and CDCC.
     steps: Count | None = None

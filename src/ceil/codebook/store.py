@@ -1,6 +1,6 @@
 """A model's folder: JSON and safetensors, as the declared fields give them.
 
-docs/python.md has the format, and migrations.py reads the earlier ones.
+docs/architecture.md has the format, and migrations.py reads the earlier ones.
 """
 
 import hashlib
