@@ -79,7 +79,7 @@ def _pair(table: pd.DataFrame, metric: str) -> str:
         ]
         for cell, reference in zip(own, other, strict=True)
     )
-    averages = [["Average, over seeds", *average[1:]]]
+    averages = [["Average, over seeds", *average[1:]]] * (len(lines) > 1)
     if own[0]["n_datasets"] > 1:
         averages += [["Average, over datasets", "", "", "", *_test(own[0], metric, "_datasets")]]
     names = ["Dataset", *map(escaped, setting_columns(table))]
@@ -90,7 +90,8 @@ def _pair(table: pd.DataFrame, metric: str) -> str:
         "by Student's paired $t$, over seeds unless a line says otherwise. The datasets' own "
         "$p$-values are Holm-corrected, and the intervals are not."
     )
-    return table_float(caption + _marks(head + lines + averages), "lrrrrr", head, lines, averages)
+    blocks = filter(None, [head, lines, averages])
+    return table_float(caption + _marks(head + lines + averages), "lrrrrr", *blocks)
 
 
 def _lines(table: pd.DataFrame) -> Iterator[tuple[list[str], bool, list[Cell]]]:
