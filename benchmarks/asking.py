@@ -11,6 +11,7 @@ from ceil.base.runtime import fixed_threads
 from ceil.cluster import Task
 from ceil.cluster.graph.suggest import suggest_pairs
 from ceil.cluster.guidance import Guidance
+from ceil.codebook.ask import GRAPH_TEXTS
 from ceil.text.corpus import Corpus
 
 PAIRS = 500
@@ -27,7 +28,8 @@ def accuracies(task: Task, corpus: Corpus, truth: np.ndarray) -> dict[str, float
     unguided = graph_clusters(task).labels
     drawn = np.random.default_rng(task.seed).choice(len(classes), (PAIRS, 2), replace=False)
     with fixed_threads(1):
-        suggested = suggest_pairs(unit(task.vectors), unguided, None, PAIRS, task.seed)
+        vectors, labels = unit(task.vectors[:GRAPH_TEXTS]), unguided[:GRAPH_TEXTS]
+        suggested = suggest_pairs(vectors, labels, None, PAIRS, task.seed)
     found = {"none": unguided, "random": guided_by(drawn), "suggested": guided_by(suggested)}
     return {name: score_clusters(truth, own[corpus.rows])["acc"] for name, own in found.items()}
 

@@ -76,7 +76,7 @@ def test_in_int8_a_texts_vector_does_not_depend_on_its_batch(tiny_model):
 
 
 def test_questions_about_a_large_file_come_from_a_sample_that_moves_on(tiny_model, monkeypatch):
-    monkeypatch.setattr(ask, "_GRAPH_TEXTS", 20)
+    monkeypatch.setattr(ask, "GRAPH_TEXTS", 20)
     model = CEIL(3, model=tiny_model).fit(tiny.TEXTS)
     first = model.suggest(n=50).index
     model.learn(known_labels={int(row): f"Class {tiny.LABELS[row]}" for row in first})

@@ -24,7 +24,7 @@ from ceil.text.corpus import Corpus
 
 _MOST_QUESTIONS = 2000
 #: Questions are chosen in the graph of this many random texts, and of the answered ones.
-_GRAPH_TEXTS = 6000
+GRAPH_TEXTS = 6000
 
 
 def ask_texts(
@@ -49,7 +49,7 @@ def ask_texts(
     places = find_hashes(codebook.seen.hashes, corpus.hashes[sample])[0]
     answered = np.isin(sample, corpus.rows[list(answered_rows)])
     answered |= codebook.standing.labels[places] >= 0
-    is_used = answered | ((~answered).cumsum() <= _GRAPH_TEXTS)  # Hash order is random.
+    is_used = answered | ((~answered).cumsum() <= GRAPH_TEXTS)  # Hash order is random.
     vectors = unit(text_vectors(codebook, corpus, sample, settings, cache)[0][is_used])
     sample, places, answered = sample[is_used], places[is_used], answered[is_used]
     found = codebook.placement.take(places)
@@ -81,8 +81,8 @@ def ask_pairs(
     placed = placed[corpus.first_rows]
     # The near-duplicates that another text stood in for may be asked about, while there is room.
     is_fitted = codebook.seen.fitted[codebook.seen.rows[corpus.first_rows]]
-    placed &= is_fitted | (placed.sum() <= _GRAPH_TEXTS)
-    placed &= placed.cumsum() <= _GRAPH_TEXTS
+    placed &= is_fitted | (placed.sum() <= GRAPH_TEXTS)
+    placed &= placed.cumsum() <= GRAPH_TEXTS
     if guidance:
         guidance = guidance.among(np.flatnonzero(placed := placed | guidance.bound))
     rows = corpus.first_rows[placed]
