@@ -121,6 +121,20 @@ def test_names_are_phrases_that_the_texts_use():
         ("en", "How long?", []),
         ("en", "Tell me what hours I can call", []),
         ("en", "I want to know when my parcel comes", []),
+        ("en", "When the parcel will come", []),
+        ("en", "When post will come", []),
+        ("en", "How much in pounds", []),
+        ("en", "There good drivers", []),
+        ("en", "Were very kind to me", []),
+        ("en", "Do milk have lactose", []),
+        ("en", "Do cats have fleas", ["Do cats have fleas"]),
+        ("en", "Was milk delivered", ["Was milk delivered"]),
+        ("en", "Can dogs travel in the cabin", ["Can dogs travel in the cabin"]),
+        (
+            "en",
+            "How long does milk last in the fridge",
+            ["How long does milk last in the fridge", "How long does milk last"],
+        ),
         ("en", "la la land", []),
         ("de", "Bei der Wahl am", []),
         ("en", "one two three four five six seven eight nine", []),
@@ -140,6 +154,7 @@ def test_clauses_lose_their_filler_and_keep_their_sense(language, text, clauses)
         ("how long do refunds take", "?"),
         ("What's the limit", "?"),
         ("can I pay by card", "?"),
+        ("was milk delivered", "?"),
         ("how long refunds take", ""),
         ("can't log in", ""),
         ("have not been paid", ""),
@@ -149,10 +164,31 @@ def test_a_question_gets_its_mark_back(clause, mark):
     assert as_sentence(clause) == clause + mark
 
 
-def test_two_kinds_of_one_thing_share_their_noun_in_the_plural():
-    asks = "Is there a {} bill?", "The {} bill is late", "A copy of my {} bill", "About {} bills"
+def test_two_kinds_of_one_thing_share_their_noun():
+    asks = "Is there a {} bill?", "The {} bills are late", "A copy of my {} bills", "About {} bills"
     bills = [ask.format(kind) for kind in ("gas", "water") for ask in asks]
     assert names([bills, SUPPORT[0]])[0] in ("Gas and water bills", "Water and gas bills")
+
+
+def test_a_noun_has_the_form_that_its_own_group_mostly_uses():
+    one = [f"{lead} the pond" for lead in ("About", "It was", "Not in", "Where is")] + ["In a pond"]
+    many = [f"{lead} the ponds" for lead in ("About", "It was", "Not in", "Why", "Of", "At")]
+    assert names([[*one, "Both ponds"], SUPPORT[0]])[0] == "Pond"
+    assert names([[*many, "In a pond"], SUPPORT[0]])[0] == "Ponds"
+    pools = [text.replace("ponds", "pool and the ponds") for text in many]
+    assert "ponds" not in names([[*one, *one[:3]], pools, SUPPORT[0]])[0].lower()
+
+
+def test_a_list_has_no_third_item_that_few_texts_hold():
+    texts = [f"The {good} {n}" for good in ("kettle", "toaster") for n in range(6)]
+    texts += ["The lamp 1", "The lamp 2", *(f"It is {n}" for n in range(10))]
+    assert sorted(names([texts, SUPPORT[0]])[0].lower().split(" and ")) == ["kettle", "toaster"]
+
+
+def test_the_verb_of_a_question_is_no_part_of_a_noun_phrase():
+    tokens = tokenize(["How long does milk keep?", "Does milk keep?", "Is it in the milk?"])
+    nouns = {tokens.spelling(np.array([n]), 1): noun for n, noun in enumerate(tokens.noun)}
+    assert nouns["keep"] < 0.2 < nouns["milk"]
 
 
 def headlines(*subjects):
@@ -162,6 +198,17 @@ def headlines(*subjects):
 
 def test_headlines_without_capitals_are_named_in_title_case():
     assert names(headlines(["nokia lumia"], ["nfl draft"])) == ["Nokia Lumia", "NFL Draft"]
+
+
+def test_a_stray_verb_marker_does_not_break_up_the_phrase_of_headlines():
+    tea, other = headlines(["matcha latte"], ["nokia lumia"])
+    assert names([[*tea, "will matcha latte"], other])[0] == "Matcha Latte"
+
+
+def test_common_words_of_headlines_that_seldom_meet_are_no_phrase():
+    apart, other = headlines(["harbour, strike"], ["nokia lumia"])
+    met = [f"strike harbour, item{n}y" for n in range(6)]
+    assert names([apart + met, other])[0] in ("Harbour", "Strike")
 
 
 def test_words_of_headlines_that_come_in_either_order_are_no_phrase():
@@ -357,6 +404,21 @@ def test_a_question_names_the_texts_that_ask_it_in_other_words(cosine, is_named)
 
     name = describe_clusters(asks + SUPPORT[0], vectors, labels, encode=encode)[0].name
     assert (name == asks[0]) == is_named
+
+
+@pytest.mark.parametrize(("n_alike", "is_named"), [(1, False), (8, True)])
+def test_a_question_whose_details_few_texts_share_is_no_name(n_alike, is_named):
+    ask = "Can dogs travel in the cabin?"
+    texts = [ask] * n_alike + [f"The {each} {n}" for each in ("dogs", "cabin") for n in range(6)]
+    texts += [f"To travel {n}" for n in range(6)]
+    labels = np.repeat([0, 1], [len(texts), 8])
+    axes = np.eye(3)
+
+    def encode(phrases):
+        return np.array([axes[0] if "dogs travel in" in each else axes[2] for each in phrases])
+
+    name = describe_clusters(texts + SUPPORT[0], axes[labels], labels, encode=encode)[0].name
+    assert (name == ask) == is_named
 
 
 def test_a_person_without_capitals_names_no_cluster_nor_subcluster():

@@ -38,6 +38,8 @@ class Candidate:
     is_personal: bool
     #: Whether a word of it always has a capital, in texts where few words do.
     is_proper: bool
+    #: A phrase, with its uses in all the clusters.
+    phrase: Phrase | None
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class Candidates:
         if not tokens.in_sentences:
             copies = {key: own for key, own in copies.items() if _has_one_order(own, tokens)}
         self._phrases = phrases = [own[0] for own in copies.values()]
+        self._uses = [np.concatenate([each.first for each in own]) for own in copies.values()]
         self._clauses = clauses = _read_clauses(tokens, read) if tokens.in_sentences else []
         self._is_clause = np.arange(len(phrases) + len(clauses)) >= len(phrases)
 
@@ -99,7 +102,7 @@ class Candidates:
         self._terms = _incidence(self._ordered, len(distinct))
         self._n_terms = n_terms = np.diff(self._terms.indptr)
         says_once = (n_terms > 0) & (n_terms == bounds[:, 1] - bounds[:, 0])
-        users = [tokens.text[np.concatenate([p.first for p in own])] for own in copies.values()]
+        users = [tokens.text[first] for first in self._uses]
         users += list(spans[len(phrases) :, :1])
         # Only the encoder can clear what looks like a full name, and only where it stands alone.
         personal = 2 * np.bincount(term, tokens.personal[counted]) > np.bincount(term)
@@ -153,8 +156,8 @@ class Candidates:
             # The encoder's work stays a small part of what the texts cost it.
             length = int(np.clip(np.sqrt(sizes[group]), _FEWEST, most))
             # Where no capitals give people away, they take places until the encoder finds them.
-            spare = length // 2 * (self._tokens.is_uncased and not self._tokens.in_sentences)
-            lengths = length + spare, length // 2, length * 2 // 3 * with_clauses
+            spare = length // 4 * self._tokens.is_stripped
+            lengths = length + spare, length // 2 + spare, length * 2 // 3 * with_clauses
             own = [each for kind, n in enumerate(lengths) for each in islice(best(group, kind), n)]
             terms = np.array(sorted({term for each in own for term in each.terms}), int)
             held = _columns(self._held, rows, terms)
@@ -191,7 +194,9 @@ class Candidates:
         # The words of a phrase often stand together, or seldom apart, or are all common.
         is_set = 2 * as_written >= np.minimum(COMMON, np.maximum.reduceat(share, starts))
         rarest = np.minimum.reduceat(share, starts)
-        is_set |= (self._n_terms[candidate] == 1) | ((rarest >= COMMON) & (2 * as_written >= RARE))
+        # Where the stop words are gone, common words stand together by chance.
+        often = as_written >= (RARE if self._tokens.is_stripped else RARE / 2)
+        is_set |= (self._n_terms[candidate] == 1) | ((rarest >= COMMON) & often)
         as_phrase = np.where(is_set, as_written * lift * self._form[candidate], -np.inf)
         as_clause = np.bincount(entry, np.minimum(share, 0.5) - COMMON) + self._form[candidate]
         as_clause[rarest < RARE] = -np.inf
@@ -201,15 +206,14 @@ class Candidates:
         if index not in self._made:
             if is_clause := (clause := index - len(self._phrases)) >= 0:
                 text = self._tokens.respelt(*self._clauses[clause])
-                fitness, fluency = 0.0, min(self._fluency[clause] + 0.2, 0)
+                fitness, fluency, phrase = 0.0, min(self._fluency[clause] + 0.2, 0), None
             else:
-                phrase = self._phrases[index]
-                shouted = phrase.as_noun.isupper() and phrase.length > 1
-                text = self._tokens.respelt(*phrase.span) if shouted else phrase.as_noun
-                fitness, fluency = phrase.fitness, 0.0
+                text = self._phrases[index].as_noun()
+                fitness, fluency = self._phrases[index].fitness, 0.0
+                phrase = replace(self._phrases[index], first=self._uses[index])
             terms = tuple(self._ordered[index].tolist())
             capitals = self._is_personal[index], self._is_proper[index]
-            made = Candidate(text, terms, is_clause, fitness, fluency, *capitals)
+            made = Candidate(text, terms, is_clause, fitness, fluency, *capitals, phrase)
             self._made[index] = made if is_short(text) and not has_courtesy(text) else None
         return self._made[index]
 
@@ -219,7 +223,7 @@ def _has_one_order(copies: Sequence[Phrase], tokens: Tokens) -> bool:
     firsts = Counter[int]()
     for each in copies:
         firsts[tokens.stem[each.first[0]]] += len(each.first)
-    return 4 * max(firsts.values()) > 3 * firsts.total()
+    return 5 * max(firsts.values()) > 3 * firsts.total()
 
 
 def _read_clauses(tokens: Tokens, rows: np.ndarray) -> list[tuple[int, int, int]]:

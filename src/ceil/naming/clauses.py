@@ -38,7 +38,7 @@ COURTESY = _any(
 _LEAD_INS = {
     "en": _any(
         r"and but so also just well actually really very still being all(?=_the) to maybe "
-        r"the an? my our your for "
+        r"the an? my our your for some_of both "
         r"do_to (?:i|we)(?:'?(?:m|ve|d)|'re|_am|_are|_was|_were|_had|_have(?:_been|_got)?|_would)"
         r"(?!_(?:not|never|no)\b) i we (?:i|we)_can(?!_not) how_(?:can|do)_i "
         r"how_(?:could_i|i_(?:can|could)) what_(?:to|do_i_(?:have|need)_to)_do_to "
@@ -91,18 +91,21 @@ _BREAK = re.compile(
 )
 # A clause is whole without these details: "place an order from Spain".
 _ADJUNCT = re.compile(r" (?:for|from|in|on|at|with|during|after|before|when|if|and|by) (?=\w)")
+_BEFORE_SUBJECT = r"(?:do|does|did|is|are|was|will|can|has) (?!i |you |there )"
 # But a question's verb may follow them: "how long does a transfer from Spain take".
-_VERB_LAST = re.compile(
-    r"(?:wh\w+ |how (?:\w+ )?)?(?:do|does|did|is|are|was|will|can|has) (?!i |you |there )"
-)
+_VERB_LAST = re.compile(rf"(?:wh\w+|how(?: \w+)?) {_BEFORE_SUBJECT}")
+# And they are what a question of yes or no asks about: "can dogs travel in the cabin".
+_YES_OR_NO = re.compile(_BEFORE_SUBJECT)
+# One word cannot be both that detail and the verb.
+_LAST_DETAIL = re.compile(r" (?:for|from|in|on|at|with|during|after) (?=(?:the |an? |my )?\w+$)")
 _AUXILIARY = (
     r"(?:(?:do|does|did|is|are|was|were|has|have|would|could|should)(?:n'?t)?"
     r"|am|can(?:'?t|not)?|will|won'?t)"
 )
 _QUESTION = re.compile(
     rf"(?:wh(?:at|o|ere|en|y|ich)|how)(?:'?s| (?:\w+ ){{0,3}}{_AUXILIARY}) "
-    r"|(?:(?:do|did) (?:i|you|we|the|my)|have (?:i|you|we)"
-    r"|does|is|are|am|can|could|will|should) (?!not )"
+    r"|(?:do (?:i|you|we|the|my)|have (?:i|you|we)"
+    r"|does|did|is|are|was|were|am|can|could|will|should) (?!not )"
 )
 _END = re.compile(rf"(?: +(?:{COURTESY}|{_TAIL}))+ *$")
 _UNFIT = re.compile(
@@ -114,7 +117,11 @@ _UNFIT = re.compile(
     r"|^wh(?:o|at|en|ere|y) (?!.*\b(?:is|are|was|were|do|does|did|can|will|should|has|have|to|i)\b)"
     # A piece of a question, or one that was asked indirectly: "what hours I can call".
     rf"|^how \w+$|^(?:wh\w+|how) (?:(?!{_AUXILIARY} )\w+ ){{0,2}}(?:i|you|we)\b"
-    r"|^(?:when|where|why|how) (?:my|our|your|the) "
+    rf"|^(?:when|where|why) (?!{_AUXILIARY} |to )|^how (?:my|our|your|the) "
+    rf"|^how m(?:uch|any) (?!.*\b(?:{_AUXILIARY}|to)\b)"
+    # A remark that has lost its subject or its verb, unlike the question "was the bill sent".
+    r"|^(?:was|were) (?!(?:i|you|we|there|the|my) |\w+(?<!very|well) \w+ed$)"
+    rf"|^the(?:re|ir) (?!{_AUXILIARY} )|^do (?!(?:i|you|we|they|people|not) )\w+(?<!s) have "
 )
 _COURTESY = re.compile(rf"\b{COURTESY}(?!\w)")
 
@@ -132,7 +139,8 @@ def find_clauses(text: str, language: Language) -> Iterator[tuple[int, int, bool
             first = skipped.end()
         if tail := _END.search(read, first, end):
             end = tail.start()
-        details = [] if _VERB_LAST.match(read, first) else _ADJUNCT.finditer(read, first, end)
+        adjunct = _LAST_DETAIL if _VERB_LAST.match(read, first) else _ADJUNCT
+        details = [] if _YES_OR_NO.match(read, first) else adjunct.finditer(read, first, end)
         for stop in [end, *(found.start() for found in details)]:
             clause = read[first:stop].rstrip()
             loose = language.is_stop(clause.rpartition(" ")[2]) and not _WHOLE.search(clause)

@@ -9,16 +9,23 @@ import numpy as np
 from ceil.naming.candidates import COMMON, LEAST_FITNESS, RARE, Candidate, Shortlist
 from ceil.naming.clauses import as_sentence, is_short
 from ceil.naming.language import Language
+from ceil.naming.phrases import Phrase
 from ceil.naming.probes import Meanings
 from ceil.naming.tokens import Tokens, lower
 from ceil.text.words import split_words
 
 #: Shares of a group's texts.
 _MOST, _CLEARLY_MOST = 1 / 2, 2 / 3
+#: The shares that must hold the rarest word of a phrase, and all of its words.
+_SHORT, _LONG = (RARE, 0.05), (0.15, RARE)
 #: A word tells of a group whose texts use it so many times as often as the others do.
 _TELLING = 2
 #: A phrase and a text with this cosine say much the same.
 _CLOSE = 0.55
+#: With this one, they have the same subject.
+_NEAR = 0.4
+#: An item that few texts hold must have this share of the closeness of the items before it.
+_RELATED = 0.7
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,9 @@ class _Option:
     """A candidate, as it suits one group. With no encoder, its words stand in for its vector."""
 
     text: str
+    phrase: Phrase | None
     is_clause: bool
-    is_word: bool
+    n_terms: int
     #: How surely it names a thing, or 0.
     as_noun: float
     fluency: float
@@ -43,6 +51,16 @@ class _Option:
     closeness: float
     #: The same, less half of that with the texts of the nearest groups. It ranks keywords.
     lead: float
+
+    @property
+    def is_word(self) -> bool:
+        return self.n_terms == 1 and not self.is_clause
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it is just one example of what the texts say, as a long one more often is."""
+        rarest, together = _LONG if self.n_terms > 2 else _SHORT
+        return self.rarest < rarest or self.holders.mean() < together
 
     @property
     def score(self) -> float:
@@ -61,7 +79,14 @@ class _Option:
         if self.is_word:
             return self.cover > _CLEARLY_MOST and self.found > _MOST
         in_words = self.cover > _MOST and self.rarest >= COMMON
-        return in_words or (self.closeness > _CLOSE and self.found > _MOST and self.rarest >= RARE)
+        return in_words or (self.closeness > _CLOSE and self.found > _MOST)
+
+    @property
+    def is_near(self) -> bool:
+        """Whether it has the subject of most texts. A word says so little that they must use it."""
+        if self.is_word:
+            return self.cover > _MOST and self.found > _CLEARLY_MOST
+        return self.holders.sum() > 1 and self.found > 0.6 and self.closeness > _NEAR
 
 
 def rank_names(
@@ -79,8 +104,13 @@ def rank_names(
     if not options:
         return iter(["Unnamed"])
     options.sort(key=lambda each: -each.score)
-    phrases = [each for each in options if each.is_clause or each.as_noun]
-    nouns = [each for each in options if each.as_noun and each.cover and each.holders.sum() > 1]
+    # In sentences, a run of words that is only just a noun is a piece of one: "parcel arrive".
+    least = LEAST_FITNESS * tokens.in_sentences
+    whole = [
+        each for each in options if each.is_clause or each.as_noun > least * (not each.is_word)
+    ]
+    phrases = [each for each in whole if not each.is_narrow]
+    nouns = [each for each in whole if each.as_noun and each.cover and each.holders.sum() > 1]
     language = tokens.language
 
     def ranked() -> Iterator[Sequence[_Option]]:
@@ -88,15 +118,14 @@ def rank_names(
         yield from (pair for pair in pairs if _share_head(pair, language))
         yield from ([each] for each in phrases if each.is_true)
         yield from pairs
-        # These words are true as well, but of other groups too, or only just.
-        if phrases and phrases[0].cover > _MOST and phrases[0].found > _CLEARLY_MOST:
-            yield phrases[:1]
+        # These are true as well, but of other groups too, or only just.
+        yield from ([each] for each in phrases if each.is_near)
         yield from ([each] for each in nouns if each.is_word and each.cover > _CLEARLY_MOST)
         yield from _lists(nouns, meanings, language)
-        rest = sorted(options, key=lambda each: (each.is_clause, -each.cover))
+        rest = sorted(options, key=lambda each: (not each.is_word, -each.cover))
         yield from ([each] for each in rest)
 
-    return filter(is_short, (_written(items, tokens) for items in ranked()))
+    return filter(is_short, (_written(items, tokens, shortlist.rows) for items in ranked()))
 
 
 def _options(
@@ -130,8 +159,9 @@ def _options(
     return [
         _Option(
             each.text,
+            each.phrase,
             each.is_clause,
-            len(each.terms) == 1 and not each.is_clause,
+            len(each.terms),
             _as_noun(each, meanings),
             each.fluency,
             *rest,
@@ -158,7 +188,7 @@ def people(shortlist: Shortlist, meanings: Meanings, tokens: Tokens) -> set[int]
 
     def seems_a_person(each: Candidate) -> bool:
         """The more it is written like a name, the less sure need the encoder be."""
-        could_be = tokens.is_uncased or not each.text.islower()
+        could_be = not each.text.islower() or (tokens.is_uncased and len(each.terms) <= 2)
         needed = 0.3 if each.is_personal else 0.45 if could_be else 0.65
         return not each.is_clause and meanings.person[each.text] > needed
 
@@ -188,6 +218,10 @@ def _lists(
 ) -> Iterator[list[_Option]]:
     """From each noun, the best first, a list that goes on with those that add most texts."""
 
+    def belongs(one: _Option, chosen: list[_Option]) -> bool:
+        is_central = all(one.closeness >= _RELATED * each.closeness for each in chosen)
+        return one.found >= RARE and (is_central or one.holders.mean() > RARE)
+
     def ranked(chosen: list[_Option]) -> list[_Option]:
         missed = ~np.logical_or.reduce([each.holders for each in chosen])
         added = {each.text: np.mean(each.holders & missed) for each in nouns}
@@ -195,16 +229,23 @@ def _lists(
             each
             for each in nouns
             if added[each.text] > 0
+            and (not meanings or belongs(each, chosen))
             and not any(_repeats(each, other, language) for other in chosen)
             and not (meanings and any(meanings.alike(each.text, other.text) for other in chosen))
         ]
-        return sorted(new, key=lambda one: -one.lead * (added[one.text] * one.as_noun) ** 0.3)
+
+        def merit(one: _Option) -> float:
+            return one.lead * (added[one.text] * one.as_noun * one.n_terms) ** 0.3
+
+        return sorted(new, key=merit, reverse=True)
 
     for first in ranked([]):
         chosen = [first, *ranked([first])[:1]]
         if np.logical_or.reduce([each.holders for each in chosen]).mean() <= _CLEARLY_MOST:
-            chosen += ranked(chosen)[:1]
-        if len(chosen) > 1:
+            # Two good items say more than they would beside a third that few texts hold.
+            needed = max(RARE, 0.4 * max(each.holders.mean() for each in chosen))
+            chosen += [each for each in ranked(chosen)[:1] if each.holders.mean() > needed]
+        if len(chosen) > 1 or meanings:
             yield _commonest_first(chosen)
 
 
@@ -229,8 +270,9 @@ def _repeats(one: _Option, other: _Option, language: Language) -> bool:
     return not roots(one.text).isdisjoint(roots(other.text))
 
 
-def _written(items: Sequence[_Option], tokens: Tokens) -> str:
-    texts = [each.text for each in items]
+def _written(items: Sequence[_Option], tokens: Tokens, rows: np.ndarray) -> str:
+    """With each noun in the form that the group's own texts mostly give it."""
+    texts = [each.phrase.as_noun(rows) if each.phrase else each.text for each in items]
     if items[0].is_clause:
         return as_sentence(texts[0])
     if _share_head(items, tokens.language):

@@ -45,11 +45,17 @@ class Phrase:
         """As the texts write it."""
         return self._tokens.spelling(self.first, self.length)
 
-    @cached_property
-    def as_noun(self) -> str:
-        """In the form that is most surely a noun: "Europa", where "europäischen" is commoner."""
-        noun = self._tokens.noun[self.first + self.length - 1]
-        return self._tokens.spelling(self.first[noun >= 0.5 * noun.max()], self.length)
+    def as_noun(self, rows: np.ndarray | None = None) -> str:
+        """In the form that is most surely a noun: "Europa", where "europäischen" is commoner.
+
+        Between singular and plural, the texts `rows` decide, if they use it.
+        """
+        tokens, last = self._tokens, self.first + self.length - 1
+        last = last[tokens.noun[last] >= 0.5 * tokens.noun[last].max()]
+        if rows is not None and len(own := last[np.isin(tokens.text[last], rows)]):
+            last = last[tokens.word[last] == np.bincount(tokens.word[own]).argmax()]
+        text = tokens.spelling(last - self.length + 1, self.length)
+        return tokens.respelt(*self.span) if text.isupper() and self.length > 1 else text
 
     @property
     def span(self) -> tuple[int, int, int]:
@@ -233,7 +239,9 @@ def _wholeness(tokens: Tokens, counts: _Counts, branded: np.ndarray) -> np.ndarr
         keys = counts.group[joins] * n_tokens + tokens.stem[neighbour[joins]]
         keys, times = np.unique(keys, return_counts=True)
         np.maximum.at(commonest, keys // n_tokens, np.where(times > 1, times, 0))
-    return np.interp(commonest / np.bincount(counts.group), [0.55, 0.95], [1, 0.3])
+    # With the stop words gone, nothing else shows where a phrase ends.
+    bounds = [0.4, 0.8] if tokens.is_stripped and counts.length > 1 else [0.55, 0.95]
+    return np.interp(commonest / np.bincount(counts.group), bounds, [1, 0.3])
 
 
 def _best(

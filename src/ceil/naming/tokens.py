@@ -53,6 +53,8 @@ _BEFORE_OTHERS = frozenset(
     "to i we you u they he she it is are was were be been being am very so not t can will me "
     "je j nous se yo eu ik أن لم هل لقد".split()
 )
+_ASKS = frozenset("do does did can could will would should".split())
+_QUESTION_WORDS = frozenset("what when where why how long".split())
 # Participles, times, adverbs and words that need more: "meetings scheduled", "sent today", "due".
 _NEVER_A_SUBJECT = regex.compile(
     r"\w{2,}[^e]ed|(?:to|yester)day|tomorrow|pm|due|(?:un)?able"
@@ -106,13 +108,16 @@ class Tokens:
     """Whether its word is written like a part of a person's full name."""
     sentence_case: np.ndarray
     """Whether its capital only marks the start of a sentence."""
-    plurals: dict[str, str]
-    """Of the English nouns that the texts use for things that can be counted."""
     is_uncased: bool
     """Whether the texts have next to no capitals."""
     in_sentences: bool
     """False for titles, and for texts that have lost their stop words."""
     _spelt: dict[int, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def is_stripped(self) -> bool:
+        """Whether the texts have lost both their capitals and their stop words."""
+        return self.is_uncased and not self.in_sentences
 
     def spelling(self, first: np.ndarray, length: int) -> str:
         """The commonest way of writing the phrases that begin at tokens `first`."""
@@ -146,15 +151,10 @@ class Tokens:
         return regex.sub(r"\bi\b", "I", name) if self.language.code == "en" else name
 
     def as_heading(self, phrase: str) -> str:
-        """An English noun phrase as a slide would have it: "Refunds", "Nokia Lumia"."""
-        if self.language.code != "en":
-            return phrase
-        *words, last = phrase.split()
-        words.append(last if "of" in words else self.plurals.get(last, last))
-        if self.is_uncased and not self.in_sentences:
-            # Nothing tells which words of a headline are proper nouns. Title case suits all.
-            words = [_titled(word, self.language) for word in words]
-        return " ".join(words)
+        """An English noun phrase with the capitals that a slide would give it: "Nokia Lumia"."""
+        # Nothing tells which words of a headline are proper nouns. Title case suits all.
+        is_title = self.language.code == "en" and not self.in_sentences
+        return " ".join(_titled(w, self.language) if is_title else w for w in phrase.split())
 
     @cached_property
     def _uses(self) -> tuple[np.ndarray, np.ndarray]:
@@ -243,7 +243,6 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         proper=proper[kept],
         personal=_personal(words, kinds, proper)[kept],
         sentence_case=sentence_case[kept],
-        plurals=_plurals(words, kinds),
         is_uncased=words.capital.sum() < 0.02 * len(texts) and len(texts) > 100,
         in_sentences=_in_sentences(kinds),
     )
@@ -375,7 +374,9 @@ def _noun_and_verb(
         # What nearly always has a word after it describes that word: "coronary", "annual".
         ends = words.times(~_next(inner) | words.capital)
         noun[ends + 1 < 0.15 * words.times(kinds.lettered)] = 0.1
-    verb = (n_verbs + 0.5) / (n_verbs + words.times(opened | as_noun) + 1)
+    # Where no articles speak for a noun, one stray "will" must not make it a verb.
+    n_others = words.times(opened | as_noun) + 0.05 * n_unclear * (not _in_sentences(kinds))
+    verb = (n_verbs + 0.5) / (n_verbs + n_others + 1)
     return noun, verb
 
 
@@ -397,21 +398,11 @@ def _uses_as_noun_and_verb(
         return as_noun, as_verb | words.where(lambda word: word[0] in "ولب" and word[1:] in known)
     if language.code == "en":
         never = words.where(_NEVER_A_SUBJECT.fullmatch)
+        # A question's verb follows its subject: "how long does milk last".
+        asks = words.among(_ASKS) & (~words.joined | words.after(_QUESTION_WORDS))
+        as_verb |= _previous(_previous(asks)) & inner & ~_next(inner)
         return as_noun & ~never, as_verb | never
     return as_noun | ((words.start == 0) & ~as_verb), as_verb
-
-
-def _plurals(words: _Words, kinds: _Kinds) -> dict[str, str]:
-    """The words that end a phrase after "a" or "an", each with its plural if the texts have it."""
-    inner, start_of_run = _runs(words, kinds)
-    counted = words.after({"a", "an"})[start_of_run] & kinds.content & ~_next(inner)
-    known = set(words.vocabulary)
-    return {
-        word: plural
-        for word in (words.vocabulary[each] for each in np.unique(words.word[counted]))
-        for plural in (f"{word}s", word.removesuffix("y") + "ies")
-        if plural in known
-    }
 
 
 def _titled(word: str, language: Language) -> str:
