@@ -7,11 +7,12 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n $(CORES) --d
 
 .PHONY: install install-openprompt install-peers demo test test-full lint reference gpu-kit gpu-check paper-rows
 
+# Without an NVIDIA driver it takes torch's CPU build. `CEIL_TORCH=cuda` or `cpu` overrides that.
 install: $(INSTALLED)
 
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/python envs/install.py
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 

@@ -6,8 +6,10 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends rsync \
     && rm -rf /var/lib/apt/lists/*
 
-COPY envs/requirements.txt /tmp/
-RUN pip install --no-cache-dir --requirement /tmp/requirements.txt
+# A build sees no driver, but the pods may. For a cluster with no GPU: --build-arg CEIL_TORCH=cpu
+ARG CEIL_TORCH=cuda
+COPY envs/install.py envs/requirements.txt /tmp/
+RUN PIP_NO_CACHE_DIR=1 python /tmp/install.py
 
 COPY . /opt/ceil
 RUN pip install --no-cache-dir --no-deps /opt/ceil
