@@ -7,7 +7,7 @@ from ceil.base.errors import CeilError, CeilWarning
 if TYPE_CHECKING:
     from ceil.estimator import CEIL
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["CEIL", "CeilError", "CeilWarning"]
 
 
