@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 import tiny
 from packaging.requirements import Requirement
+from servers import mock_server
 from workshop import ROOT, write_rows
 
 from ceil import __version__
@@ -27,6 +28,7 @@ WHOLE, LIGHT = (
     tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))["project"]
     for folder in (".", "light")
 )
+LIGHT_WITH_LLM = LIGHT["dependencies"] + LIGHT["optional-dependencies"]["llm"]
 PIP = sys.executable, "-m", "pip"
 
 
@@ -79,8 +81,8 @@ class Environment:
 
 
 def test_the_light_package_has_some_of_the_wholes_dependencies_with_the_same_bounds():
-    assert set(LIGHT["dependencies"]) < set(WHOLE["dependencies"])
-    heavy = {"torch", "transformers", "snakemake", "gensim", "matplotlib"}
+    assert set(LIGHT_WITH_LLM) < set(WHOLE["dependencies"])
+    heavy = {"torch", "transformers", "snakemake", "gensim", "matplotlib", "openai"}
     assert not heavy & set(installed_with(LIGHT["dependencies"]))
     for key in ("requires-python", "scripts", "license"):
         assert LIGHT[key] == WHOLE[key]
@@ -130,6 +132,8 @@ def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_
     ceil("suggest", "GRAPH", "-n", "2")
     assert "no decisions yet" in ceil("review", "GRAPH", "--export", "reviewed.csv", status=1)
     assert "ceil-light" in ceil(*cluster, "tuned", "--method", "GRAPH_CEIL", status=1)
+    with mock_server(lambda call: "A name") as (url, _):
+        assert "./light[llm]" in ceil(*cluster, "named", "--namer", url, status=1)
     assert "ceil-light" in ceil("run", "--config", "seeds=[0]", status=1)
 
 
