@@ -4,15 +4,15 @@ import os
 import subprocess
 import sys
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 import tiny
+import yaml
 from command import ceil
-from workshop import write_rows
+from workshop import ROOT, write_rows
 
 from ceil import CEIL, CeilError
 from ceil.base.runtime import track
@@ -279,7 +279,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_version_names_the_release():
-    assert ceil("--version").stdout == f"ceil {version('ceil')}\n"
+    cited = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"]
+    assert ceil("--version").stdout == f"ceil {cited}\n"
 
 
 def test_progress_shows_the_time_left_on_a_terminal(monkeypatch, capsys):
