@@ -29,7 +29,7 @@ NAME, COMMIT = "maker/tiny", "c" * 40
 
 
 class Answers(BaseHTTPRequestHandler):
-    """Serves the server's `folder` as the model `NAME`. Paths with its `broken` text get a 503."""
+    """Serves the server's `folder` as the model `NAME`. Paths with its `broken` text fail."""
 
     def do_GET(self):
         hub, path = self.server, self.path.partition("?")[0]
@@ -40,7 +40,7 @@ class Answers(BaseHTTPRequestHandler):
             if file.is_file()
         }
         if hub.broken and hub.broken in path:
-            self.answer(503)
+            self.answer(hub.status)
         elif path.startswith(f"/api/models/{NAME}/revision/"):
             about = {"id": NAME, "sha": COMMIT, "siblings": [{"rfilename": n} for n in files]}
             self.answer(200, json.dumps(about).encode())
@@ -90,7 +90,7 @@ def hub(tiny_model, tmp_path, monkeypatch):
     as_a_new_run()
     with ThreadingHTTPServer(("127.0.0.1", 0), Answers) as server:
         server.folder = shutil.copytree(tiny_model, tmp_path / "model")
-        server.asked, server.broken = [], ""
+        server.asked, server.broken, server.status = [], "", 503
         tiny.add_modules(server.folder, "cls_token")
         point_at(server.server_port, monkeypatch)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -179,9 +179,11 @@ def test_an_unknown_model_is_named_with_the_way_to_a_folder(hub):
         embedded("maker/other")
 
 
-def test_a_server_error_is_not_blamed_on_the_name(hub):
-    hub.broken = "/"
-    with pytest.raises(CeilError, match=r"down or busy \(HTTP status 503\)") as raised:
+@pytest.mark.parametrize("status", [429, 500, 502, 503])
+@pytest.mark.parametrize("broken", ["/", "/tree/", "/resolve/"])
+def test_a_server_error_is_not_blamed_on_the_name(hub, broken, status):
+    hub.broken, hub.status = broken, status
+    with pytest.raises(CeilError, match=rf"down or busy \(HTTP status {status}\)") as raised:
         embedded(NAME)
     assert "its name" not in str(raised.value)
 
