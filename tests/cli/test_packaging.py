@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tomllib
 import venv
-from importlib.metadata import distribution
+from importlib.metadata import distribution, distributions
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +15,8 @@ import pandas as pd
 import pytest
 import tiny
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 from servers import mock_server
 from workshop import ROOT, write_rows
 
@@ -30,6 +32,10 @@ WHOLE, LIGHT = (
 )
 LIGHT_WITH_LLM = LIGHT["dependencies"] + LIGHT["optional-dependencies"]["llm"]
 PIP = sys.executable, "-m", "pip"
+EXAMPLE = ROOT / "src/ceil/example.csv"
+oldest_python = pytest.mark.skipif(
+    sys.version_info >= (3, 12), reason="some of the lowest versions have no later wheels"
+)
 
 
 def installed_with(requirements):
@@ -50,14 +56,33 @@ def installed_with(requirements):
 class Environment:
     """A new one, with links to a project's dependencies alone: installing them takes minutes."""
 
-    def __init__(self, folder, project):
+    def __init__(self, folder, project=None):
         self.folder, self.python = folder, folder / "env/bin/python"
         venv.create(folder / "env", symlinks=True)
         (self.packages,) = folder.glob("env/lib/*/site-packages")
-        lent = installed_with(project["dependencies"]).values()
+        if project:
+            self.borrow(project["dependencies"])
+        write_rows(folder / "in.csv", zip(tiny.TEXTS, tiny.LABELS, strict=True))
+
+    def versions(self):
+        found = distributions(path=[str(self.packages)])
+        return {canonicalize_name(each.name): Version(each.version) for each in found}
+
+    def borrow(self, requirements):
+        """Link to the test's own copies of the packages that are missing here."""
+        present, needed = self.versions(), installed_with(requirements).values()
+        lent = [each for each in needed if canonicalize_name(each.name) not in present]
         for name in {file.parts[0] for each in lent for file in each.files} - {"..", "__pycache__"}:
             (self.packages / name).symlink_to(Path(site.getsitepackages()[0], name))
-        write_rows(folder / "in.csv", zip(tiny.TEXTS, tiny.LABELS, strict=True))
+
+    def install_lowest(self, project, *options):
+        """The lowest versions that the project's bounds allow together. Returns `ceil`."""
+        install = sys.executable, "-m", "uv", "pip", "install", "--python", self.python
+        # Only declared packages go down: the others are as new as a user would get them.
+        lowest = "--resolution", "lowest-direct", "--requirements", project / "pyproject.toml"
+        self.run(*install, *lowest, *options)
+        self.run(*install, "--no-deps", project)
+        return self.folder / "env/bin/ceil"
 
     def run(self, *command, status=0, within="."):
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -153,3 +178,35 @@ def test_the_installed_whole_package_clusters_and_runs_the_workflow(source, tiny
     config = *own, "methods=[KMEANS]", f"encoder={{model: {tiny_model}}}"
     whole.run(ceil, "run", "--config", *config, within="study")
     assert pd.read_csv(tmp_path / "study/results/table3.csv")["own_acc"].item() > 90
+
+
+@pytest.mark.slow
+@oldest_python
+def test_the_light_package_clusters_with_exactly_its_lower_bounds(tmp_path):
+    light = Environment(tmp_path)
+    ceil = light.install_lowest(ROOT / "light", "--extra", "llm")
+    bounds = {
+        need.name: Version(bound.version)
+        for need in map(Requirement, LIGHT_WITH_LLM)
+        for bound in need.specifier
+        if bound.operator == ">="
+    }
+    installed = light.versions()
+    assert {name: installed[name] for name in bounds} == bounds
+    assert "Missing argument" in light.run(ceil, "cluster", status=2)
+    with mock_server(lambda call: '{"name": "Served name"}') as (url, _):
+        assert "Served name" in light.run(ceil, "cluster", EXAMPLE, "--out", "out", "--namer", url)
+    scores = light.run(ceil, "evaluate", "out", "--labels", "label")
+    assert float(re.search(r"ACC +([\d.]+)", scores)[1]) > 60
+
+
+@pytest.mark.slow
+@oldest_python
+def test_the_whole_package_runs_the_demo_with_the_lowest_versions(tmp_path):
+    whole = Environment(tmp_path)
+    # torch stays the test's own, as PyPI has the lowest only with 3 GB of CUDA.
+    (tmp_path / "excluded.txt").write_text("torch")
+    ceil = whole.install_lowest(ROOT, "--excludes", "excluded.txt")
+    whole.borrow(["torch"])
+    whole.run(ceil, "run", "--cores", "2", "--configfile", ROOT / "config/presets/demo.yaml")
+    assert pd.read_csv(tmp_path / "results/demo/table3.csv")["average_acc"].min() > 50
