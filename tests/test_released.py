@@ -1,6 +1,6 @@
-"""The two promises. `released/1/` holds what 0.1.0 stored, and `released/2/` what 0.2.0 did.
+"""The two promises. `released/1/` holds what 0.1.0 stored, `2/` what 0.2.0 did, and `3/` 0.3.0.
 
-Both have the tiny random encoder of the first, and model-written texts. The workflow's tables have
+All have the tiny random encoder of the first, and model-written texts. The workflow's tables have
 had one format. Never rewrite those files.
 """
 
@@ -33,15 +33,15 @@ def only(name):
     return pytest.mark.parametrize("release", [name])
 
 
-@pytest.fixture(params=["1", "2"])
+@pytest.fixture(params=["1", "2", "3"])
 def release(request):
     return request.param
 
 
-@pytest.fixture
-def names():
-    """Those of the last release."""
-    names = json.loads((RELEASED / "2/names.json").read_text("utf-8"))
+@pytest.fixture(params=["2", "3"])
+def names(request):
+    """Those that a release had."""
+    names = json.loads((RELEASED / request.param / "names.json").read_text("utf-8"))
     names["config"] += json.loads((RELEASED / "2/more_config.json").read_text("utf-8"))
     return names
 
@@ -212,6 +212,38 @@ def test_a_stored_folder_learns_is_edited_and_undoes_both(stored):
     for _ in range(2):
         run("undo", "graph")
     pd.testing.assert_frame_equal(rows(), before)
+
+
+@only("3")
+def test_a_stored_codebook_keeps_its_teacher_waves_and_audit(stored):
+    assert_assigns_as_it_did("taught")
+    model = ceil.CEIL.load("taught/model", model="encoder")
+    assert "by Scripted. The question was: Subject?" in model.codebook_.teacher_note
+    assert model.definitions_[model.names_.index("Shipping")] == "A shipment."
+    assert model.words_[model.names_.index("Pins")] == ["pin"]
+    assert pd.Series(model.sources_).value_counts().to_dict() == {"week1.csv": 45, "week2.csv": 15}
+
+    tables = "shares", "theme_shares", "differences", "breakdown", "trends", "clusters"
+    before = {name: pd.read_csv(f"taught/{name}.csv") for name in tables}
+    waiting = Path("taught/audit.jsonl").rename("waiting.jsonl")
+    run("apply", "taught", "--show=id")
+    for name, table in before.items():
+        pd.testing.assert_frame_equal(pd.read_csv(f"taught/{name}.csv"), table)
+    waiting.rename("taught/audit.jsonl")
+    run("apply", "taught", "--show=label")
+    assert pd.read_csv("taught/shares.csv")["audited"].max() == 31
+
+
+@only("3")
+def test_a_stored_codebook_undoes_its_stored_steps(stored):
+    def names():
+        return set(pd.read_csv("taught/assignments.csv")["cluster_name"])
+
+    assert {"Shipping", "Refunds"} <= names()
+    run("undo", "taught")
+    assert {"Parcels", "Refunds"} <= names()
+    run("undo", "taught")
+    assert names() == {"Bills", "Parcels", "Signing in"}
 
 
 @only("1")

@@ -119,8 +119,8 @@ def test_the_light_package_has_some_of_the_wholes_dependencies_with_the_same_bou
         ("linux", "3.11", set()),
         ("linux", "3.13", set()),
         ("linux", "3.14", {"gensim", "immutables", "snakemake"}),
-        ("darwin", "3.11", {"faiss-cpu"}),
-        ("win32", "3.11", {"faiss-cpu"}),
+        ("darwin", "3.11", set()),
+        ("win32", "3.11", set()),
     ],
 )
 def test_a_platform_is_spared_what_cannot_work_there(system, python, left_out):

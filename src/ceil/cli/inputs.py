@@ -158,7 +158,9 @@ def read_teaching(
 
 def _read_answers(table: UserTable, corpus: Corpus, above_hidden: int | None) -> Answers:
     if cells := read_answers(table, corpus, above_hidden):
-        say(f"Answers in {table.name}: {len(cells):,}, in {len(set(cells.values())):,} classes.")
+        n_classes = len(set(cells.values()))
+        classes = f"{n_classes:,} class{'es' * (n_classes != 1)}"
+        say(f"Answers in {table.name}: {len(cells):,}, in {classes}.")
     else:
         say(f"Warning: {table.name} holds no answers. Write them in its column `label`.")
     labels = zip(cells, class_names(cells.values()), strict=True)
