@@ -48,7 +48,7 @@ CONSTANTS = {
         "views": {"_LEXICAL_DIMENSIONS": [128], "_DIMENSIONS": None},
         "graph": {"_EVEN_FIT_CHOSEN": [0.935]},
         "graph.network": {"_STAY": [0, 0.4], "_FEW_NEIGHBOURS": [0, 30], "_ENOUGH_FOR_WORDS": [1]},
-        "graph.linkage": {"_PRICE": [0.14, 0.22], "_NOISE": None},
+        "graph.linkage": {"_PRICE": [0.14, 0.22], "_NOISE": None, "_NEAR": [0]},
         "graph.classifier": dict.fromkeys(
             ["VECTOR_EVIDENCE", "WORD_EVIDENCE", "PSEUDO_COUNT", "_NEIGHBOUR_EVIDENCE"]
         ),

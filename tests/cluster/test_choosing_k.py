@@ -25,4 +25,4 @@ def test_far_peaks_of_nearly_one_height_cause_no_jump_and_are_told_of():
 
 
 def test_a_large_file_does_not_fall_to_three_clusters_for_a_slight_lead():
-    assert weigh_counts(curve((3, 0.005), (20, 0)), 1540).best == pytest.approx(20, abs=1)
+    assert weigh_counts(curve((3, 0.005), (20, 0)), 1540).best == 20

@@ -24,6 +24,7 @@ _CHOOSING_COUNTS = np.array([400, 500, 600])
 _PRICE = 0.18
 #: About as much as a K's merit differs between two samples of up to so many texts. More have less.
 _NOISE, _NOISY_TEXTS = 0.005, 3000
+_NEAR = np.log(1.15)
 #: A micro-cluster lacks labels if its size would give it this many, and it has under a quarter.
 _EXPECTED_LABELS = 3
 
@@ -181,13 +182,14 @@ def weigh_counts(curve: np.ndarray, n_texts: int) -> Choice:
     """A K's merit is its explained variance − price × log K, and a little less under √(n/2).
 
     The best alone would jump between far peaks of nearly one height. So each K counts by its
-    chance of being the best in another sample, and their geometric mean is taken.
+    chance of being the best in another sample, and the best one near their mean is taken.
     """
     counts, noise = np.arange(2, len(curve) + 1), _NOISE * min(1, _NOISY_TEXTS / n_texts)
     shortfall = np.log(np.sqrt(n_texts / 2) / counts).clip(0)
     merits = curve[1:] - _PRICE * np.log(counts) - noise * np.square(shortfall)
     chances = np.exp((merits - merits.max()) / noise) / counts
-    count = round(np.exp(np.average(np.log(counts), weights=chances)))
+    gaps = np.abs(np.log(counts) - np.average(np.log(counts), weights=chances))
+    count = int(counts[np.where(gaps <= max(gaps.min(), _NEAR), merits, -np.inf).argmax()])
     close = np.append(counts[merits >= merits.max() - _NOISE], count)
     return Choice(count, int(close.min()), int(close.max()))
 
