@@ -18,15 +18,12 @@ def megabytes(paths: Iterable[Path]) -> float:
     return sum(path.lstat().st_blocks for path in paths if path.exists()) * 512 / 2**20
 
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--extra", help="An extra of the light package: llm.")
-options, for_pip = parser.parse_known_args()
-target = f"{LIGHT}[{options.extra}]" if options.extra else LIGHT
+_, for_pip = argparse.ArgumentParser(description=__doc__).parse_known_args()
 
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     venv.create(folder, symlinks=True, with_pip=True)
-    subprocess.run([folder / "bin/pip", "install", "--quiet", target, *for_pip], check=True)
+    subprocess.run([folder / "bin/pip", "install", "--quiet", LIGHT, *for_pip], check=True)
     (packages,) = folder.glob("lib/*/site-packages")
     sizes = {
         f"{package.name} {package.version}": megabytes(Path(f.locate()) for f in package.files)

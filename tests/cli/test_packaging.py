@@ -30,7 +30,6 @@ WHOLE, LIGHT = (
     tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))["project"]
     for folder in (".", "light")
 )
-LIGHT_WITH_LLM = LIGHT["dependencies"] + LIGHT["optional-dependencies"]["llm"]
 PIP = sys.executable, "-m", "pip"
 EXAMPLE = ROOT / "src/ceil/example.csv"
 oldest_python = pytest.mark.skipif(
@@ -106,8 +105,8 @@ class Environment:
 
 
 def test_the_light_package_has_some_of_the_wholes_dependencies_with_the_same_bounds():
-    assert set(LIGHT_WITH_LLM) < set(WHOLE["dependencies"])
-    heavy = {"torch", "transformers", "snakemake", "gensim", "matplotlib", "openai"}
+    assert set(LIGHT["dependencies"]) < set(WHOLE["dependencies"])
+    heavy = {"torch", "transformers", "snakemake", "gensim", "matplotlib"}
     assert not heavy & set(installed_with(LIGHT["dependencies"]))
     for key in ("requires-python", "scripts", "license"):
         assert LIGHT[key] == WHOLE[key]
@@ -157,8 +156,8 @@ def test_the_light_dependencies_serve_a_users_commands_and_the_rest_say_what_to_
     ceil("suggest", "GRAPH", "-n", "2")
     assert "no decisions yet" in ceil("review", "GRAPH", "--export", "reviewed.csv", status=1)
     assert "ceil-light" in ceil(*cluster, "tuned", "--method", "GRAPH_CEIL", status=1)
-    with mock_server(lambda call: "A name") as (url, _):
-        assert "./light[llm]" in ceil(*cluster, "named", "--namer", url, status=1)
+    with mock_server(lambda call: '{"name": "A name"}') as (url, _):
+        assert "A name" in ceil(*cluster, "named", "--namer", url)
     assert "ceil-light" in ceil("run", "--config", "seeds=[0]", status=1)
 
 
@@ -184,10 +183,10 @@ def test_the_installed_whole_package_clusters_and_runs_the_workflow(source, tiny
 @oldest_python
 def test_the_light_package_clusters_with_exactly_its_lower_bounds(tmp_path):
     light = Environment(tmp_path)
-    ceil = light.install_lowest(ROOT / "light", "--extra", "llm")
+    ceil = light.install_lowest(ROOT / "light")
     bounds = {
         need.name: Version(bound.version)
-        for need in map(Requirement, LIGHT_WITH_LLM)
+        for need in map(Requirement, LIGHT["dependencies"])
         for bound in need.specifier
         if bound.operator == ">="
     }

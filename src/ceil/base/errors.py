@@ -44,8 +44,6 @@ def require(module: str, purpose: str) -> None:
         "ceil-light leaves it out: run `pip uninstall ceil-light`, then `pip install .` in "
         "ceil's checkout."
     )
-    if module == "openai":
-        way_out = 'Add it to ceil-light: run `pip install "./light[llm]"` in ceil\'s checkout.'
     if module in _UP_TO_3_13 and sys.version_info >= (3, 14):
         way_out = (
             "ceil leaves it out on Python 3.14 and later. Use Python 3.11 to 3.13, or "

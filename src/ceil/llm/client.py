@@ -14,7 +14,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import regex
 
-from ceil.base.errors import CeilError, require
+from ceil.base.errors import CeilError
 from ceil.base.files import whole_file
 from ceil.llm.mask import UNSPACED
 
@@ -115,7 +115,6 @@ class Client:
     def __init__(
         self, url: object, model: str | None, role: Literal["namer", "teacher"], cache: Path | None
     ) -> None:
-        require("openai", f"A {role} on a server")
         self.model = model
         self._role, self._cache, self._variable = role, cache, f"CEIL_{role.upper()}_KEY"
         self._url = _base_url(url, role, self._variable)
