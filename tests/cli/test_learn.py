@@ -237,3 +237,11 @@ def test_a_folder_whose_steps_are_all_undone_may_be_replaced(tiny_model):
     ceil("undo", "out")
     ceil("cluster", "in.csv", "--out", "out", "-k", 2, "--model", tiny_model)
     assert sheet("out/clusters.csv")["cluster"].tolist() == ["0", "1"]
+
+
+def test_the_last_rounds_file_leads_to_the_new_one():
+    for name in ("answers", "answers_2"):
+        ceil("suggest", "out", "--texts", "-n", 3)
+        save(sheet(f"out/{name}.csv").assign(label="Mine"), f"out/{name}.csv")
+        said = ceil("learn", "out", "--answers", "out/answers.csv").stdout
+    assert "ceil learn out --answers out/answers_2.csv" in said

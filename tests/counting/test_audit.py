@@ -188,3 +188,11 @@ def test_rows_of_ones_own_choosing_count_only_if_they_look_random(model):
     with pytest.warns(CeilWarning, match="not drawn"):
         shares = model.audit(answers={row: TRUTH[row] for row in [*rows, extra]})
     assert shares["audited"][0] == 60
+
+
+def test_a_themes_share_is_the_sum_of_its_clusters(model):
+    audit(model, 60)
+    model.edit(themes=dict(zip(model.labels_[[0, 100, 200]].tolist(), "XXY", strict=True)))
+    clusters, themes = (model.shares(themes=own).set_index("name") for own in (False, True))
+    assert themes.loc["X", "share"] == pytest.approx(clusters.loc[["A", "B"], "share"].sum())
+    assert themes["share"].between(themes["low"], themes["high"]).all()

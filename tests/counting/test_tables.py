@@ -166,3 +166,22 @@ def test_three_rows_or_a_trifling_difference_are_no_finding():
     found = tally(labels).breakdown([segments(codes // 100_000)])
     assert found["p_value"].max() < 1e-9
     assert set(found["verdict"]) == {"usual"}
+
+
+@pytest.mark.parametrize("start", [37, 58, 88, 91])
+def test_a_new_subject_is_dated_from_its_own_first_day_and_not_from_a_tested_cut(start):
+    days = np.arange(3000) // 30
+    labels = np.where((days >= start) & (np.arange(3000) % 5 == 0), 7, np.arange(3000) % 7)
+    trend = tally(labels).trends(periods(days)).iloc[7]
+    assert (trend["trend"], trend["since"]) == ("rising", str(np.datetime64("2024-01-01") + start))
+    assert (trend["share_before"], trend["share_after"]) == (0, 0.2)
+    assert (trend["count_before"], trend["count_after"]) == (0, 6 * (100 - start))
+    assert trend["change_low"] < 0.2 < trend["change_high"]
+
+
+def test_a_change_at_a_tested_cut_is_seldom_moved_to_a_luckier_day():
+    days, random, found = np.arange(3000) // 30, np.random.default_rng(0), []
+    for _ in range(40):
+        labels = (random.random(3000) < np.where(days < 50, 0.03, 0.1)).astype(int)
+        found.append(tally(labels).trends(periods(days))["since"][1])
+    assert found.count("2024-02-20") >= 34

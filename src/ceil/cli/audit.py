@@ -40,13 +40,13 @@ def draw_file(
         table, codes = pa.table(list(cells), _COLUMNS), _codes(codebook)
         if path.suffix.lower() == ".xlsx":
             write_xlsx(table, path, {"codes": codes}, choices={"label": "codes"})
-            offered = "from its drop-down; the sheet `codes` defines them"
+            offered = "Its drop-down has the names, and the sheet `codes` explains them."
         else:
             write_csv(table, path)
             write_csv(codes, _codes_file(path))
-            offered = f"from those in {_codes_file(path)}"
+            offered = f"The names are in {_codes_file(path)}."
     print(f"Random rows to label in {path}: {len(rows):,}.")
-    print(f"Give each its code in the column `label`, {offered}, or a new one.")
+    print(f"Write each one's cluster in the column `label`, or a new name. {offered}")
     print("Work from the top, and do not look up ceil's guess. You may stop anywhere.")
     print(f"Then run: {shlex.join(['ceil', 'audit', str(folder), '--answers', str(path)])}")
 
@@ -71,7 +71,7 @@ def read_back(
 
 def print_shares(folder: Path, counts: Counts) -> None:
     print_findings(counts)
-    print(f"The shares are in {folder / SHARES}, and each code's errors in {CLUSTERS}.")
+    print(f"The shares are in {folder / SHARES}, and each cluster's errors in {CLUSTERS}.")
     print(f"Open {folder / REPORT}.")
 
 

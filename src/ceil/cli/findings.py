@@ -70,8 +70,9 @@ def _print_audit(audit: Audit) -> None:
         )
         for row in clear.itertuples()
     ]
-    _print_list("Differences that the audit shows", lines, DIFFERENCES)
-    right = f"ceil has the audit's label on {audit.share_right:.0%} of the rows."
+    heading = "Differences that the audit shows, with intervals that all hold together at 95%"
+    _print_list(heading, lines, DIFFERENCES)
+    right = f"ceil agrees with the audit's label on {audit.share_right:.0%} of the rows."
     print(right, *map(printable, audit.remarks), sep="\n", end="\n\n")
 
 

@@ -1,10 +1,14 @@
 """`ceil learn`: a results folder is refined in place from all that was said so far."""
 
+import shlex
 from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
 
+from ceil.base.files import user_path
 from ceil.cli.findings import print_findings
 from ceil.cli.inputs import read_teaching
-from ceil.cli.outputs import REPORT, print_moves, print_summary, print_teacher
+from ceil.cli.outputs import REPORT, numbered_files, print_moves, print_summary, print_teacher
 from ceil.cli.results import Results
 from ceil.cli.review import reviewed
 from ceil.cli.revising import revising, say_of_edits
@@ -41,6 +45,10 @@ def learn_folder(
     if model is edited and options.teacher:
         print(f"The teacher has changed nothing in {folder}.")
         return
+    if model is edited and (answers or pairs):
+        print("There is nothing new to learn: all that these files say was learnt before.")
+        _print_later_round(folder, "answers" if answers else "pairs", [*answers, *pairs])
+        return
     if model is edited:
         print(
             "There is nothing new to learn. Give --answers, --pairs or --categories, or recode "
@@ -53,6 +61,14 @@ def learn_folder(
     _print_names(edited, model)
     print_moves(edited, model, always=True)
     print(f"Open {folder / REPORT}. `ceil undo {folder}` takes this round back.")
+
+
+def _print_later_round(folder: Path, stem: str, given: Sequence[str]) -> None:
+    """Each round of `suggest` writes a file of its own, which is easily overlooked."""
+    written = list(takewhile(Path.exists, numbered_files(folder, stem)))
+    if written and written[-1].resolve() not in {user_path(file).resolve() for file in given}:
+        command = shlex.join(["ceil", "learn", str(folder), f"--{stem}", str(written[-1])])
+        print(f"The latest questions are in {written[-1].name}. For their answers, run: {command}")
 
 
 def _unheard_labels(results: Results, codebook: Codebook) -> Answers:

@@ -1,7 +1,7 @@
 """What an audit says: corrected shares, their differences, and how right each cluster is."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -14,14 +14,12 @@ from ceil.codebook.model import Model
 from ceil.codebook.state import Codebook, Guessed
 from ceil.counting.columns import Segments
 from ceil.counting.correction import Correction, Estimate, Guesses
-from ceil.counting.remarks import remarks, skipped_share
+from ceil.counting.remarks import HARMLESS_SKIPS, remarks, skipped_share
 from ceil.counting.shares import LEVEL, share
 
 _Z = ndtri(1 - LEVEL / 2)
 #: Of a column's values, so many are compared in pairs: those with the most audited rows.
 _MOST_COMPARED = 12
-#: Skipped rows beyond this share of the audit may be of any class, as far as the intervals go.
-_HARMLESS_SKIPS = 0.1
 _DIFFERENCES = ["column", "value", "other", "cluster", "name", "difference", "low", "high", "clear"]
 
 
@@ -163,7 +161,7 @@ class Audit:
             self._weights,
             2 * waves + is_known,
             is_known,
-            max(skipped_share(self._codebook) - _HARMLESS_SKIPS, 0),
+            max(skipped_share(self._codebook) - HARMLESS_SKIPS, 0),
         )
         return Correction(own, self._audited, classes[self._truth], classes[-1] + 1)
 
@@ -210,6 +208,9 @@ class Audit:
         everyone, tables = _Part("", "", np.ones(len(self._rows), bool)), []
         for part in (everyone, *(p for own in self._segments for p in self._parts(own))):
             found = correction.estimate(part.inside)
+            if correction is not self._correction:  # A theme's share is the sum of its clusters'.
+                shares = self._correction.estimate(part.inside).share
+                found = replace(found, share=np.bincount(classes[:-1], shares))
             low, high = found.interval(_Z)
             table = pd.DataFrame(names, columns=[level, "name"]).assign(
                 counted=self._counted(part.inside, classes), share=found.share, low=low, high=high

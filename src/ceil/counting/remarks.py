@@ -5,6 +5,8 @@ import numpy as np
 from ceil.codebook.state import Codebook
 
 _LISTED = 5
+#: Skipped rows beyond this share of the audit may be of any class, as far as the intervals go.
+HARMLESS_SKIPS = 0.1
 
 
 def remarks(codebook: Codebook, other_labels: list[str]) -> list[str]:
@@ -13,12 +15,14 @@ def remarks(codebook: Codebook, other_labels: list[str]) -> list[str]:
     if skipped := sum(own.label == "" for own in codebook.audit):
         found.append(
             f"Skipped in the audit: {skipped:,} of {skipped + len(labelled):,} rows. The shares "
-            "take them to be like the others, and beyond a tenth they widen the intervals."
+            "take them to be like the others."
+            + " So many widen the intervals."
+            * (skipped_share(codebook) > HARMLESS_SKIPS)
         )
     if other_labels:
         found.append(
-            f"The audit's labels {_listed(other_labels)} name no cluster, and count on their own. "
-            "If they should be one's, change them in the audit's file and read it in again."
+            f"Audit labels that name no cluster, and count on their own: {_listed(other_labels)}. "
+            "If you meant a cluster, correct the audit's file and read it in again."
         )
     if foreign := sum(own.is_foreign for own in labelled):
         found.append(

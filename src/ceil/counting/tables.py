@@ -11,6 +11,7 @@ from ceil.base.runtime import Arrays
 from ceil.codebook.model import Model
 from ceil.codebook.state import Placement
 from ceil.counting.columns import Periods, Segments, Weights
+from ceil.counting.onsets import onset
 from ceil.counting.shares import LEVEL, Comparison, Findings, share
 from ceil.text.cleaning import cleaned
 from ceil.text.corpus import Corpus
@@ -177,23 +178,15 @@ class Tally:
         # A text counts once a day here, so that a flood does not move the cuts.
         timeline = np.sort(days[rows][~pd.DataFrame({0: copies, 1: days[rows]}).duplicated()])
         starts, by_cut = np.unique_inverse(_cut_days(timeline))
-        stretches, middle = np.searchsorted(starts, days, "right"), by_cut[list(_CUTS).index(0.5)]
-
-        @_with_design
-        def compare(tally: Tally, some: np.ndarray) -> Comparison:
-            count = tally._crosstab(some, stretches[some], len(starts) + 1)
-            before = count.cumsum(0)[:-1]
-            after = _less(count.sum(0), before)
-            return Comparison(after, self._totals(after), before, self._totals(before))
-
+        compare, middle = _before_and_after(days, starts), by_cut[list(_CUTS).index(0.5)]
         place = pd.Series(np.searchsorted(timeline, days[rows]) / len(timeline)).groupby(copies)
         early, late = (place.quantile(q, "nearest") for q in (0.5 - _FLOOD / 2, 0.5 + _FLOOD / 2))
         flood = ((late - early).to_numpy() <= _BURST)[copies]
         every = compare(self, rows)
         n_clusters = every.count.shape[1]
         weight = np.bincount(by_cut, list(_CUTS.values()))[:, None] / n_clusters
-        once = compare(self, rows[_first_of_floods(copies, flood)])
-        tested = self._test(compare, rows, every, once, weight)
+        unflooded = rows[_first_of_floods(copies, flood)]
+        tested = self._test(compare, rows, every, compare(self, unflooded), weight)
         recent = np.maximum(np.arange(len(starts)), by_cut[list(_CUTS).index(_RECENT)])
         lasts = every.sign == every.sign[recent]
         found, flooded = tested.found & lasts, tested.made_by_copies
@@ -205,20 +198,28 @@ class Tally:
         clarity = np.where(by_copies, -np.abs(every.change), tested.p_values * weight)
         clearest = np.where(found, clarity, np.inf).argmin(0)
         chosen = np.where(changed, clearest, middle), np.arange(n_clusters)
-        after, before = share(every.count, every.total), share(every.other, every.rest)
-        (low, high), counted = every.interval(LEVEL * weight), compare(self._plain, rows)
+        since = starts[chosen[0]]
+        groups = np.unique_inverse(self.model.owners).inverse_indices
+        for n in np.flatnonzero(changed & ~by_copies):
+            cluster = self.model.live[n]
+            among = unflooded[groups[self.labels[unflooded]] == groups[cluster]]
+            since[n] = onset(days[among], self.labels[among] == cluster, starts, clearest[n])
+        onsets, by_cluster = np.unique_inverse(since)
+        compare, told = _before_and_after(days, onsets), (by_cluster, chosen[1])
+        shown, counted = compare(self, rows), compare(self._plain, rows)
+        low, high = shown.interval(LEVEL * weight[chosen[0]].T)
         return pd.DataFrame(
             self._names()
             | {
                 "trend": _TRENDS[by_copies.astype(int), every.sign[chosen] * changed],
-                "change": every.change[chosen],
-                "change_low": low[chosen],
-                "change_high": high[chosen],
-                "since": np.where(np.isnat(starts), "", starts.astype(str))[chosen[0]],
-                "share_before": before[chosen],
-                "share_after": after[chosen],
-                "count_before": counted.other[chosen],
-                "count_after": counted.count[chosen],
+                "change": shown.change[told],
+                "change_low": low[told],
+                "change_high": high[told],
+                "since": np.where(np.isnat(since), "", since.astype(str)),
+                "share_before": share(shown.other, shown.rest)[told],
+                "share_after": share(shown.count, shown.total)[told],
+                "count_before": counted.other[told],
+                "count_after": counted.count[told],
                 "p_value": tested.p_values[chosen],
                 "copies": by_copies | ((tested.needs_copies & lasts).any(0) & ~changed),
             }
@@ -287,6 +288,20 @@ def _with_design(compare: _Compare) -> _Compare:
         return compare(tally, some).with_design(squares)
 
     return weighted
+
+
+def _before_and_after(days: np.ndarray, starts: np.ndarray) -> _Compare:
+    """For each of the sorted `starts`, the rows from that day on against the earlier ones."""
+    stretches = np.searchsorted(starts, days, "right")
+
+    @_with_design
+    def compare(tally: Tally, some: np.ndarray) -> Comparison:
+        count = tally._crosstab(some, stretches[some], len(starts) + 1)
+        before = count.cumsum(0)[:-1]
+        after = _less(count.sum(0), before)
+        return Comparison(after, tally._totals(after), before, tally._totals(before))
+
+    return compare
 
 
 def _less(whole: np.ndarray, part: np.ndarray) -> np.ndarray:
