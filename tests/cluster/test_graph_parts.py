@@ -133,3 +133,8 @@ def test_modularity_is_the_share_of_steps_that_stay_less_chance():
 def test_a_text_among_another_clusters_texts_follows_them():
     labels = classifier.follow_neighbours(two_cliques(), np.array([1, 0, 0, 0, 0, 1, 1, 1, 1, 1]))
     assert labels.tolist() == [0] * 5 + [1] * 5
+
+
+def test_a_small_cluster_inside_a_neighbourhood_is_not_outvoted():
+    labels = np.array([2, 0, 0, 0, 0, 1, 1, 1, 1, 1])
+    assert classifier.follow_neighbours(two_cliques(), labels).tolist() == labels.tolist()

@@ -51,6 +51,7 @@ def reading_of(plan: Plan, dataset: str, row: Row, iterations: int) -> Reading:
     causes = unread(given, method, entry, iterations)
     sections = asdict(method.settled(given))
     sections["encoder"]["prompted"] = method.reads_template(given.encoder)
+    sections["encoder"]["int8"] = given.encoder.int8 is True
     for stage in OWN_KEYS:
         sections[stage]["parameters"] = spelled(sections[stage]["parameters"])
     name = row.method.removesuffix(LOOP)

@@ -40,6 +40,7 @@ _LEAD_SCALE = 8.0
 #: The log odds that a score of 1 adds in `follow_scores`, and those of what is certain.
 _SCORE_EVIDENCE, _CERTAIN = 40.0, 1e4
 _FOLLOWING_ROUNDS = 3
+_FEWEST_LEFT = 4
 
 
 def refine(
@@ -50,8 +51,14 @@ def refine(
 
 
 def follow_neighbours(network: Network, labels: np.ndarray) -> np.ndarray:
-    """For each text, the cluster in which two steps from it most often end."""
-    return _harden(network.walk @ (network.walk @ membership(labels).toarray()))
+    """For each text, the cluster in which two steps from it most often end.
+
+    A cluster that is smaller than a neighbourhood would be outvoted whole, so one that would be
+    left with a few texts keeps them all.
+    """
+    ends = (network.walk @ (network.walk @ membership(labels).toarray())).argmax(axis=1)
+    staying = np.bincount(labels, ends == labels)
+    return np.where(staying[labels] < _FEWEST_LEFT, labels, ends)
 
 
 def follow_scores(
