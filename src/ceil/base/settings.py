@@ -84,7 +84,7 @@ class EncoderSettings:
     #: Scale vectors to length 1.
     normalize: bool = True
     #: Run the frozen layers on 8-bit integers, on the CPU: twice as fast, and slightly less exact.
-    #: `auto` does so for a file of over 5,000 texts on a default encoder; never in the workflow.
+    #: `auto` does so for a file of over 5,000 texts on a default encoder, but not for Table 3.
     int8: Switch = "auto"
     #: Let a model run the Python code that comes with it. Read that code first.
     trust_remote_code: bool = False
