@@ -1,4 +1,4 @@
-"""Times each command and each Python method, on texts that were not used to tune the speed.
+"""Times each command and each Python method, on other texts than speed_bertopic.py has.
 
     python benchmarks/speed.py --sizes 300 20000 200000
 

@@ -1,6 +1,8 @@
 """The `ceil` command. Each command imports its work late, so that `--help` is quick."""
 
+import ctypes
 import gc
+import platform
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -519,6 +521,10 @@ def main() -> None:
     # The libraries make a million objects that last as long as the process. Searching them for
     # garbage, as they load and again at exit, would take a tenth of a small file's time.
     gc.set_threshold(200_000)
+    if platform.libc_ver()[0] == "glibc":
+        # Clearing fresh pages would take another tenth, so freed arrays are kept for the next.
+        for threshold in (-1, -3):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+            ctypes.CDLL(None).mallopt(threshold, 2**27)
     try:
         app(prog_name="ceil")
     finally:

@@ -126,17 +126,22 @@ def word_changes(
     weaker side's log odds count, over the root of the words. `table` is words × clusters.
     """
     changes = np.zeros((len(words), table.shape[1]), np.float32)
-    totals, sizes = table.sum(axis=0), np.array([len(own[:_MOST_WORDS]) for own in words])
+    sizes = np.array([len(own[:_MOST_WORDS]) for own in words])
+    used = np.unique(np.concatenate([own[:_MOST_WORDS] for own in words]))
+    totals, counts = table.sum(axis=0), table[used].toarray()
+    # Half of any text's words are everyone's.
+    common = (counts.sum(axis=1, keepdims=True) - counted + PSEUDO_COUNT) / totals.sum()
+    smoothed = totals + PSEUDO_COUNT * table.shape[0]
+    every, own_logs = (
+        np.log(((counts - less).clip(0) + PSEUDO_COUNT) / smoothed + common)
+        for less in (0, counted)
+    )
     for size in np.unique(sizes[sizes > 1]):
         texts = np.flatnonzero(sizes == size)
-        listed = np.concatenate([words[text][:size] for text in texts])
-        counts = table[listed].toarray().reshape(len(texts), size, -1)
-        own = np.arange(len(texts)), slice(None), first[texts]
-        counts[own] -= counted
-        # Half of any text's words are everyone's.
-        common = (counts.sum(axis=2, keepdims=True) + PSEUDO_COUNT) / totals.sum()
-        logs = np.log((counts + PSEUDO_COUNT) / (totals + PSEUDO_COUNT * table.shape[0]) + common)
-        sums = (logs - logs[own][..., None]).cumsum(axis=1)
+        listed = used.searchsorted([words[text][:size] for text in texts])
+        logs, own = every[listed], own_logs[listed, first[texts, None]]
+        logs[np.arange(len(texts)), :, first[texts]] = own
+        sums = (logs - own[..., None]).cumsum(axis=1)
         before, after = sums[:, :-1], sums[:, -1:] - sums[:, :-1]
         weaker = np.maximum(np.minimum(before, -after), np.minimum(after, -before))
         changes[texts] = weaker.max(axis=1) / np.sqrt(size)

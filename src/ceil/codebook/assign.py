@@ -132,6 +132,8 @@ def text_vectors(
         keep = part >= 0 and len(whole) == (waves == part).sum() < 2 * len(own)
         found = codebook.encoder.stream(corpus, whole if keep else own, settings, cache, keep=keep)
         for shard, vectors, plain in found:
+            if np.array_equal(shard, indices):  # The usual case, which needs no copy.
+                return vectors, plain
             wanted = np.isin(shard, own)
             place = np.searchsorted(indices, shard[wanted])
             final[place], frozen[place] = vectors[wanted], plain[wanted]

@@ -188,15 +188,16 @@ class Encoder:
             if self.weights:
                 with self.tunable(corpus.texts_at(shard), settings, None, with_head=False) as state:
                     self._check(frozen := state.encodings.embeddings)
-                    vectors = state.embed()
+                    vectors, plain = state.embed(), unit(frozen.vectors)
             else:
                 self._check(frozen := self.embed(corpus, shard, settings, cache, keep=keep))
-                vectors = self.scaled(frozen.vectors)
+                plain = unit(frozen.vectors)
+                vectors = plain if self.normalize else frozen.vectors
             n_cut += frozen.n_cut
             if start + size >= len(indices):
                 texts, way_out = corpus.texts_at(indices), "Fit a new model on texts like these."
                 warn_if_not_covered(texts, replace(frozen, n_cut=n_cut), way_out)
-            yield shard, vectors, unit(frozen.vectors)
+            yield shard, vectors, plain
 
     def _spec(self, settings: Settings) -> EncodingSpec:
         """Only the caller may allow a model's own code to run: a stored model cannot."""

@@ -43,8 +43,8 @@ class Cleaner:
     code_words: frozenset[int] = frozenset()
     #: Which kinds were removed from how many of the texts that it learned from, or "".
     summary: str = ""
-    #: The results for those texts, which a fit asks for next. Never stored.
-    _results: Mapping[str, tuple[str, tuple[Passage, ...]]] = field(
+    #: The results for those texts, or for a loaded one's first: steps ask again. Never stored.
+    _results: dict[str, tuple[str, tuple[Passage, ...]]] = field(
         default_factory=dict, compare=False, repr=False
     )
 
@@ -63,6 +63,9 @@ class Cleaner:
         return replace(cleaner, summary=_summary(counts, len(distinct)), _results=results)
 
     def clean(self, texts: Iterable[str]) -> list[str]:
+        if not self._results:
+            texts = list(texts)
+            self._results.update({text: self._clean(text) for text in texts})
         return [self._clean(text)[0] for text in texts]
 
     def removed(self, texts: Iterable[str], counts: Iterable[int]) -> list[Removal]:

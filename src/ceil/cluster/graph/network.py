@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ceil.base.neighbours import nearest_neighbours, relative_gaps, unit
+from ceil.base.runtime import side_by_side
 from ceil.base.settings import GraphSettings
 from ceil.cluster.graph.constraints import learn_metric, steer_edges
 from ceil.cluster.guidance import Guidance
@@ -17,6 +18,8 @@ _STAY = 0.2
 _FEW_NEIGHBOURS = 11
 #: Fewer texts than this share few words but grammar words, so their words count for less.
 _ENOUGH_FOR_WORDS = 1000
+#: Dimensions that are smoothed at a time, which then stay in the processor's cache.
+_COLUMNS = 48
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,14 @@ def link_neighbours(
 
 def smooth(vectors: np.ndarray, walk: sparse.csr_array, steps: int) -> np.ndarray:
     """Unit vectors after `steps` of averaging each with its neighbours."""
-    for _ in range(steps):
-        vectors = _STAY * vectors + (1 - _STAY) * (walk @ vectors)
-    return unit(vectors)
+    smoothed = np.empty(vectors.shape, np.float32)
+
+    def run(columns: slice) -> None:
+        part = np.ascontiguousarray(vectors[:, columns])
+        for _ in range(steps):
+            part = _STAY * part + (1 - _STAY) * (walk @ part)
+        smoothed[:, columns] = part
+
+    starts = range(0, vectors.shape[1], _COLUMNS)
+    side_by_side(run, [slice(start, start + _COLUMNS) for start in starts], "Smoothing")
+    return unit(smoothed)

@@ -151,11 +151,12 @@ def _scan(tree: _Dendrogram, newness: np.ndarray) -> np.ndarray:
     """
     left, random = np.ones(len(newness), bool), np.random.default_rng(0)
     # Texts with old and new rows vary less than whole marks do, so these err on the safe side.
-    marks = (np.arange(len(newness)) < round(newness.sum())).astype(np.float32)
-    by_chance = np.empty(_SHUFFLES)
-    for block in row_blocks(_SHUFFLES, len(marks)):
-        shuffled = random.permuted(np.tile(marks, (block.stop - block.start, 1)), axis=1)
-        by_chance[block] = _evidence(tree.scores(shuffled.T.copy(), left))
+    n_new, by_chance = round(newness.sum()), np.empty(_SHUFFLES)
+    for block in row_blocks(_SHUFFLES, len(newness)):
+        marks = np.zeros((len(newness), block.stop - block.start), np.float32)
+        for column in marks.T:
+            column[random.choice(len(newness), n_new, replace=False, shuffle=False)] = 1
+        by_chance[block] = _evidence(tree.scores(marks, left))
 
     found, rank = np.zeros(len(newness)), 1
     while 0 < newness[left].mean() < 1:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ceil.base.neighbours import unit
+from ceil.base.neighbours import row_blocks, unit
 from ceil.cluster.graph.network import Network
 
 #: Questions are chosen among this many texts, or twice as many as are asked for.
@@ -15,7 +15,11 @@ _SHARPNESS, _NOISE = 2.0, 0.2
 def text_features(network: Network, vectors: np.ndarray) -> np.ndarray:
     """Unit rows of the joined views, their smoothed form, and the encoder's centred vectors."""
     centred = unit(vectors - vectors.mean(axis=0))
-    return unit(np.hstack([0.7 * network.vectors, network.smoothed, 0.7 * centred]))
+    parts = [(0.7, network.vectors), (1, network.smoothed), (0.7, centred)]
+    features = np.empty((len(vectors), sum(part.shape[1] for _, part in parts)), np.float32)
+    for block in row_blocks(len(features), 16 * features.shape[1]):  # Spares two whole copies.
+        features[block] = unit(np.hstack([weight * part[block] for weight, part in parts]))
+    return features
 
 
 def choose_questions(
