@@ -123,10 +123,11 @@ def text_vectors(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The final vectors and the frozen unit ones of a cleaned corpus's texts at `indices`."""
     final, frozen = np.empty((2, len(indices), codebook.encoder.width), np.float32)
-    seen, places = codebook.seen, find_hashes(codebook.seen.hashes, corpus.hashes)[0]
+    seen = codebook.seen
+    places, known = find_hashes(seen.hashes, corpus.hashes)
     # Each wave's fitted texts were encoded together, and are found only together.
     waves = np.where(seen.fitted, codebook.wave_of_rows[seen.first_rows], -1)
-    parts = np.where(was_fitted(codebook, corpus), waves[places], -1)
+    parts = np.where(known, waves[places], -1)
     for part in np.unique(parts[indices]):
         own, whole = indices[parts[indices] == part], np.flatnonzero(parts == part)
         keep = part >= 0 and len(whole) == (waves == part).sum() < 2 * len(own)

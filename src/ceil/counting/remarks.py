@@ -16,9 +16,9 @@ def remarks(codebook: Codebook, other_labels: list[str]) -> list[str]:
         found.append(
             f"Skipped in the audit: {skipped:,} of {skipped + len(labelled):,} rows. The shares "
             "take them to be like the others."
-            + " So many widen the intervals."
-            * (skipped_share(codebook) > HARMLESS_SKIPS)
         )
+        if skipped_share(codebook) > HARMLESS_SKIPS:
+            found[-1] += " So many widen the intervals."
     if other_labels:
         found.append(
             f"Audit labels that name no cluster, and count on their own: {_listed(other_labels)}. "

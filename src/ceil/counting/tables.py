@@ -198,8 +198,7 @@ class Tally:
         clarity = np.where(by_copies, -np.abs(every.change), tested.p_values * weight)
         clearest = np.where(found, clarity, np.inf).argmin(0)
         chosen = np.where(changed, clearest, middle), np.arange(n_clusters)
-        since = starts[chosen[0]]
-        groups = np.unique_inverse(self.model.owners).inverse_indices
+        since, groups = starts[chosen[0]], self._groups
         for n in np.flatnonzero(changed & ~by_copies):
             cluster = self.model.live[n]
             among = unflooded[groups[self.labels[unflooded]] == groups[cluster]]
@@ -248,6 +247,11 @@ class Tally:
         return replace(self, weights=None)
 
     @property
+    def _groups(self) -> np.ndarray:
+        """By a cluster's number, that of its group."""
+        return np.unique_inverse(self.model.owners).inverse_indices
+
+    @property
     def _placed(self) -> np.ndarray:
         return np.flatnonzero(self.labels >= 0)
 
@@ -271,7 +275,7 @@ class Tally:
 
     def _totals(self, count: np.ndarray) -> np.ndarray:
         """For each cell, the sum of its row over the clusters of its group."""
-        groups = np.unique_inverse(np.array(self.model.owners)[self.model.live]).inverse_indices
+        groups = self._groups[self.model.live]
         return np.array([np.bincount(groups, own) for own in count], count.dtype)[:, groups]
 
     def _copies(self, rows: np.ndarray) -> np.ndarray:
